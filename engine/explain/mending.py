@@ -98,7 +98,7 @@ class _Search:
     def _promises(self, changes: list[int]) -> bool:
         """A trial on recorded answers alone, since a scan makes far too many to ask a model in each."""
         workspace, caller = self._branch.workspace, _replaying(self._branch.caller)
-        move = Move(caller, preview=True)
+        move = Move(caller, effects="refused")
         try:
             draft = Draft(workspace, caller, 0, self._branch.store.base, move)
             _repaired(self._plan, *self._problem.split(changes))(draft)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from engine.errors import EngineError, InputError
 from engine.externals.caller import Caller
 from engine.history.change import Change
 from engine.history.draft import Draft
+from engine.history.oracle import Effects
+from engine.history.sections import fact_sections
 from engine.history.workspace import Move, Step, Workspace
 from engine.ledger import Edits, Ledger, Revision, StaleError
 from engine.solver.client import Solver
@@ -117,11 +120,11 @@ class Branch:
         if self.on_change:
             self.on_change(change)
 
-    def _attempt(self, plan: Plan, obtained: dict[str, str], number: int) -> tuple[Draft, Step]:
+    def _attempt(self, plan: Plan, obtained: dict[str, str], number: int, effects: Effects) -> tuple[Draft, Step]:
         self._changing = True
         try:
             self.caller.begin()
-            move = Move(self.caller, blame=self.store.blame, obtained=obtained, preview=not number)
+            move = Move(self.caller, blame=self.store.blame, obtained=obtained, effects=effects)
             draft = Draft(self.workspace, self.caller, number, self.store.base, move)
             plan(draft)
             step = self.workspace.advance(draft.finish(), move)
@@ -138,7 +141,7 @@ class Branch:
 
     def preview(self, plan: Plan) -> Change:
         """What a change would do. The calls that it makes are recorded, and nothing else."""
-        draft, step = self._attempt(plan, {}, 0)
+        draft, step = self._attempt(plan, {}, 0, "refused")
         self.workspace.revert(step)
         return self._change(draft, step, None)
 
@@ -148,25 +151,27 @@ class Branch:
                 f"this view of revision {self.revision} is read-only", hint="`fork` it to make changes from there"
             )
         obtained: dict[str, str] = {}
+        if self.ledger.path:
+            # Without the lock at first, so that a slow call or a runaway rule keeps no other writer waiting.
+            with contextlib.suppress(StaleError):
+                return self._commit(self.name, plan, message, obtained, "postponed")
         for _ in range(_ATTEMPTS - 1):
-            try:
-                return self._commit(self.name, plan, message, obtained)
-            except StaleError:
-                continue
-        return self._commit(self.name, plan, message, obtained)
+            with contextlib.suppress(StaleError), self.ledger.writing():
+                return self._commit(self.name, plan, message, obtained, "made")
+        with self.ledger.writing():
+            return self._commit(self.name, plan, message, obtained, "made")
 
-    def _commit(self, name: str, plan: Plan, message: str, obtained: dict[str, str]) -> Change:
+    def _commit(self, name: str, plan: Plan, message: str, obtained: dict[str, str], effects: Effects) -> Change:
         ledger = self.ledger
-        with ledger.writing():
-            self._catch_up()
-            number = ledger.next_number()
-            draft, step = self._attempt(plan, obtained, number)
-            if not step.edits and draft.merged is None:
-                return self._change(draft, step, None)
-            try:
-                # Recording a call lets go of the lock for a moment.
-                if ledger.next_number() != number:
-                    raise StaleError("other writers keep changing the ledger", hint="try again")
+        self._catch_up()
+        number = ledger.next_number()
+        draft, step = self._attempt(plan, obtained, number, effects)
+        if not step.edits and draft.merged is None:
+            return self._change(draft, step, None)
+        try:
+            with ledger.writing(brief=True):
+                if (due := ledger.next_number()) != number:
+                    self._renumber(step.edits, number, due)
                 added, removed, _ = step.delta
                 revision = ledger.commit(
                     name,
@@ -179,13 +184,21 @@ class Branch:
                     message=message,
                     merged=draft.merged,
                 )
-            except EngineError:
-                self.workspace.revert(step)
-                raise
+        except EngineError:
+            self.workspace.revert(step)
+            raise
         self.revision = revision.number
         change = self._change(draft, step, revision)
         self._announce(change)
         return change
+
+    def _renumber(self, edits: Edits, old: int, new: int) -> None:
+        """A told fact holds the number of its revision, and another branch has taken that number meanwhile."""
+        for section, changes in fact_sections(edits):
+            told = {atom: new for atom, number in changes.items() if number == old}
+            if told:
+                changes.update(told)
+                self.workspace.state[section].update(told)
 
 
 def combined(all_edits: Iterable[Edits]) -> Edits:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from engine.calls import Call, Request
 from engine.errors import ExternalError, LedgerError, Location
 from engine.externals.caller import Caller
 from engine.history.sections import ANSWERS, PINNED
-from engine.ledger import State
+from engine.ledger import StaleError, State
+
+Effects = Literal["made", "refused", "postponed"]
+"""What becomes of an effectful call. A preview refuses it; an attempt without the writer's lock postpones it."""
 
 
 def answer_name(request: Request, label: str | None = None) -> str:
@@ -19,10 +23,12 @@ def answer_name(request: Request, label: str | None = None) -> str:
 class StateOracle:
     """Without a `caller`, every answer must be in the state already."""
 
-    def __init__(self, state: State, caller: Caller | None, obtained: dict[str, str], preview: bool = True) -> None:
+    def __init__(
+        self, state: State, caller: Caller | None, obtained: dict[str, str], effects: Effects = "refused"
+    ) -> None:
         self._state = state
         self._caller = caller
-        self._preview = preview
+        self._effects = effects
         self.obtained = obtained
         """The answers that the state did not have, by name. A second attempt at a change reuses them."""
 
@@ -37,8 +43,10 @@ class StateOracle:
         if not self._caller:
             (request, _), at = next(iter(missing.items()))
             raise LedgerError(f"the revision holds no answer for {request}", at, "check the ledger with `tenet verify`")
-        for (request, _), at in missing.items() if self._preview else ():
+        for (request, _), at in missing.items() if self._effects != "made" else ():
             if (external := self._caller.registry.get(request.name)) and external.kind == "effectful":
+                if self._effects == "postponed":
+                    raise StaleError(f"{request} has an effect, and needs the writer's lock")
                 raise ExternalError(
                     f"{request} has an effect, so a preview does not call it", at, "make the change itself"
                 )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from engine.beliefs.beliefs import Beliefs, Delta, Inconsistent, Listing
 from engine.errors import EngineError
 from engine.externals.caller import Caller
-from engine.history.oracle import StateOracle
+from engine.history.oracle import Effects, StateOracle
 from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, RULES, fact_sections, texts
 from engine.language.modules import Module
 from engine.language.program import Program
@@ -38,8 +38,7 @@ class Move:
     blame: Callable[[Workspace, Inconsistent], EngineError] | None = None
     """Explains a refusal, while the refused state can still be read."""
     obtained: dict[str, str] = field(default_factory=dict)
-    preview: bool = False
-    """Whether the move will be taken back, so that it must have no effect outside."""
+    effects: Effects = "made"
 
 
 @dataclass
@@ -107,7 +106,7 @@ class Workspace:
         return beliefs, self._update(beliefs, self.sources, [], {}, move)
 
     def _update(self, beliefs: Beliefs, told: Collection[str], untold: list[str], edits: Edits, move: Move) -> Delta:
-        oracle = StateOracle(self.state, move.caller, move.obtained, move.preview)
+        oracle = StateOracle(self.state, move.caller, move.obtained, move.effects)
         adopt = move.caller is None and move.former is None and beliefs.search.rules
         choice = self.state.get(CHOICE, {}) if adopt and (CHOICE in edits or beliefs is not self._beliefs) else None
         former = self.state.get(CHOICE) if move.former is None and beliefs is not self._beliefs else move.former

@@ -48,11 +48,12 @@ class Heads:
         self._last = tip.number
 
 
-def acquire(db: Database) -> None:
+def acquire(db: Database, brief: bool) -> None:
     """Begin a write transaction, waiting for another writer to finish.
 
     A writer lets go for a moment whenever it records calls. A waiter that got in then would make the change that
-    paid for those calls stale, so it stands back until the record has been quiet for a while.
+    paid for those calls stale, and might repeat their effect, so it stands back until the record has been quiet for a
+    while. A `brief` write, whose work is already done, need not.
     """
     if db.try_lock():
         return
@@ -61,7 +62,7 @@ def acquire(db: Database) -> None:
     while (now := time.monotonic()) < deadline:
         time.sleep(POLL_SECONDS)
         locked = now >= quiet_from and db.try_lock()
-        if (seen := record.count(db)) != calls:
+        if not brief and (seen := record.count(db)) != calls:
             calls, quiet_from = seen, time.monotonic() + _GRACE_SECONDS
             db.roll_back()
         elif locked:
@@ -73,17 +74,18 @@ def acquire(db: Database) -> None:
 class Writing:
     """The block of `Ledger.writing`. Blocks may nest; the outermost lets go. A class, as a generator costs more."""
 
-    __slots__ = ("_db", "_heads", "_outermost")
+    __slots__ = ("_brief", "_db", "_heads", "_outermost")
 
-    def __init__(self, db: Database, heads: Heads) -> None:
+    def __init__(self, db: Database, heads: Heads, brief: bool) -> None:
         self._db = db
         self._heads = heads
+        self._brief = brief
 
     def __enter__(self) -> None:
         self._outermost = not self._db.in_transaction
         if self._outermost:
             try:
-                acquire(self._db)
+                acquire(self._db, self._brief)
                 self._heads.refresh()
             except BaseException:
                 self._db.roll_back()

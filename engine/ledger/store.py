@@ -163,9 +163,9 @@ class Ledger:
         with self.database.reading():
             return snapshots.load(self.database, number)
 
-    def writing(self) -> Writing:
+    def writing(self, *, brief: bool = False) -> Writing:
         """Hold the writer's lock until a commit or the end of the block. Readers carry on meanwhile."""
-        return Writing(self.database, self._heads)
+        return Writing(self.database, self._heads, brief)
 
     def next_number(self) -> int:
         """The number that the next commit gets, provided the writer's lock is held until then."""
@@ -230,7 +230,7 @@ class Ledger:
         """A write that is durable at the end of the block. If the writer's lock was held, it is taken again."""
         db = self.database
         held = db.in_transaction
-        with self.writing():
+        with self.writing(brief=True):
             try:
                 yield
                 db.run("COMMIT")
@@ -262,6 +262,10 @@ class Ledger:
         """Every recorded call, oldest first."""
         self._refresh()
         return record.read_all(self.database)
+
+    def latest_calls(self, limit: int | None) -> list[Call]:
+        self._refresh()
+        return [record.read(self.database, number) for number in range(record.count(self.database), 0, -1)[:limit]]
 
     def add_signature(self, signature: Signature) -> None:
         with self._aside():
