@@ -121,6 +121,10 @@ class ExternalError(EngineError):
     """An external call failed, or has no recorded answer during a replay."""
 
     exit_status = 3
+    request: Any = None
+    """If a call was tried and failed, what it was asked."""
+    reason: str = ""
+    """Why that call failed, without its name."""
 
 
 class LedgerError(EngineError):

@@ -256,6 +256,15 @@ class Graph:
         """How many calls this graph has made live, and how many it has taken from the record."""
         return self._branch.caller.live, self._branch.caller.recorded
 
+    @property
+    def model_call_counts(self) -> tuple[int, int]:
+        """As `call_counts`, for models alone."""
+        return self._branch.caller.models_live, self._branch.caller.models_recorded
+
+    @property
+    def limits(self) -> Limits:
+        return self._branch.caller.limits
+
     @overload
     def external(self, function: F, /) -> F: ...
     @overload
@@ -275,6 +284,11 @@ class Graph:
         """The calls whose answers the beliefs rest on now."""
         with self._branch as branch:
             return list(answering.in_use(branch.workspace).values())
+
+    def calls(self, limit: int | None = None) -> list[Call]:
+        """The calls in the ledger's record, of every branch, newest first."""
+        with self._branch as branch:
+            return branch.ledger.latest_calls(limit)
 
     def ask_again(self, request: Call | str, *, message: str = "") -> Change:
         """Make a call anew, and believe the new answer from now on."""
@@ -389,7 +403,7 @@ class Graph:
 
     def fork(self, name: str | None = None) -> Graph:
         """A graph on a new branch that starts here. `Graph(path, branch=name)` opens it again."""
-        with self._outside_transaction() as branch, branch.ledger.writing():
+        with self._outside_transaction() as branch, branch.ledger.writing(brief=True):
             if name is None:
                 taken = branch.ledger.branches()
                 name = next(f"fork-{n}" for n in range(len(taken), 2 * len(taken) + 1) if f"fork-{n}" not in taken)

@@ -40,6 +40,8 @@ class Caller:
         """Calls answered live so far, built-ins included."""
         self.recorded = 0
         """Calls answered from the record so far."""
+        self.models_live = self.models_recorded = 0
+        """The same, for models alone."""
         self.on_progress: Callable[[int, int], object] | None = None
         """Told how many of a batch's model and user calls are done, and how many there are."""
         self._spent = 0
@@ -76,6 +78,7 @@ class Caller:
                 (builtin if external.builtin else costly)[plan] = _Wanted(place, request, location, external)
         self._check_budget(list(costly.values()))
         self.recorded += len(calls)
+        self.models_recorded += sum(bool(call.model) for call in calls.values())
         if builtin:
             self._run_builtin(builtin, calls)
         if costly:
@@ -182,6 +185,7 @@ class Caller:
             self.record.record_calls([call])
             calls[jobs[job].place] = call
             self.live += 1
+            self.models_live += bool(call.model)
             report()
 
         self._load_models(jobs)
@@ -218,7 +222,9 @@ class Caller:
             reason = f"{type(error).__name__}: {error}".removesuffix(": ")
         if wanted.external.kind == "effectful":
             hint = "its effect may have happened: check that before you try again"
-        return ExternalError(f"{_name(wanted.request)} failed: {reason}", wanted.location, hint)
+        failure = ExternalError(f"{_name(wanted.request)} failed: {reason}", wanted.location, hint)
+        failure.request, failure.reason = wanted.request, reason
+        return failure
 
 
 def _shorten(text: str) -> str:

@@ -1,0 +1,76 @@
+import pytest
+
+from engine import ConstraintError, ExternalError, Graph, LimitError, Limits, ScriptedModel
+from engine.reasoning.packs import load_pack
+from engine.reasoning.requests import forget, serve
+
+VOTES = """
+model_request(vote(N), "pick", one_of((a, b)), default, N) :- N = 0..2.
+model_request(note, "explain", text, default, 0) :- model_settled(vote(0)), not model_reply(vote(1), _).
+"""
+
+
+def opened(rules, *path, **options):
+    graph = Graph(*path, **options)
+    load_pack(graph, "model-requests")
+    graph.load_text(rules)
+    return graph
+
+
+def test_a_failed_call_is_tried_once_and_the_rest_go_on(tmp_path, believed):
+    model = ScriptedModel({"pick": ["a", "neither", "b"], "explain": "One abstained."})
+    with opened(VOTES, tmp_path / "a.db", model=model) as g:
+        served = serve(g)
+        assert (served.answered, list(served.failures)) == (3, ["vote(1)"])
+        replies = {"model_reply(vote(0),a)", "model_reply(vote(2),b)", 'model_text(note,"One abstained.")'}
+        assert believed(g, "model_reply", "model_text") == replies
+        assert model.prompts.count("pick") == 2 + 3  # An unreadable reply gets three attempts.
+    with opened(VOTES, tmp_path / "a.db", replay=True) as g:
+        assert serve(g) == (0, {})
+        assert believed(g, "model_reply", "model_text") == replies
+
+
+def test_a_forgotten_failure_is_asked_again():
+    script = {}
+    with opened('model_request(q, "x", int, default, 0).', model=ScriptedModel(script)) as g:
+        assert "no reply" in serve(g).failures["q"].reason
+        script["x"] = "4"
+        forget(g, [row["Id"] for row in g.query("model_failure(Id, _)")])
+        serve(g)
+        assert g.holds("model_reply(q,4)") and not g.query("model_failure(_, _)")
+
+
+def test_a_changed_question_is_asked_anew_and_nothing_is_asked_on_its_old_reply():
+    rules = """
+    #relation topic(text: text) key().
+    model_request(one, T, int, default, 0) :- topic(T).
+    model_request(two, P, int, default, 0) :- topic(T), model_reply(one, N), &text.concat[T, N](P).
+    """
+    model = ScriptedModel({"a": "1", "b": "2", "a1": "10", "b2": "20"})
+    with opened(rules, model=model) as g:
+        for topic in "aba":
+            g.tell(f'topic("{topic}")')
+            serve(g)
+        assert model.prompts == ["a", "a1", "b", "b2"]
+        assert g.holds("model_reply(two,10)")
+
+
+def test_with_no_model_no_request_is_blamed():
+    with opened(VOTES) as g:
+        with pytest.raises(ExternalError, match="no model is named"):
+            serve(g)
+        assert len(g.query("model_due(Id, _, _, _, _)")) == 3
+
+
+def test_endless_questions_stop_at_the_budget():
+    rules = 'model_request(0, "x", int, default, 0). model_request(N+1, "x", int, default, N+1) :- model_reply(N, _).'
+    with opened(rules, model=ScriptedModel(lambda _: "1"), limits=Limits(calls=5)) as g:
+        with pytest.raises(LimitError, match="after 5 live calls"):
+            serve(g)
+        assert g.model_call_counts == (5, 0)
+        assert [call.inputs[-1] for call in g.calls(2)] == ["4", "3"]
+
+
+def test_an_unknown_type_is_refused():
+    with opened('model_request(q, "x", colour, default, 0).') as g, pytest.raises(ConstraintError, match="colour"):
+        serve(g)
