@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Mapping
 
 from bridges.models.local import LocalModel
 from bridges.models.remote import RemoteModel
+from engine.config import ModelChoice
 from engine.errors import InputError
 from engine.externals.model import Model
 
@@ -30,3 +32,9 @@ def open_model(
     raise InputError(
         "the SPEC names no model", hint="write path.gguf, hf:owner/repo/file.gguf or http(s)://host/v1#model-name"
     )
+
+
+def open_models(choices: Mapping[str, ModelChoice]) -> dict[str, Model]:
+    """The model of each role. Roles that choose alike share one, or it would be loaded once for each."""
+    opened = {each: open_model(each.spec, **each.settings()) for each in set(choices.values())}
+    return {role: opened[each] for role, each in choices.items()}

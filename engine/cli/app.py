@@ -33,7 +33,7 @@ _MODULES = {
     "test": ["test"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
-"""Each command's module in this package. Its function has the command's name."""
+"""Each command's module in this package. Its function has the command's name, unless the module has `SUBCOMMANDS`."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -87,14 +87,24 @@ def _as_command(function: Callable[..., object]) -> Callable[..., None]:
     return command
 
 
+def _summary(documented: object) -> str:
+    return (documented.__doc__ or "").partition("\n")[0]
+
+
 def build(names: Iterable[str]) -> Any:
     """The program with these commands, as typer's command group."""
     app = typer.Typer(add_completion=False, rich_markup_mode=None, no_args_is_help=True)
     app.callback()(_tenet)
     for name in names:
         module = importlib.import_module(f"engine.cli.{COMMANDS[name]}")
-        function = getattr(module, name.replace("-", "_"))
-        app.command(name, short_help=function.__doc__ and function.__doc__.partition("\n")[0])(_as_command(function))
+        if subcommands := getattr(module, "SUBCOMMANDS", None):
+            group = typer.Typer(rich_markup_mode=None, no_args_is_help=True)
+            for word, function in subcommands.items():
+                group.command(word, short_help=_summary(function))(_as_command(function))
+            app.add_typer(group, name=name, help=module.__doc__, short_help=_summary(module))
+        else:
+            function = getattr(module, name.replace("-", "_"))
+            app.command(name, short_help=_summary(function))(_as_command(function))
     return typer.main.get_command(app)
 
 

@@ -16,6 +16,7 @@ from typer import Argument, BadParameter, Option
 from engine.cli import output
 from engine.cli.common import read_constants as read_constants
 from engine.cli.common import whole_run
+from engine.config import ModelChoice, read_config
 from engine.errors import InputError, LedgerError
 from engine.limits import Limits
 
@@ -77,6 +78,9 @@ Replay = Annotated[bool, Option("--replay", help="Take answers from the record a
 MaxCalls = Annotated[int, Option("--max-calls", metavar="N", min=0, help="The most live calls of models.")]
 CallTimeout = Annotated[
     float, Option("--call-timeout", metavar="SECONDS", callback=_above_zero, help="The time for one attempt at a call.")
+]
+MaxTokens = Annotated[
+    int | None, Option("--max-tokens", metavar="N", min=1, help="The longest reply of a model; by default 2048.")
 ]
 Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="The text encoding.")]
 DecimalMark = Annotated[str | None, Option("--decimal", metavar="MARK", help='The decimal mark: "." or ",".')]
@@ -191,29 +195,35 @@ class Running(Bounds):
     replay: Replay = False
     max_calls: MaxCalls = Limits.calls
     call_timeout: CallTimeout = Limits.call_seconds
+    max_tokens: MaxTokens = None
 
     def limits(self) -> Limits:
         return dataclasses.replace(super().limits(), calls=self.max_calls, call_seconds=self.call_timeout)
 
     def models(self) -> "dict[str, Model]":
-        return read_models(self.llm)
+        return read_models(self.llm, self.max_tokens)
 
 
-def read_models(specs: Sequence[str] | None) -> "dict[str, Model]":
-    """The model of each role. A role is a bare name, so an `=` later in a path or a URL is part of the SPEC."""
-    if not specs:
+def read_models(specs: Sequence[str] | None, max_tokens: int | None = None) -> "dict[str, Model]":
+    """The model of each role, from tenet.toml and then `--llm`."""
+    choices = model_choices(specs, max_tokens)
+    if not choices:
         return {}
-    from bridges import open_model
+    from bridges.models import open_models
 
-    models: dict[str, Model] = {}
-    opened: dict[str, Model] = {}
-    for text in specs:
+    return open_models(choices)
+
+
+def model_choices(specs: Sequence[str] | None, max_tokens: int | None = None) -> dict[str, ModelChoice]:
+    """A role is a bare name, so an `=` later in a path or a URL is part of the SPEC."""
+    named: dict[str, ModelChoice] = {}
+    for text in specs or ():
         role, spec = found.groups() if (found := _ROLE.fullmatch(text)) and not _exists(text) else ("default", text)
-        if role in models:
+        if role in named:
             raise InputError(f"--llm names two models for the role {role}", hint="write the other as --llm ROLE=SPEC")
-        # Roles that name one model share it, or it would be loaded once for each.
-        models[role] = opened[spec] = opened.get(spec) or open_model(spec)
-    return models
+        named[role] = ModelChoice(spec)
+    choices = read_config().models | named
+    return {role: each._replace(max_tokens=max_tokens or each.max_tokens) for role, each in choices.items()}
 
 
 def _exists(text: str | Path) -> bool:

@@ -37,8 +37,17 @@ def _table(parameters) -> list[str]:
     return ["| Parameter | Meaning |", "|---|---|", *rows, ""] if rows else []
 
 
+def all_commands() -> dict:
+    """Every command by the words that name it, subcommands too."""
+    found = {}
+    for name, command in app.build(app.COMMANDS).commands.items():
+        within = getattr(command, "commands", None)
+        found |= {f"{name} {word}": each for word, each in within.items()} if within else {name: command}
+    return found
+
+
 def reference() -> str:
-    commands = app.build(app.COMMANDS).commands
+    commands = all_commands()
     lines = ["", "## Shared options", ""]
     for title, names in _GROUPS.items():
         lines += [f"### {title}", "", *_table(one for one in commands["solve"].params if one.name in names)]

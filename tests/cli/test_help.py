@@ -3,23 +3,23 @@ import re
 import pytest
 
 from engine.cli.app import COMMANDS
-from tests.cli.reference import MARK, PAGE, reference
+from tests.cli.reference import MARK, PAGE, all_commands, reference
 
 
 def test_the_reference_is_up_to_date():
     assert PAGE.read_text(encoding="utf-8").partition(MARK)[2] == reference(), "run `python -m tests.cli.reference`"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", all_commands())
 def test_the_reference_has_every_flag_in_the_help(tenet, command):
-    run, page = tenet(command, "--help"), PAGE.read_text(encoding="utf-8")
+    run, page = tenet(*command.split(), "--help"), PAGE.read_text(encoding="utf-8")
     shared, own = page.partition(MARK)[2].partition("## Commands")[0], page.partition(f"### {command}\n")[2]
     flags = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", run.out, re.MULTILINE))
     assert flags - set(re.findall("--[a-z-]+", shared + own.partition("###")[0])) == {"--help"}
 
 
 def test_help_lists_every_command(tenet):
-    assert re.findall(r"^  ([a-z][a-z-]*)  ", tenet("--help").out, re.MULTILINE) == list(COMMANDS)
+    assert sorted(re.findall(r"^  ([a-z][a-z-]*)  ", tenet("--help").out, re.MULTILINE)) == sorted(COMMANDS)
 
 
 def test_version(tenet):

@@ -1,0 +1,84 @@
+"""tenet.toml: what the command line would otherwise be told at each run."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engine.errors import InputError
+from engine.files import read_bytes
+from engine.limits import Limits
+from engine.values import IDENTIFIER
+
+FORMAT = 1
+FILE_NAME = "tenet.toml"
+_SETTINGS = {"temperature": (int, float), "max_tokens": (int,), "concurrency": (int,)}
+
+
+class ModelChoice(NamedTuple):
+    """A SPEC with the options of `open_model`. None leaves an option at its default."""
+
+    spec: str
+    temperature: float | None = None
+    max_tokens: int | None = None
+    concurrency: int | None = None
+
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name in _SETTINGS if (value := getattr(self, name)) is not None}
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path = Path(FILE_NAME)
+    """Paths in the file are relative to its folder."""
+    tables: Mapping[str, Any] = field(default_factory=dict)
+
+    def table(self, name: str) -> dict[str, Any]:
+        """A table of the file, or an empty one."""
+        table = self.tables.get(name, {})
+        if not isinstance(table, dict):
+            raise self.error(f"`{name}` must be a table", f"write [{name}] on a line of its own, above its entries")
+        return table
+
+    def error(self, message: str, hint: str | None = None) -> InputError:
+        return InputError(f"{self.path}: {message}", hint=hint)
+
+    @property
+    def models(self) -> dict[str, ModelChoice]:
+        return {role: self._model(role, entry) for role, entry in self.table("models").items()}
+
+    def _model(self, role: str, entry: object) -> ModelChoice:
+        if not IDENTIFIER.fullmatch(role):
+            raise self.error(f"{role!r} cannot name a role", "write a lower-case name, such as default or judge")
+        options = dict(entry) if isinstance(entry, dict) else {"spec": entry}
+        spec = options.pop("spec", None)
+        if not isinstance(spec, str):
+            hint = f'write {role} = "SPEC", or {role} = {{ spec = "SPEC", max_tokens = 512 }}'
+            raise self.error(f"the role {role} names no model", hint)
+        for name, value in options.items():
+            if type(value) not in _SETTINGS.get(name, ()):
+                hint = "beside `spec` there are the number `temperature`, and whole `max_tokens` and `concurrency`"
+                raise self.error(f"`{name}` is not valid for the role {role}", hint)
+        if not spec.startswith(("hf:", "~")) and "://" not in spec:
+            spec = str(self.path.parent / spec)
+        return ModelChoice(spec, **options)
+
+
+def read_config() -> Config:
+    """The file that TENET_CONFIG names, or else tenet.toml in the working folder, if there is one."""
+    named = os.environ.get("TENET_CONFIG")
+    path = Path(named or FILE_NAME)
+    if not named and not path.exists():
+        return Config()
+    try:
+        config = Config(path, tomllib.loads(read_bytes(path, Limits(file_mb=1)).decode("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        hint = "save it as UTF-8, and put a path with backslashes in single quotes"
+        raise InputError(f"{path} is not valid TOML: {error}", hint=hint) from None
+    if config.tables.get("format", FORMAT) != FORMAT:
+        raise config.error(f"this Tenet reads format {FORMAT} alone", "upgrade Tenet")
+    return config

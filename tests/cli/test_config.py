@@ -1,0 +1,47 @@
+import pytest
+
+from engine import InputError
+from engine.cli.options import model_choices, read_models
+from engine.config import ModelChoice
+
+SMALL, LARGE = "http://localhost:1/v1#small", "http://localhost:1/v1#large"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda text, encoding="utf-8": (tmp_path / "tenet.toml").write_bytes(text.encode(encoding))
+
+
+def test_flags_override_the_file_role_by_role(write):
+    write(f'[models]\r\ndefault = "{SMALL}"\r\njudge = {{ spec = "{LARGE}", max_tokens = 9 }}\r\n', "utf-8-sig")
+    assert model_choices([LARGE]) == {"default": ModelChoice(LARGE), "judge": ModelChoice(LARGE, max_tokens=9)}
+    assert {model.settings["max_tokens"] for model in read_models(None, 5).values()} == {5}
+
+
+def test_roles_that_choose_alike_share_a_model(write):
+    models = read_models([SMALL, f"judge={SMALL}"])
+    assert models["default"] is models["judge"]
+
+
+def test_a_path_is_relative_to_the_file(tmp_path, monkeypatch):
+    (tmp_path / "other.toml").write_text('[models]\ndefault = "m.gguf"')
+    monkeypatch.setenv("TENET_CONFIG", str(tmp_path / "other.toml"))
+    assert model_choices(None)["default"].spec == str(tmp_path / "m.gguf")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[models", "not valid TOML"),
+        ("models = 3", "must be a table"),
+        ("[models]\nJudge = 'x.gguf'", "cannot name a role"),
+        ("[models]\njudge = { max_tokens = 3 }", "names no model"),
+        ("[models]\njudge = { spec = 'x.gguf', max_token = 3 }", "`max_token` is not valid"),
+        ("format = 2", "format 1 alone"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name(write, text, message):
+    write(text)
+    with pytest.raises(InputError, match=f"tenet.toml.*{message}"):
+        model_choices(None)
