@@ -1,0 +1,222 @@
+"""Changing, reading and explaining beliefs."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from bridges.operations.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
+from bridges.operations.refusals import Remark
+from bridges.operations.results import Changed, Explained, json_value
+from bridges.operations.session import Session
+from engine.errors import InputError, Source
+from engine.history import recordings
+from engine.language import syntax
+from engine.language.parser import parse
+
+Facts = Annotated[
+    list[str] | str,
+    Field(
+        description='Facts without variables, such as `age(ann, 42)` or `note(ann, "Free text")`. '
+        "Names start with a lower-case letter; any other text goes in double quotes.",
+        examples=[["age(ann, 42)"]],
+    ),
+]
+OneAtom = Annotated[str, Field(min_length=1, description="One atom, without variables.", examples=["adult(ann)"])]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
+
+
+class Found(Result):
+    """The answer to a query."""
+
+    columns: list[str]
+    """The pattern's variables."""
+    rows: list[dict[str, Any]]
+    """A binding for each match. A pattern without variables gives one empty row if it holds, and none if not."""
+    atoms: list[str]
+    """Without a pattern, the beliefs."""
+    total: int
+    """How many rows or atoms there are, of which `limit` and `offset` chose a part."""
+    revision: int
+
+
+class Mend(Result):
+    tell: list[str]
+    retract: list[str]
+
+
+class Mends(Result):
+    """Repairs, with the fewest changes first."""
+
+    repairs: list[Mend]
+    warnings: list[Remark]
+    """Empty unless the search was cut short."""
+
+
+def check_rules(text: str, name: str) -> None:
+    """Refuse a client's rules if they would read a file, or pass off answers as recorded."""
+    source = Source(name, text.removeprefix("\ufeff"))
+    for statement in parse(source):
+        if isinstance(statement, syntax.Include):
+            raise InputError("a request cannot name a file", statement.at, "send that file's text under its own name")
+    if recordings.without_recordings(source.text) != source.text:
+        raise InputError("a request cannot add to the record of calls", hint="remove the lines that start with %@")
+
+
+def tell(
+    session: Session,
+    facts: Facts,
+    source: Annotated[Name, Field(description="Who or what says so; proofs show it.")] = "told",
+    message: Message = "",
+    branch: Branch = None,
+    limit: Limit = PAGE,
+) -> Changed:
+    """Tell facts, as one revision, and get the beliefs that came and went.
+
+    A new value for the key of a declared relation supersedes the old one. If a constraint would be violated, nothing
+    changes. Rules are not facts: give them to `load`.
+    """
+    with session.writing(branch) as graph:
+        return Changed.of(graph.tell(facts, source=source, message=message), limit)
+
+
+def retract(
+    session: Session, facts: Facts, message: Message = "", branch: Branch = None, limit: Limit = PAGE
+) -> Changed:
+    """Take back told facts, as one revision. All that rested on them falls too.
+
+    A derived belief cannot be retracted: `why` shows the told facts behind it.
+    """
+    with session.writing(branch) as graph:
+        return Changed.of(graph.retract(facts, message=message), limit)
+
+
+def load(
+    session: Session,
+    text: Annotated[
+        str,
+        Field(
+            description="Rules and facts in clingo's language. `#relation age(person: id, years: int) key(person).` "
+            "declares types and a key. `#include` is refused.",
+            examples=["adult(P) :- age(P, A), A >= 18."],
+        ),
+    ],
+    name: Annotated[Name | None, Field(description="A label, not a file. It replaces the text of that name.")] = None,
+    message: Message = "",
+    branch: Branch = None,
+    limit: Limit = PAGE,
+) -> Changed:
+    """Load rules and facts from text, as one revision.
+
+    To edit them, load again under the same name. To remove them, load an empty text under it.
+    """
+    check_rules(text, name or "<text>")
+    with session.writing(branch) as graph:
+        return Changed.of(graph.load_text(text, name, message=message), limit)
+
+
+def query(
+    session: Session,
+    pattern: Annotated[
+        str | None,
+        Field(
+            description="A rule body, such as `age(P, A), A > 17`. Variables start with a capital. "
+            "Leave it out to list all beliefs.",
+            examples=["age(P, A)"],
+        ),
+    ] = None,
+    mode: Annotated[
+        Literal["believed", "cautious", "brave"],
+        Field(description="`cautious` gives what holds in every optimal answer set, and `brave` what holds in some."),
+    ] = "believed",
+    branch: Branch = None,
+    at: At = None,
+    limit: Limit = PAGE,
+    offset: Offset = 0,
+) -> Found:
+    """Find the bindings of a pattern among the beliefs, told and derived, or list all beliefs."""
+    if pattern is None and mode != "believed":
+        raise InputError(f"the mode {mode} needs a pattern", hint="give one, such as `valid(X)`")
+    with session.reading(branch, at) as graph:
+        revision = graph.revision
+        if pattern is None:
+            atoms = graph.atoms()
+            listed = list(map(str, page(atoms, limit, offset)))
+            return Found(columns=[], rows=[], atoms=listed, total=len(atoms), revision=revision)
+        found = graph.query(pattern, mode=mode)
+    rows = [{name: json_value(value) for name, value in row.items()} for row in page(found, limit, offset)]
+    return Found(columns=found.columns, rows=rows, atoms=[], total=len(found), revision=revision)
+
+
+def why(
+    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+) -> Explained:
+    """Prove a belief, down to the told facts and the calls that it rests on."""
+    with session.reading(branch, at) as graph:
+        return Explained.of(graph.why(atom), graph.revision, limit, offset)
+
+
+def why_not(
+    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+) -> Explained:
+    """Show why an atom is not believed: for each rule that could derive it, the first premise that fails."""
+    with session.reading(branch, at) as graph:
+        return Explained.of(graph.why_not(atom), graph.revision, limit, offset)
+
+
+def why_fell(
+    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+) -> Explained:
+    """Show the revision that took a former belief away, and the premise that it lost."""
+    with session.reading(branch, at) as graph:
+        return Explained.of(graph.why_fell(atom), graph.revision, limit, offset)
+
+
+def repairs(
+    session: Session,
+    atom: Annotated[OneAtom | None, Field(description="The atom that should hold.")] = None,
+    tell: Annotated[Facts | None, Field(description="The facts that the refused change tells.")] = None,
+    retract: Annotated[Facts | None, Field(description="The facts that the refused change retracts.")] = None,
+    branch: Branch = None,
+    at: At = None,
+    limit: Annotated[int, Field(ge=1, le=100, description="The most repairs to list.")] = 3,
+) -> Mends:
+    """Find the smallest changes that make an atom hold, or a refused change pass. None is made.
+
+    A repair tells and retracts only facts of relations that are declared `open`.
+    """
+    if not (atom or tell or retract):
+        raise InputError("there is nothing to repair", hint="give `atom`, or a change as `tell` and `retract`")
+    with session.reading(branch, at) as graph:
+        found = graph.repairs(atom, tell=tell or (), retract=retract or (), limit=limit)
+    mends = [Mend(tell=list(map(str, one.tell)), retract=list(map(str, one.retract))) for one in found]
+    return Mends(repairs=mends, warnings=list(map(Remark.about, found.warnings)))
+
+
+def what_if(
+    session: Session,
+    tell: Annotated[Facts | None, Field(description="The facts that the change would tell.")] = None,
+    retract: Annotated[Facts | None, Field(description="The facts that the change would retract.")] = None,
+    branch: Branch = None,
+    at: At = None,
+    limit: Limit = PAGE,
+    offset: Offset = 0,
+) -> Changed:
+    """Show the beliefs that a change would bring and take away, without making it."""
+    if not tell and not retract:
+        raise InputError("there is no change to try", hint="give it as `tell` and `retract`")
+    with session.reading(branch, at) as graph:
+        return Changed.of(graph.what_if(tell or (), retract or ()), limit, offset)
+
+
+# A change calls a model where a rule asks one, and a told value supersedes another.
+OPERATIONS = [
+    Operation(tell, destructive=True, uses_model=True),
+    Operation(retract, destructive=True, uses_model=True),
+    Operation(load, destructive=True, uses_model=True),
+    Operation(query, read_only=True, cacheable=True),
+    Operation(why, read_only=True, cacheable=True),
+    Operation(why_not, read_only=True, cacheable=True),
+    Operation(why_fell, read_only=True, cacheable=True),
+    Operation(repairs, read_only=True, uses_model=True),
+    Operation(what_if, read_only=True, uses_model=True),
+]
