@@ -82,7 +82,7 @@ class ModelJob:
         if completion.cut_off:
             raise ExternalError(
                 f"the reply of {call.model} was cut off at the token limit",
-                hint="ask for a shorter reply, or allow more with --max-tokens (in Python, `max_tokens` of `open_model`)",
+                hint="ask for less, or allow more with --max-tokens (in Python, `open_model(max_tokens=)`)",
             )
         value = read_reply(completion.text, question.answer)
         if value is not None:

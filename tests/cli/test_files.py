@@ -41,7 +41,7 @@ def test_data_options_and_export(tenet):
 
 def test_saved_answers_run_without_a_model(tenet, monkeypatch):
     model = ScriptedModel({"Is ice cold?": "Yes."})
-    monkeypatch.setattr("bridges.open_model", lambda spec: model)
+    monkeypatch.setattr("bridges.models.open_model", lambda spec: model)
     write("rules.lp", ASKING + "r(R) :- &math.round[2.5,0](R).")
     for _ in range(2):
         assert tenet("solve", "rules.lp", "--llm", "m.gguf", "--save-answers", "answers.lp").status == 0
@@ -52,7 +52,7 @@ def test_saved_answers_run_without_a_model(tenet, monkeypatch):
 
 
 def test_roles_are_told_from_specs_that_hold_an_equals_sign(monkeypatch):
-    monkeypatch.setattr("bridges.open_model", lambda spec: [spec])
+    monkeypatch.setattr("bridges.models.open_model", lambda spec: [spec])
     models = read_models(["http://host/v1#a=b", "judge=runs/lr=3.gguf", "critic=runs/lr=3.gguf"])
     assert models == {"default": ["http://host/v1#a=b"], "judge": ["runs/lr=3.gguf"], "critic": ["runs/lr=3.gguf"]}
     assert models["judge"] is models["critic"]
@@ -73,7 +73,7 @@ def test_facts_are_told_from_files():
     ],
 )
 def test_a_limit_names_its_flag(tenet, monkeypatch, args, flag):
-    monkeypatch.setattr("bridges.open_model", lambda spec: ScriptedModel({}))
+    monkeypatch.setattr("bridges.models.open_model", lambda spec: ScriptedModel({}))
     write("asking.lp", ASKING)
     write("big.lp", " " * 2**21)
     run = tenet("solve", *args, "--json")

@@ -25,7 +25,7 @@ def db(tenet):
 def model(monkeypatch):
     replies = iter(["Yes.", "No."])
     scripted = ScriptedModel(lambda prompt: next(replies))
-    monkeypatch.setattr("bridges.open_model", lambda spec: scripted)
+    monkeypatch.setattr("bridges.models.open_model", lambda spec: scripted)
     return scripted
 
 
@@ -130,7 +130,7 @@ def test_an_answer_is_asked_again_and_overridden(db, model):
 
 @pytest.mark.parametrize(("kind", "typed", "value"), [("text", "42", '"42"'), ("number", "2.50", "2.5")])
 def test_an_override_is_read_by_its_type(db, monkeypatch, kind, typed, value):
-    monkeypatch.setattr("bridges.open_model", lambda spec: ScriptedModel({"Well?": "1"}))
+    monkeypatch.setattr("bridges.models.open_model", lambda spec: ScriptedModel({"Well?": "1"}))
     db("tell", write("asking.lp", f'a(A) :- &llm.{kind}["Well?"](A).'), "--llm", "m.gguf")
     assert db("override", "1", typed).lines[1] == f"+ a({value})"
 
