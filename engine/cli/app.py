@@ -30,6 +30,7 @@ _MODULES = {
     "demo": ["demo"],
     "init": ["init"],
     "repl": ["repl"],
+    "serve": ["serve"],
     "test": ["test"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
