@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine import tables
 from engine.beliefs.integrity import Keys, Types, WrongType
 from engine.direct import Files
-from engine.errors import Diagnostic, InputError, Location
+from engine.errors import Diagnostic, InputError, Location, Source
 from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
@@ -19,18 +19,34 @@ from engine.language.program import Program
 from engine.limits import Limits
 from engine.solver.client import Budget, Solver
 
+if TYPE_CHECKING:
+    from engine.graph import Graph
+
 _MAX_BAD_FACTS = 20
 
 
+def registry_after(prepare: Callable[[Graph], object]) -> Registry:
+    """The external atoms that a graph has once a function has registered its own."""
+    from engine.graph import Graph
+
+    with Graph() as graph:
+        prepare(graph)
+        return graph._branch.caller.registry
+
+
 def check_files(
-    paths: Sequence[Path], constants: Mapping[str, str], limits: Limits, options: Mapping[str, Any]
+    paths: Sequence[Path | Source],
+    constants: Mapping[str, str],
+    limits: Limits,
+    options: Mapping[str, Any],
+    registry: Registry | None = None,
 ) -> list[Diagnostic]:
     """Errors and warnings in the order of the text. Rules that do not parse or are unsafe hide what comes after."""
-    data = [path for path in paths if is_data_file(path)]
+    data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
     rules = [path for path in paths if path not in data]
     found: list[Diagnostic] = []
     try:
-        files = Files.read(rules, constants, limits, Registry())
+        files = Files.read(rules, constants, limits, registry or Registry())
     except InputError as error:
         # Reading stops at the first file that does not parse, and the others may have mistakes of their own.
         for path in rules:

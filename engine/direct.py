@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.beliefs.integrity import Keys, Types, WrongType
-from engine.errors import Diagnostic, LimitError
+from engine.errors import Diagnostic, LimitError, Source
 from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed
@@ -33,7 +33,9 @@ class Files(NamedTuple):
     """The facts that have arithmetic, intervals or pools."""
 
     @classmethod
-    def read(cls, paths: Sequence[Path], constants: Mapping[str, str], limits: Limits, registry: Registry) -> Files:
+    def read(
+        cls, paths: Sequence[Path | Source], constants: Mapping[str, str], limits: Limits, registry: Registry
+    ) -> Files:
         modules = read_modules(paths, os.path.realpath, limits)
         program = Program(modules, constants, registry)
         reader, written = (

@@ -14,20 +14,21 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 from engine.beliefs.beliefs import Inconsistent
 from engine.calls import Call, UnwrittenRecord
-from engine.errors import ConstraintError, EngineError, InputError, Source
+from engine.errors import ConstraintError, EngineError, InputError, MovedError, Source
 from engine.externals.caller import Caller
 from engine.externals.registry import Kind, Registry
 from engine.history import answering, audit, listing, queries, travel
 from engine.history.branch import Branch, Plan, Store, change_of
 from engine.history.change import Change
-from engine.history.draft import Draft, Fact, constant_texts, one_atom, source_name
-from engine.history.sections import CONSTANTS
+from engine.history.draft import Draft, Fact, constant_texts, one_atom, read_facts, source_name
+from engine.history.sections import CONSTANTS, FACTS, RULES, fact_sections
 from engine.history.workspace import Workspace
+from engine.language.facts import FactReader
 from engine.ledger import Ledger
 from engine.limits import Limits
 from engine.schema import Relation
 from engine.solver.solution import Solution
-from engine.values import Atom, sorted_atoms
+from engine.values import Atom, read_atom, sorted_atoms
 
 if TYPE_CHECKING:
     from engine.explain import Explanation, Repairs
@@ -40,6 +41,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _listed(facts: Facts) -> list[Fact]:
     return [facts] if isinstance(facts, str | Atom) or not isinstance(facts, Iterable) else list(facts)
+
+
+def _origins(files: Iterable[File | Source]) -> list[Path | Source]:
+    return [file if isinstance(file, Source) else Path(file) for file in files]
 
 
 def _blame(workspace: Workspace, error: Inconsistent) -> EngineError:
@@ -148,14 +153,18 @@ class Graph:
         return self._commit(lambda draft: draft.retract(draft.atoms(listed)), message)
 
     def load(
-        self, *files: File, constants: Mapping[str, object] | None = None, message: str = "", **options: str | None
+        self,
+        *files: File | Source,
+        constants: Mapping[str, object] | None = None,
+        message: str = "",
+        **options: str | None,
     ) -> Change:
         """Load rule and data files. Loading a file again replaces its rules and its support for facts.
 
         `constants` stand in for `#const` values until one is set to None. `options` settle an ambiguous data file:
         `relation`, `encoding`, `decimal`, `dates` and `sheet`.
         """
-        paths, given = [Path(file) for file in files], constant_texts(constants)
+        paths, given = _origins(files), constant_texts(constants)
         return self._commit(lambda draft: draft.load(paths, given, options), message)
 
     def load_text(self, text: str, name: str | None = None, *, message: str = "") -> Change:
@@ -175,7 +184,7 @@ class Graph:
 
     def solve(
         self,
-        *files: File,
+        *files: File | Source,
         models: int = 1,
         constants: Mapping[str, object] | None = None,
         stats: bool = False,
@@ -186,22 +195,27 @@ class Graph:
         With files, `constants` replace all earlier ones, so that a run means the same with and without a ledger.
         Answers that came from another model than this graph's, or another version of a function, are renewed.
         """
-        paths, given = [Path(file) for file in files], constant_texts(constants)
+        paths, given = _origins(files), constant_texts(constants)
         with self._outside_transaction() as branch:
             if paths:
                 given = {**dict.fromkeys(branch.workspace.state.get(CONSTANTS, ())), **given}
             return listing.solve(branch, lambda draft: draft.load(paths, given, options), models, stats)
 
     @contextlib.contextmanager
-    def transaction(self, message: str = "") -> Iterator[Change]:
+    def transaction(self, message: str = "", *, on: int | None = None) -> Iterator[Change]:
         """Make one revision of the changes in the block, or none if it raises. Reads in it see the state before it.
 
-        The `Change` is filled in when the block ends.
+        The `Change` is filled in when the block ends. With `on`, it is refused unless that is the newest revision.
         """
+
+        def unmoved(_: Draft) -> None:
+            if on not in (None, self._branch.revision):
+                raise MovedError(f"another change has come since revision {on}", hint="look again, and retry")
+
         with self._branch.store.lock:
             if self._pending:
                 raise InputError("transactions do not nest")
-            plans: list[Plan] = []
+            plans: list[Plan] = [unmoved]
             change = Change({}, [], [], dict)
             self._pending = plans, change
             try:
@@ -222,6 +236,12 @@ class Graph:
         """The consequences of a change, without making it. Raises if it would be refused."""
         with self._branch as branch:
             return branch.preview(_telling(tell, retract))
+
+    @contextlib.contextmanager
+    def supposing(self, tell: Facts = (), retract: Facts = ()) -> Iterator[Change]:
+        """As `what_if`, and within the block, reads and explanations see the beliefs that the change would leave."""
+        with self._branch as branch, branch.supposing(_telling(tell, retract)) as change:
+            yield change
 
     def subscribe(self, callback: Callable[[Change], object]) -> Callable[[], None]:
         """Call a function after each revision, until the function returned is called.
@@ -262,6 +282,11 @@ class Graph:
         return self._branch.caller.models_live, self._branch.caller.models_recorded
 
     @property
+    def models(self) -> Mapping[str, Model]:
+        """The model of each role."""
+        return dict(self._branch.caller.models)
+
+    @property
     def limits(self) -> Limits:
         return self._branch.caller.limits
 
@@ -279,6 +304,11 @@ class Graph:
             return function
 
         return register if function is None else register(function)
+
+    @property
+    def externals(self) -> list[str]:
+        """The names of the external atoms that rules may use: the built-in ones and those registered."""
+        return self._branch.caller.registry.names()
 
     def answers(self) -> list[Call]:
         """The calls whose answers the beliefs rest on now."""
@@ -324,10 +354,44 @@ class Graph:
             return dict(branch.workspace.program.relations)
 
     @property
+    def sources(self) -> list[str]:
+        """The names of the files and texts that are loaded, and of the sources of told facts."""
+        with self._branch as branch:
+            state = branch.workspace.state
+            return sorted({*state.get(RULES, ()), *(name.removeprefix(FACTS) for name, _ in fact_sections(state))})
+
+    @property
     def predicates(self) -> list[str]:
         """The signatures, such as `level/2`, that the rules, the relations or the beliefs mention."""
         with self._branch as branch:
             return queries.predicates(branch.workspace)
+
+    @property
+    def derivable(self) -> Mapping[str, Literal["rule", "choice"]]:
+        """The signatures that rules derive, other than from atoms of the same predicate, or that they may choose."""
+        from engine.explain.reach import derivable
+
+        with self._branch as branch:
+            return derivable(branch.workspace)
+
+    def parse(self, facts: Facts) -> list[Atom]:
+        """The atoms that `tell` would take these facts for."""
+        with self._branch as branch:
+            return list(map(read_atom, _texts(facts, branch.workspace)))
+
+    def candidates(self, pattern: str, *, near: Facts = ()) -> Iterator[Atom]:
+        """The instances of one atom that a repair would try. The values of `near` count too, and order the numbers."""
+        from engine.explain.fillings import fillings
+
+        with self._branch as branch:
+            return fillings(branch.workspace, pattern, _texts(near, branch.workspace))
+
+    def dependants(self, atoms: Facts, *, depth: int | None = None) -> dict[Atom, list[Atom]]:
+        """For each atom, the beliefs that a rule derives from it; then the same for those, to some depth."""
+        from engine.explain.reach import dependants
+
+        with self._branch as branch:
+            return dependants(branch.workspace, _texts(atoms, branch.workspace), depth)
 
     # Explanations
 
@@ -443,6 +507,11 @@ class Graph:
         """Check the hash chain, and derive every revision's beliefs again. Returns the number of revisions."""
         with self._branch as branch:
             return audit.verify(branch.ledger, branch.caller.limits, branch.on_verified)
+
+
+def _texts(facts: Facts, workspace: Workspace) -> list[str]:
+    program = workspace.program
+    return read_facts(_listed(facts), program, FactReader(program.constants, workspace.limits))
 
 
 def _telling(tell: Facts, retract: Facts) -> Plan:

@@ -32,6 +32,7 @@ _MODULES = {
     "repl": ["repl"],
     "serve": ["serve"],
     "test": ["test"],
+    "pack": ["pack"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 """Each command's module in this package. Its function has the command's name, unless the module has `SUBCOMMANDS`."""

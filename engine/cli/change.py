@@ -16,9 +16,11 @@ from engine.cli.options import (
     Message,
     OptionalDb,
     OptionalFiles,
+    Packs,
     Retract,
     Running,
     Tell,
+    need_input,
     read_constants,
     texts_and_files,
 )
@@ -26,7 +28,9 @@ from engine.errors import InputError
 
 
 def tell(
-    items: Annotated[list[str], Argument(metavar="FACT|FILE", help="Facts, rule files and data files.")],
+    items: Annotated[
+        list[str] | None, Argument(metavar="[FACT|FILE]...", help="Facts, rule files and data files.")
+    ] = None,
     *,
     source: Annotated[str, Option("--source", metavar="NAME", help="The source of the facts that you type.")] = "told",
     const: Constants = None,
@@ -42,12 +46,13 @@ def tell(
 
     The ledger is created if need be. Loading a file again tells and retracts only the difference.
     """
+    need_input(items, data.pack, "FACT|FILE")
     (facts, files), constants = texts_and_files(items), read_constants(const)
     if source != "told" and not facts:
         raise InputError("--source is for facts that you type", hint="a file is the source of its own facts")
     with run.writing(db, branch, author, create=True) as graph, graph.transaction(message) as change:
-        if files or constants:
-            graph.load(*files, constants=constants, **data.given())
+        if (origins := data.with_packs(graph, db, files)) or constants:
+            graph.load(*origins, constants=constants, **data.given())
         graph.tell(facts, source=source)
     output.print_change(change, as_json)
 
@@ -55,6 +60,7 @@ def tell(
 def retract(
     facts: Annotated[list[str], Argument(metavar="FACT", help="Told facts.")],
     *,
+    pack: Packs = None,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
@@ -66,13 +72,22 @@ def retract(
     if files := texts_and_files(facts)[1]:
         raise InputError(f"{files[0]} is not a fact", hint="`tenet unload` removes a file with its facts")
     with run.writing(db, branch, author) as graph:
+        if pack:
+            from engine.cli import packing
+
+            packing.for_reading(graph, pack)
         change = graph.retract(facts, message=message)
     output.print_change(change, as_json)
 
 
 def unload(
-    sources: Annotated[list[str], Argument(metavar="SOURCE", help="Loaded files, or names given with --source.")],
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Loaded files, or names given with --source.")
+    ] = None,
     *,
+    pack: Annotated[
+        list[str] | None, Option("--pack", metavar="NAME", help="A pack to remove. Its dependencies stay.")
+    ] = None,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
@@ -81,8 +96,13 @@ def unload(
     run: Running,
 ) -> None:
     """Remove files or sources, with their rules and facts."""
+    need_input(sources, pack, "SOURCE")
     with run.writing(db, branch, author) as graph, graph.transaction(message) as change:
-        for source in sources:
+        if pack:
+            from engine.cli import packing
+
+            graph.load(*packing.to_unload(graph, pack))
+        for source in sources or ():
             graph.unload(source)
     output.print_change(change, as_json)
 

@@ -1,13 +1,25 @@
 """`tenet check` and `tenet compile`: read rule files, and run nothing."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from engine import direct
 from engine.cli import output
-from engine.cli.options import Bounds, Constants, Data, Files, Json, RuleFiles, read_constants
-from engine.errors import Diagnostic, InputError
+from engine.cli.options import (
+    Bounds,
+    Constants,
+    Data,
+    FilesBesidePacks,
+    Json,
+    Packs,
+    RuleFiles,
+    need_input,
+    read_constants,
+)
+from engine.errors import Diagnostic, InputError, Source
 from engine.externals.registry import Registry
 
 
@@ -17,8 +29,18 @@ def _to_dict(diagnostic: Diagnostic) -> dict[str, object]:
     return {"severity": diagnostic.severity, **place, "message": diagnostic.message, "hint": diagnostic.hint}
 
 
+def _with_packs(files: Sequence[Path] | None, packs: Sequence[str] | None) -> tuple[list[Path | Source], Registry]:
+    need_input(files, packs)
+    if not packs:
+        return list(files or ()), Registry()
+    from engine.cli import packing
+
+    texts, registry = packing.for_files(packs)
+    return [*texts, *(files or ())], registry
+
+
 def check(
-    files: Files,
+    files: FilesBesidePacks = None,
     *,
     const: Constants = None,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
@@ -30,7 +52,12 @@ def check(
     from engine.checking import check_files
 
     with output.progress("checking"), bounds.whole_run() as limits:
-        found = check_files(files, read_constants(const), limits, data.given())
+        origins, registry = _with_packs(files, data.pack)
+        found = check_files(origins, read_constants(const), limits, data.given(), registry)
+    report(found, strict, as_json)
+
+
+def report(found: Sequence[Diagnostic], strict: bool, as_json: bool) -> None:
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     failed = bool(errors or (strict and found))
     if as_json:
@@ -43,8 +70,9 @@ def check(
 
 
 def compile(
-    files: RuleFiles,
+    files: RuleFiles = None,
     *,
+    pack: Packs = None,
     const: Constants = None,
     incremental: Annotated[
         bool, Option("--incremental", help="Print the delta parts that ground the stratified joins on each change.")
@@ -56,10 +84,11 @@ def compile(
     from engine.files import is_data_file
     from engine.language.deltas import compile_deltas
 
-    if data := next(filter(is_data_file, files), None):
+    if data := next(filter(is_data_file, files or ()), None):
         raise InputError(f"{data} is a data file, and only rules are compiled", hint="`tenet query` shows its facts")
     with output.progress("compiling"), bounds.whole_run() as limits:
-        read = direct.Files.read(files, read_constants(const), limits, Registry())
+        origins, registry = _with_packs(files, pack)
+        read = direct.Files.read(origins, read_constants(const), limits, registry)
         text = (compile_deltas(read.program.lowering.clauses).compiled if incremental else read.compile()).text
     if as_json:
         output.print_json({"program": text})

@@ -17,7 +17,7 @@ from engine.cli import output
 from engine.cli.common import read_constants as read_constants
 from engine.cli.common import whole_run
 from engine.config import ModelChoice, read_config
-from engine.errors import InputError, LedgerError
+from engine.errors import InputError, LedgerError, Source
 from engine.limits import Limits
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ def _above_zero(value: float | None) -> float | None:
 
 
 Files = Annotated[list[Path], Argument(metavar="FILE", help="Rule files and data files.")]
-RuleFiles = Annotated[list[Path], Argument(metavar="FILE", help="Rule files.")]
+FilesBesidePacks = Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="Rule files and data files.")]
+RuleFiles = Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="Rule files.")]
 OptionalFiles = Annotated[
     list[Path] | None, Argument(metavar="FILE", help="Rule files and data files, in place of --db.")
 ]
@@ -84,13 +85,17 @@ MaxTokens = Annotated[
 ]
 Encoding = Annotated[str | None, Option("--encoding", metavar="NAME", help="The text encoding.")]
 DecimalMark = Annotated[str | None, Option("--decimal", metavar="MARK", help='The decimal mark: "." or ",".')]
+Packs = Annotated[
+    list[str] | None, Option("--pack", metavar="NAME", help="A rule pack, by name or folder, with its dependencies.")
+]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
-    """How to read data files."""
+    """The packs that go with the files, and how to read data files."""
 
+    pack: Packs = None
     relation: Annotated[
         str | None, Option("--relation", metavar="NAME", help="The relation to fill, if not the file's name.")
     ] = None
@@ -101,7 +106,15 @@ class Data:
 
     def given(self) -> dict[str, Any]:
         """As keyword arguments for `Graph.load` and `Graph.solve`."""
-        return {name: value for name, value in vars(self).items() if value is not None}
+        return {name: value for name, value in vars(self).items() if value is not None and name != "pack"}
+
+    def with_packs(self, graph: "Graph", db: Path | None, files: Sequence[Path] | None) -> list[Path | Source]:
+        """What to load into a graph: the packs' rules, and then the files. The packs' externals are registered."""
+        if not self.pack:
+            return list(files or ())
+        from engine.cli import packing
+
+        return [*packing.for_graph(graph, self.pack, db, bool(files)), *(files or ())]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,17 +186,23 @@ class Bounds:
         data: Data | None = None,
     ) -> Iterator["Graph"]:
         """A ledger's graph, or that of some files, for one command that changes nothing."""
-        options = data.given() if data else {}
+        data = data or Data()
+        options = data.given()
         if db and (files or constants or options):
             hint = "leave out --db, or first put them in the ledger with `tenet tell`"
             raise InputError("files, constants and data options cannot be combined with --db here", hint=hint)
-        if not db and not files:
+        if not db and not files and not data.pack:
             raise InputError("there is nothing to read", hint="name rule and data files, or a ledger with --db FILE")
         if not db and (at is not None or branch != "main"):
             raise InputError("--at and --branch need a ledger", hint="name one with --db FILE")
         with self._working(db, branch, None, read_only=bool(db)) as graph:
-            if files:
-                output.print_warnings(graph.load(*files, constants=read_constants(constants), **options).warnings)
+            if not db:
+                origins = data.with_packs(graph, None, files)
+                output.print_warnings(graph.load(*origins, constants=read_constants(constants), **options).warnings)
+            elif data.pack:
+                from engine.cli import packing
+
+                packing.for_reading(graph, data.pack)
             yield graph if at is None else graph.at(at)
 
 
@@ -241,6 +260,11 @@ def protect(target: Path | None, inputs: Sequence[Path | None]) -> None:
         # An export to a folder writes a CSV file for each relation.
         if path.samefile(target) or (path.suffix.lower() == ".csv" and path.parent.samefile(target)):
             raise InputError(f"writing to {target} could overwrite the input {path}", hint="choose another name")
+
+
+def need_input(arguments: Sequence[object] | None, packs: Sequence[str] | None, name: str = "FILE") -> None:
+    if not arguments and not packs:
+        raise InputError(f"Missing argument '{name}'.", hint="give at least one, or a pack with --pack NAME")
 
 
 def texts_and_files(arguments: Sequence[str] | None) -> tuple[list[str], list[Path]]:

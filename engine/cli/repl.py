@@ -37,7 +37,7 @@ def repl(
         raise InputError("--branch needs a ledger", hint="name one with --db FILE")
     constants, interactive = read_constants(const), bool(sys.stdin and sys.stdin.isatty()) and output.on_terminal()
     with run.open(db, branch, author=author) as graph:
-        shell = Shell(graph, files or [], constants, data.given())
+        shell = Shell(graph, data.with_packs(graph, db, files), constants, data.given())
         if interactive:
             from engine.cli.prompt import line_reader
 

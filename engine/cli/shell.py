@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.cli import output
-from engine.errors import InputError
+from engine.errors import InputError, Source
 from engine.graph import Graph
 from engine.history.change import Change
 from engine.language.mistakes import did_you_mean
@@ -69,11 +69,12 @@ def _facts(text: str) -> str:
 
 class Shell:
     def __init__(
-        self, graph: Graph, files: Sequence[Path], constants: Mapping[str, str], options: Mapping[str, Any]
+        self, graph: Graph, files: Sequence[Path | Source], constants: Mapping[str, str], options: Mapping[str, Any]
     ) -> None:
         self.graph = graph
         self.done = False
-        self._files = list(files)
+        self._files = [file for file in files if isinstance(file, Path)]
+        self._packs = [file for file in files if isinstance(file, Source)]
         self._constants = constants
         self._options = options
         self._earlier: list[int] = []
@@ -81,9 +82,9 @@ class Shell:
         self._newest = 0
 
     def start(self) -> None:
-        if self._files or self._constants:
+        if (origins := [*self._packs, *self._files]) or self._constants:
             with output.progress("loading"):
-                change = self.graph.load(*self._files, constants=self._constants, message="load", **self._options)
+                change = self.graph.load(*origins, constants=self._constants, message="load", **self._options)
             output.print_warnings(change.warnings)
 
     def goes_on(self, text: str) -> bool:
@@ -129,7 +130,8 @@ class Shell:
         if not (files := files or self._files):
             raise InputError("no file has been loaded", hint="name one: load rules.lp")
         message = f"load {' '.join(map(str, files))}"
-        self._change(lambda: self.graph.load(*files, constants=self._constants, message=message, **self._options))
+        origins = [*self._packs, *files]
+        self._change(lambda: self.graph.load(*origins, constants=self._constants, message=message, **self._options))
         self._files = list(dict.fromkeys([*self._files, *files]))
 
     def _unload(self, text: str) -> None:

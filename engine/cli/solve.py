@@ -12,10 +12,11 @@ from engine.cli.options import (
     Constants,
     Data,
     Export,
-    Files,
+    FilesBesidePacks,
     Json,
     OptionalDb,
     Running,
+    need_input,
     protect,
     read_constants,
 )
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def solve(
-    files: Files,
+    files: FilesBesidePacks = None,
     *,
     models: Annotated[
         int, Option("--models", "-n", metavar="N", min=0, max=2**31 - 1, help="How many answer sets; 0 for all.")
@@ -52,7 +53,8 @@ def solve(
 
     With --db, the files are loaded into the ledger as one revision, and calls are recorded there.
     """
-    constants, options = read_constants(const), data.given()
+    need_input(files, data.pack)
+    files, constants, options = files or [], read_constants(const), data.given()
     if branch != "main" and not db:
         raise InputError("--branch needs a ledger", hint="name one with --db FILE")
     if watch:
@@ -61,7 +63,7 @@ def solve(
         from engine.cli.watch import watch as follow
 
         with run.open(db, branch) as graph:
-            follow(graph, files, models, constants, options, as_json)
+            follow(graph, data.with_packs(graph, db, files), models, constants, options, as_json)
         return
     protect(export, [*files, db])
     _protect_rules(save_answers)
@@ -70,7 +72,9 @@ def solve(
 
     run.models()  # A bad SPEC is an error even where no model is needed.
     solving = Solving(files, constants, models, stats, options, keep_calls=bool(save_answers))
-    solving.run(run.limits(), run.timeout, lambda limits: run.open(db, branch, limits=limits), may_be_direct=not db)
+    solving.origins = lambda graph: data.with_packs(graph, db, files)
+    direct = not db and not data.pack
+    solving.run(run.limits(), run.timeout, lambda limits: run.open(db, branch, limits=limits), may_be_direct=direct)
     status = solving.report(as_json)
     if export and solving.solution.models:
         _export(export, solving.solution.models[0], solving.solution.relations)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from engine.cli import output
 from engine.cli.common import whole_run
 from engine.direct import solve_directly
-from engine.errors import ConstraintError, LimitError
+from engine.errors import ConstraintError, LimitError, Source
 from engine.files import is_data_file
 from engine.numbers import write_number
 from engine.solver.solution import RuleStats, Solution
@@ -33,6 +33,8 @@ class Solving:
     stats: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     keep_calls: bool = False
+    origins: Callable[[Graph], Sequence[Path | Source]] | None = None
+    """What a graph loads, if that is more than the files."""
 
     solution: Solution = field(default_factory=Solution, init=False)
     calls: Sequence[Call] = field(default=(), init=False)
@@ -63,9 +65,10 @@ class Solving:
                 self.solution.error = error
 
     def _solve_in(self, graph: Graph) -> None:
+        origins = self.origins(graph) if self.origins else self.files
         try:
             solution = graph.solve(
-                *self.files, models=self.models, constants=self.constants, stats=self.stats, **self.options
+                *origins, models=self.models, constants=self.constants, stats=self.stats, **self.options
             )
         finally:
             self.solution.live_calls, self.solution.recorded_calls = graph.call_counts

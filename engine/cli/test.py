@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from engine.cli import output
 from engine.cli.options import Bounds, Json
-from engine.errors import Location
+from engine.errors import InputError, Location
 
 if TYPE_CHECKING:
     from engine.testing import Report, Result
@@ -22,6 +22,13 @@ def test(
     match: Annotated[
         str, Option("--match", "-k", metavar="TEXT", show_default=False, help="Only tests with this in their name.")
     ] = "",
+    pack: Annotated[
+        list[str] | None,
+        Option("--pack", metavar="NAME", help="Run this pack's tests; or with PATH, load it for them."),
+    ] = None,
+    mutate: Annotated[
+        bool, Option("--mutate", help="Drop each rule of the packs in turn, and fail if no test notices.")
+    ] = False,
     as_json: Json = False,
     bounds: Bounds,
 ) -> None:
@@ -31,15 +38,33 @@ def test(
     """
     from engine.testing import run_tests
 
-    report = run_tests(*paths or [Path()], match=match, limits=bounds.limits(), on_result=None if as_json else _print)
+    if mutate and (paths or not pack):
+        raise InputError("--mutate is for a pack's own tests", hint="give --pack NAME, and no PATH")
+    limits, on_result = bounds.limits(), None if as_json else _print
+    unnoticed: list[Location] | None = None
+    if pack:
+        from engine.reasoning.packs import loading, testing
+
+        resolution = loading.resolve_beside((), pack)
+        report = testing.run_pack_tests(resolution, paths or (), match=match, limits=limits, on_result=on_result)
+        if mutate and report.passed:
+            with output.progress("dropping rules"):
+                unnoticed = [
+                    at for at, noticed in testing.mutate(resolution, match=match, limits=limits) if not noticed
+                ]
+    else:
+        report = run_tests(*paths or [Path()], match=match, limits=limits, on_result=on_result)
     for error in report.errors:
         output.print_error(error)
     if as_json:
-        output.print_json(_as_json(report))
+        mutants = {} if unnoticed is None else {"passed": not unnoticed, "unnoticed": _rules(unnoticed)}
+        output.print_json(_as_json(report) | mutants)
     else:
         output.print_lines(f"never fired  {at}: {_first_line(at)}" for at in report.never_fired)
-        output.print_marked([_summary(report)])
-    if not report.passed:
+        output.print_lines(f"not missed   {at}: {_first_line(at)}" for at in unnoticed or ())
+        mutated = "" if unnoticed is None else f"; {len(unnoticed)} can be dropped unnoticed"
+        output.print_marked([_summary(report) + mutated])
+    if unnoticed or not report.passed:
         raise Exit(2 if report.errors else 1)
 
 
@@ -59,6 +84,10 @@ def _summary(report: "Report") -> str:
     return f"% {len(report.results) - failed} passed, {failed} failed{unread}; {fired} of {report.rules} rules fired"
 
 
+def _rules(places: list[Location]) -> list[dict[str, str]]:
+    return [{"location": str(at), "rule": _first_line(at)} for at in places]
+
+
 def _as_json(report: "Report") -> dict[str, object]:
     return {
         "passed": report.passed,
@@ -68,5 +97,5 @@ def _as_json(report: "Report") -> dict[str, object]:
         ],
         "errors": list(map(str, report.errors)),
         "rules": report.rules,
-        "never_fired": [{"location": str(at), "rule": _first_line(at)} for at in report.never_fired],
+        "never_fired": _rules(report.never_fired),
     }

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import watchfiles
 
 from engine.cli import output
-from engine.errors import EngineError
+from engine.errors import EngineError, Source
 from engine.files import is_data_file
 from engine.graph import Graph
 from engine.numbers import write_number
@@ -32,7 +32,7 @@ class _Stamp(NamedTuple):
 
 def watch(
     graph: Graph,
-    files: Sequence[Path],
+    files: Sequence[Path | Source],
     models: int,
     constants: Mapping[str, object],
     options: Mapping[str, Any],
@@ -42,7 +42,7 @@ def watch(
     good: Solution | None = None
     while True:
         # Taken first, so that a save during the solve is not missed.
-        stamps = _stamps(_inputs(files))
+        stamps = _stamps(_inputs([file for file in files if isinstance(file, Path)]))
         try:
             with output.progress("solving") as report:
                 graph.on_progress(report)

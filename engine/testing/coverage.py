@@ -8,7 +8,7 @@ out, a cost when a candidate would pay it, and an `ensure` when it fails.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from engine.errors import EngineError, Location
@@ -44,7 +44,8 @@ def _authored(program: Program) -> Iterator[s.Rule]:
 class Coverage:
     """Rules are known by file and offset, so that several test files may cover one rule file together."""
 
-    def __init__(self) -> None:
+    def __init__(self, covered: Callable[[str], bool]) -> None:
+        self._covered = covered
         self.rules: dict[tuple[Path, int], Location] = {}
         self._fired: set[tuple[Path, int]] = set()
 
@@ -53,7 +54,7 @@ class Coverage:
 
     def observe(self, workspace: Workspace) -> None:
         """Note the rules that fire in a state, which may be one that is being refused."""
-        rules = list(_authored(workspace.program))
+        rules = [rule for rule in _authored(workspace.program) if self._covered(rule.at.file)]
         files = {name: Path(name).resolve() for name in {rule.at.file for rule in rules}}
         keys: list[tuple[Path, int]] = []
         probes = []

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from engine.errors import EngineError, InputError
 from engine.graph import File, Graph
+from engine.language import syntax as s
 from engine.limits import Limits
 from engine.solver.client import Solver
-from engine.testing.cases import Answer
+from engine.testing.cases import Answer, Case
 from engine.testing.coverage import Coverage
 from engine.testing.reader import read_cases
 from engine.testing.report import Report, Result
 from engine.testing.script import StandIns
-from engine.testing.trial import Trial
+from engine.testing.trial import Given, Trial
 
 _SUFFIX = ".test"
+_Scripted = list[s.External]
 
 
 def run_tests(
@@ -31,32 +34,67 @@ def run_tests(
 
     `prepare` gets each test's empty graph, to register external atoms. Finding no test is an error.
     """
-    limits, solver, coverage = limits or Limits(), Solver(), Coverage()
-    files = {file.resolve(): file for path in paths for file in _test_files(Path(path))}
-    results: list[Result] = []
-    errors: list[EngineError] = []
+    return run_given(paths, Given(prepare), match, limits or Limits(), on_result)
+
+
+def run_given(
+    paths: Sequence[File], given: Given, match: str, limits: Limits, on_result: Callable[[Result], object] | None
+) -> Report:
+    coverage, results = Coverage(given.covered), []
+    cases, errors = _read(paths, match, limits)
+    with _trials(given, coverage, limits) as run:
+        for case, scripted in cases:
+            results.append(Result(case.name, case.at, run(case, scripted)))
+            if on_result:
+                on_result(results[-1])
+    return Report(results, errors, len(coverage.rules), coverage.never_fired())
+
+
+def any_fails(paths: Sequence[File], given: Given, match: str, limits: Limits, likely: Collection[str]) -> bool:
+    """Stop at the first test that fails. Those that expect something of the `likely` predicates run first."""
+
+    def mentions(case: Case) -> int:
+        expected = (part for stage in case.stages for expect in stage.expectations for part in expect.body)
+        return sum(atom.name in likely and not atom.sign for atom in s.find(s.Pred, *expected))
+
+    cases = sorted(_read(paths, match, limits)[0], key=lambda pair: -mentions(pair[0]))
+    with _trials(given, Coverage(lambda name: False), limits) as run:
+        return any(run(case, scripted) for case, scripted in cases)
+
+
+@contextlib.contextmanager
+def _trials(given: Given, coverage: Coverage, limits: Limits) -> Iterator[Callable[[Case, _Scripted], list[str]]]:
+    solver = Solver()
+
+    def run(case: Case, scripted: _Scripted) -> list[str]:
+        return Trial(StandIns([*given.externals, *scripted]), solver, coverage, limits, given).run(case)
+
     try:
-        for file in files.values():
-            try:
-                cases = read_cases(file, limits)
-            except EngineError as error:
-                errors.append(error)
-                continue
-            edits = (edit for case in cases for stage in case.stages for edit in stage.edits)
-            scripted = [atom for edit in edits if isinstance(edit, Answer) for atom in edit.externals]
-            for case in (case for case in cases if match in case.name):
-                failures = Trial(StandIns(scripted), solver, coverage, limits).run(case, prepare)
-                results.append(Result(case.name, case.at, failures))
-                if on_result:
-                    on_result(results[-1])
+        yield run
     finally:
         solver.stop()
-    if not results and not errors:
+
+
+def _read(paths: Sequence[File], match: str, limits: Limits) -> tuple[list[tuple[Case, _Scripted]], list[EngineError]]:
+    """The chosen tests, each with the externals that its file answers, and an error for each unreadable file."""
+    files = {file.resolve(): file for path in paths for file in _test_files(Path(path))}
+    chosen: list[tuple[Case, _Scripted]] = []
+    errors: list[EngineError] = []
+    for file in files.values():
+        try:
+            cases = read_cases(file, limits)
+        except EngineError as error:
+            errors.append(error)
+            continue
+        edits = (edit for case in cases for stage in case.stages for edit in stage.edits)
+        scripted = [atom for edit in edits if isinstance(edit, Answer) for atom in edit.externals]
+        chosen += [(case, scripted) for case in cases if match in case.name]
+    if not chosen and not errors:
         if match and files:
             raise InputError(f"no test has `{match}` in its name")
         hint = f"the tests of orders.lp go in orders{_SUFFIX}; `tenet init` writes an example"
         raise InputError(f"found no tests in {', '.join(map(str, paths))}", hint=hint)
-    return Report(results, errors, len(coverage.rules), coverage.never_fired())
+    return chosen, errors
 
 
 def _test_files(path: Path) -> Iterator[Path]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from engine.beliefs.beliefs import Inconsistent
 from engine.beliefs.integrity import Keys
-from engine.errors import ConstraintError, Diagnostic, EngineError, InputError, Location
+from engine.errors import ConstraintError, Diagnostic, EngineError, InputError, Location, Source
 from engine.graph import Graph
 from engine.history import answering
-from engine.history.draft import Draft
+from engine.history.draft import Draft, source_name
 from engine.history.sections import ANSWERS, fact_sections
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
@@ -22,15 +23,30 @@ from engine.testing.coverage import Coverage
 from engine.testing.script import ScriptedCaller, StandIns
 
 
+class Given(NamedTuple):
+    """What every test of a run starts with, beside what its file loads."""
+
+    prepare: Callable[[Graph], object] | None = None
+    texts: Sequence[Source] = ()
+    """Loaded with each `load`. One that has the name of a file stands for that file."""
+    externals: Sequence[s.External] = ()
+    """Uses of the externals that the rules may have without anyone's registering them."""
+    known: Collection[str] = ()
+    """Signatures that an `expect` may name, though no rule mentions them."""
+    covered: Callable[[str], bool] = bool
+    """Whether the rules of the file or text with some name are watched for firing."""
+
+
 class Trial:
     """Tests share the `solver`, since starting a worker costs more than most tests. They share nothing else."""
 
-    def __init__(self, registry: StandIns, solver: Solver, coverage: Coverage, limits: Limits) -> None:
+    def __init__(self, registry: StandIns, solver: Solver, coverage: Coverage, limits: Limits, given: Given) -> None:
         self._graph = Graph(limits=limits, author="test")
         self._branch = branch = self._graph._branch
         self._registry = registry
         self._coverage = coverage
-        self._known: set[str] = set()
+        self._given = given
+        self._known = set(given.known)
         branch.solver = solver
         branch.caller = self._caller = ScriptedCaller(registry, branch.ledger, limits)
         blame = branch.store.blame
@@ -41,11 +57,11 @@ class Trial:
 
         branch.store.blame = observe_refusal
 
-    def run(self, case: Case, prepare: Callable[[Graph], object] | None) -> list[str]:
+    def run(self, case: Case) -> list[str]:
         """The failures of the first stage that has any: what follows it would rest on a wrong state."""
         try:
-            if prepare:
-                prepare(self._graph)
+            if self._given.prepare:
+                self._given.prepare(self._graph)
             self._registry.declare_missing()
             return next(filter(None, (self._stage(stage, case.at) for stage in case.stages)), [])
         finally:
@@ -83,11 +99,16 @@ class Trial:
     def _plan(self, draft: Draft, edits: Sequence[Edit]) -> None:
         loads = [edit for edit in edits if isinstance(edit, Load)]
         constants = {edit.name: edit.value for edit in edits if isinstance(edit, Constant)}
+        texts, base = self._given.texts, self._branch.store.base
+        names = {text.name for text in texts}
         for load in loads:
-            if missing := next((path for path in load.paths if not path.is_file()), None):
+            absent = (path for path in load.paths if not path.is_file() and source_name(path, base) not in names)
+            if missing := next(absent, None):
                 raise InputError(f"there is no file {missing}", load.at, "the path is relative to the test file")
-        if loads or constants:
-            draft.load(list(dict.fromkeys(path for load in loads for path in load.paths)), constants, {})
+        first = bool(texts) and not draft.workspace.state
+        if loads or constants or first:
+            paths = dict.fromkeys(path for load in loads for path in load.paths)
+            draft.load([*(texts if loads or first else ()), *paths], constants, {})
         self._caller.constants = draft.program.constants
         for edit in edits:
             if isinstance(edit, Tell):

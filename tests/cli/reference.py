@@ -13,7 +13,7 @@ _BOUNDS = [field.name for field in dataclasses.fields(options.Bounds)]
 _GROUPS = {
     "Limits": _BOUNDS,
     "Model calls": [field.name for field in dataclasses.fields(options.Running) if field.name not in _BOUNDS],
-    "Data files": [field.name for field in dataclasses.fields(options.Data)],
+    "Data files": [field.name for field in dataclasses.fields(options.Data) if field.name != "pack"],
 }
 
 

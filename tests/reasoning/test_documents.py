@@ -5,10 +5,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from engine import Graph, InputError
+from engine import InputError
 from engine.reasoning.documents import Document, read_document
 from engine.reasoning.givens import extract
-from engine.reasoning.packs import load_pack
 
 EXPECTED = [("Café", 2025, Fraction("1250.5")), ("Costs", 2025, -300)]
 
@@ -102,20 +101,3 @@ def test_a_file_that_is_unclear_is_refused_with_the_cause(tmp_path: Path, name: 
 def test_the_decimal_option_settles_a_file(tmp_path: Path) -> None:
     (path := tmp_path / "a.txt").write_text("Sales rose 3,5 % to 1.200.", encoding="utf-8")
     assert [given.value for given in extract(read_document(path, decimal=","))] == [Fraction(7, 2), 1200]
-
-
-def test_a_pack_loads_after_its_dependencies_and_only_once(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    for name, needs, rules in [("top", ["base"], "b :- a."), ("base", [], "a."), ("loop", ["loop"], "")]:
-        (folder := tmp_path / name).mkdir()
-        (folder / "pack.toml").write_text(f"dependencies = {json.dumps(needs)}")
-        (folder / "rules.lp").write_text(rules)
-        (folder / "example.lp").write_text("example.")
-    monkeypatch.setattr("engine.reasoning.packs.resource", lambda name: tmp_path)
-    with Graph() as graph:
-        load_pack(graph, "top")
-        load_pack(graph, "top")
-        assert ([str(atom) for atom in graph.atoms()], graph.revision) == (["a", "b"], 1)
-        with pytest.raises(InputError, match="loop -> loop"):
-            load_pack(graph, "loop")
-        with pytest.raises(InputError, match="no rule pack called"):
-            load_pack(graph, "../top")

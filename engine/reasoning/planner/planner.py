@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from engine.errors import ExternalError, InputError
 from engine.reasoning.packs import load_pack
 from engine.reasoning.planner.formulas import checked_name
-from engine.reasoning.planner.pieces import Piece, piece_id, plan_facts, read_plan, written_formula, written_plan
+from engine.reasoning.planner.pieces import Piece, piece_id, plan_facts, read_plan
 from engine.reasoning.planner.states import PieceState, dotted, in_words, read_states
 from engine.values import Atom, Id
 
@@ -47,10 +47,6 @@ class Planner:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        # A fork, or a graph that has had a planner, knows these already.
-        with suppress(InputError):
-            graph.external(name="planner.plan")(written_plan)
-            graph.external(name="planner.formula")(written_formula)
         load_pack(graph, "planner")
 
     # Inputs

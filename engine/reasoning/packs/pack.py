@@ -1,0 +1,95 @@
+"""One pack: its folder, where it comes from, and its files."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from engine.errors import InputError, Source
+from engine.language.modules import read_source
+from engine.language.parser import parse
+from engine.language.renaming import Statement
+from engine.limits import Limits
+from engine.reasoning.packs.manifest import Manifest, key_of, read_manifest
+
+Origin = Literal["shipped", "installed", "user", "room", "folder"]
+
+EXAMPLE = "example.lp"
+
+
+def is_rule_file(name: str) -> bool:
+    """example.lp is no part of the rules, and neither is what goes with it, such as example-answers.lp."""
+    return name.endswith(".lp") and not name.startswith(("example", "."))
+
+
+@functools.lru_cache(maxsize=512)
+def statements_of(source: Source) -> tuple[Statement, ...]:
+    return tuple(parse(source))
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    origin: Origin
+    entry_name: str | None = None
+    entry_function: str | None = None
+    """For an installed pack with Python, `module:function`."""
+
+    @functools.cached_property
+    def manifest(self) -> Manifest:
+        manifest = read_manifest(self.folder)
+        if self.entry_name and key_of(self.entry_name) != key_of(manifest.name):
+            message = f"the entry point `{self.entry_name}` leads to a pack called {manifest.name}"
+            raise InputError(message, manifest.locate("name"), "give both the same name")
+        return manifest
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def key(self) -> str:
+        """What it is looked up by, also if its manifest cannot be read."""
+        if self.entry_name or self.origin == "shipped":
+            return key_of(self.entry_name or self.folder.name)
+        try:
+            return key_of(self.name)
+        except InputError:
+            return key_of(self.folder.name)
+
+    @property
+    def python(self) -> str | None:
+        """The function that registers its externals."""
+        return self.entry_function or self.manifest.python
+
+    @property
+    def prefix(self) -> str:
+        """What stands before its private names."""
+        return f"{self.name.replace('-', '_')}__"
+
+    @functools.cached_property
+    def rules(self) -> list[Source]:
+        """The rule files as they are written, each under its path."""
+        return [read_source(path, Limits()) for path in sorted(self.folder.iterdir()) if is_rule_file(path.name)]
+
+    def statements(self) -> list[Statement]:
+        return [statement for source in self.rules for statement in statements_of(source)]
+
+    def to_dict(self) -> dict[str, object]:
+        where = {"origin": self.origin, "path": str(self.folder)}
+        try:
+            manifest = self.manifest
+        except InputError as error:
+            return {"name": self.key, **where, "error": error.message}
+        return {
+            "name": manifest.name,
+            "version": str(manifest.version),
+            "description": manifest.description,
+            **where,
+            "python": bool(self.python),
+            "engine": str(manifest.engine),
+            "dependencies": list(map(str, manifest.dependencies)),
+            **{key: list(getattr(manifest, key)) for key in ("reads", "provides", "decides", "constants", "externals")},
+        }
