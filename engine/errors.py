@@ -127,5 +127,13 @@ class ExternalError(EngineError):
     """Why that call failed, without its name."""
 
 
+class UnusableReplyError(ExternalError):
+    """The cause of a failed call in which the model did reply: it was cut off, or gave no value of the type."""
+
+
 class LedgerError(EngineError):
     """A ledger file is damaged, foreign, too new, busy or cannot be written."""
+
+
+class MovedError(LedgerError):
+    """A change was meant for one revision, and another writer has made a newer one."""

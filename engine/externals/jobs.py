@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.calls import Call, Request
-from engine.errors import ExternalError
+from engine.errors import ExternalError, UnusableReplyError
 from engine.externals.model import Model, Question
 from engine.externals.registry import External
 from engine.externals.replies import read_reply
@@ -80,7 +80,7 @@ class ModelJob:
             reply_tokens=call.reply_tokens + completion.reply_tokens,
         )
         if completion.cut_off:
-            raise ExternalError(
+            raise UnusableReplyError(
                 f"the reply of {call.model} was cut off at the token limit",
                 hint="ask for less, or allow more with --max-tokens (in Python, `open_model(max_tokens=)`)",
             )
@@ -90,7 +90,7 @@ class ModelJob:
         self._question = dataclasses.replace(question, rejected=(*question.rejected, completion.text))
         if len(self._question.rejected) < ATTEMPTS:
             return None
-        raise ExternalError(
+        raise UnusableReplyError(
             f"{call.model} gave no {question.answer} in {ATTEMPTS} attempts; it last said {completion.text[:200]!r}",
             hint="reword the prompt, or use a stronger model",
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from engine import Atom, ExternalError, Graph, LimitError
@@ -21,19 +21,19 @@ class Served(NamedTuple):
     """By the text of the request's id."""
 
 
-def serve(graph: Graph) -> Served:
+def serve(graph: Graph, only: Callable[[Value], bool] = lambda id: True) -> Served:
     """Send every request that is due, and those that the replies lead to. All of them share one budget of calls.
 
     A failed call becomes a `model_failure`. If no call could be tried, as with no model or a gap in a replay, that is
-    an error, and the request stays due.
+    an error, and the request stays due. So does one whose id `only` turns down.
     """
     answered, failures = 0, dict[str, ExternalError]()
     before = graph.model_call_counts[0]
     for _ in range(_MAX_ROUNDS):
-        if outdated := graph.query("model_outdated(Id)"):
-            forget(graph, [row["Id"] for row in outdated])
+        if outdated := [row["Id"] for row in graph.query("model_outdated(Id)") if only(row["Id"])]:
+            forget(graph, outdated)
             continue
-        due = [Atom("model_sent", *_columns(row)) for row in graph.query(f"model_due({_COLUMNS})")]
+        due = [Atom("model_sent", *_columns(row)) for row in graph.query(f"model_due({_COLUMNS})") if only(row["Id"])]
         if not due:
             return Served(answered, failures)
         if (spent := graph.model_call_counts[0] - before + len(failures)) and spent >= graph.limits.calls:

@@ -1,6 +1,7 @@
 import pytest
 
 from engine import ConstraintError, ExternalError, Graph, LimitError, Limits, ScriptedModel
+from engine.errors import UnusableReplyError
 from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import forget, serve
 
@@ -74,3 +75,11 @@ def test_endless_questions_stop_at_the_budget():
 def test_an_unknown_type_is_refused():
     with opened('model_request(q, "x", colour, default, 0).') as g, pytest.raises(ConstraintError, match="colour"):
         serve(g)
+
+
+def test_only_the_chosen_requests_are_sent_and_a_failure_tells_whether_the_model_replied():
+    with opened(VOTES, model=ScriptedModel({"pick": ["neither"]})) as g:
+        failures = serve(g, only=lambda id: str(id) in ("vote(0)", "vote(1)")).failures
+        replied = {id: isinstance(error.__cause__, UnusableReplyError) for id, error in failures.items()}
+        assert replied == {"vote(0)": True, "vote(1)": False}
+        assert {str(row["Id"]) for row in g.query("model_due(Id, _, _, _, _)")} == {"note", "vote(2)"}
