@@ -41,6 +41,19 @@ ANSWERS = [
     ("text.to_number", ['"many"'], None),
     ("text.to_id", ['"São Paulo"'], "sao_paulo"),
     ("text.to_id", ['"3M"'], None),
+    ("text.answer", [r'"Answer: 3\nNo, wait.\n**Final answer:** $1,200.\nDone."'], '"$1,200"'),
+    ("text.answer", ['"So the answer is 2.5. That is all."'], '"2.5"'),
+    ("text.answer", ['"The answer is St. Louis."'], '"St. Louis"'),
+    ("text.answer", [r'"The answer is $\\boxed{7}$."'], '"7"'),
+    ("text.answer", [r'"Answer:\nrain falls\nand stops"'], r'"rain falls\nand stops"'),
+    ("text.answer", [r'"6 * 7\n#### 42"'], '"42"'),
+    ("text.answer", ['"Paris."'], '"Paris"'),
+    ("text.answer", ['"It could be 3 or 4."'], None),
+    ("text.answer", ['"Answer:"'], None),
+    ("text.normal", ['"$1,200.50"'], '"1200.5"'),
+    ("text.normal", ["1200.5"], '"1200.5"'),
+    ("text.normal", ['" **New  York.**"'], '"new york"'),
+    ("text.normal", ['"5 km"'], '"5 km"'),
     ("date.make", ["2024", "2", "29"], '"2024-02-29"'),
     ("date.make", ["2025", "2", "29"], None),
     ("date.parse", ['"5 March 2025"'], '"2025-03-05"'),
@@ -62,6 +75,11 @@ ANSWERS = [
 @pytest.mark.parametrize(("name", "inputs", "answer"), ANSWERS)
 def test_answer(bench, name, inputs, answer):
     assert bench.rows(name, *inputs) == ([] if answer is None else [(answer,)])
+
+
+@pytest.mark.parametrize("text", [r'"Here you are.\n1. Tea\n2) tea.\n- ***\n* Cake"', r'"Two things:\nTea\n\nCake"'])
+def test_items_are_distinct_and_lose_their_bullets(bench, text):
+    assert bench.rows("text.items", text) == [("1", '"Tea"'), ("2", '"Cake"')]
 
 
 def test_split_keeps_positions_and_repeated_parts(bench):

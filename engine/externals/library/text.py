@@ -1,12 +1,21 @@
 """&text: strings. Positions count characters from 0."""
 
+import re
+import unicodedata
 from typing import Any
 
 from engine.externals.replies import read_constant, read_numeral
-from engine.numbers import Number
+from engine.numbers import Number, write_number
 from engine.values import Id, write_prose
 
 _MAX_LENGTH = 10_000_000
+_DECORATION = ' \t\r\n*`"\u201c\u201d'
+_ANSWER = re.compile(
+    r"\banswer[* ]{0,3}:|\b(?:the|final|my|correct) answer is\b:?|^#### (?=[-$\d][\d,.]*$)", re.I | re.M
+)
+_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{3})\. +(?=[A-Z])|(?<=\d)\. +(?=[A-Z])")
+_BULLET = re.compile(r"(?:[-*\u2022]|\(?\d{1,3}[.):])\s+")
 
 
 def _check_length(length: int) -> None:
@@ -86,3 +95,39 @@ def to_number(text: str) -> Number | None:
 def to_id(text: str) -> Id | None:
     """The constant for a text, `new_york` for "New York"; no row if there is none."""
     return read_constant(text)
+
+
+def answer(text: str) -> str | None:
+    """What a text gives as its answer, as in "Answer: 42" or "the answer is 42"; no row if it gives none."""
+    marks = [*_ANSWER.finditer(text)]
+    boxes = [*_BOXED.finditer(text, marks[-1].end() if marks else 0)]
+    if boxes:
+        stated = boxes[-1][1]
+    elif marks:
+        line, _, below = text[marks[-1].end() :].partition("\n")
+        if not line.strip(_DECORATION):
+            return below.strip(_DECORATION) or None
+        stated = line if marks[-1][0].endswith(":") else _SENTENCE_END.split(line)[0]
+    else:
+        stated = text if len(text.split()) == 1 else ""
+    return stated.lstrip(_DECORATION).rstrip(_DECORATION + ".") or None
+
+
+def items(text: str) -> list[tuple[int, str]]:
+    """The distinct items of a list, from position 1: its lines with a bullet or a number, or else all its lines."""
+    lines = [line.strip() for line in text.splitlines()]
+    marked = [line[bullet.end() :] for line in lines if (bullet := _BULLET.match(line))]
+    distinct: dict[str, str] = {}
+    for item in marked or [line for line in lines if not line.endswith(":")]:
+        if any(map(str.isalnum, item)):
+            distinct.setdefault(normal(item), item)
+    return list(enumerate(distinct.values(), 1))
+
+
+def normal(value: Any) -> str:
+    """One spelling for values that differ only in case, spacing, quotes, a final stop or how a number is written."""
+    text = write_number(value) if isinstance(value, Number) else write_prose(value)
+    text = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    text = text.lstrip(_DECORATION + "'").rstrip(_DECORATION + "'.!")
+    number = read_numeral(text)
+    return text if number is None else write_number(number)
