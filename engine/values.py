@@ -158,7 +158,16 @@ def split_atom(text: str) -> tuple[str, list[str]]:
     name, _, inner = text.partition("(")
     if "(" not in inner and '"' not in inner:
         return name, inner[:-1].split(",") if inner else []
-    args, depth, start = [], 0, 0
+    args: list[str] = []
+    depth = start = 0
+    if '"' not in inner:
+        for piece in inner[:-1].split(","):
+            if depth:
+                args[-1] += f",{piece}"
+            else:
+                args.append(piece)
+            depth += piece.count("(") - piece.count(")")
+        return name, args
     for token in _TOKEN.finditer(inner):
         if depth == 0 and token[0] in (",", ")"):
             args.append(inner[start : token.start()])

@@ -73,7 +73,10 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
         for term, kind in checks.declared_types(literal, program.relations, registry)
         if isinstance(term, s.Var) and not getattr(literal, "sign", 0)
     }
-    values = sorted((tuple(map(read_value, row)) for row in found), key=term_order)
+    # Rows share most of their values, so each is read and ranked once.
+    value = {text: read_value(text) for text in {text for row in found for text in row}}
+    rank = {text: place for place, text in enumerate(sorted(value, key=lambda text: term_order(value[text])))}
+    values = ([value[text] for text in row] for row in sorted(found, key=lambda row: [rank[text] for text in row]))
     return Rows(
         columns,
         (

@@ -90,6 +90,16 @@ def _new(atom: s.Pred, number: int, time: str, identity: str) -> str:
     return f"({','.join([time, identity, *map(str, atom.args)])}) = @new_{number}()"
 
 
+def _without_anonymous(atoms: list[s.Pred]) -> list[s.Pred]:
+    """For a `_` in an atom gringo keeps a projection rule, and grounds it in every call, whatever parts are named."""
+    names = s.Names("Unused")
+
+    def named(node: s.Node) -> s.Node:
+        return names.fresh(node.at) if isinstance(node, s.Var) and node.name == "_" else node
+
+    return [s.rewrite(atom, named) for atom in atoms]
+
+
 def _verdicts(rule: s.Rule, positive: list[s.Pred]) -> list[str] | None:
     """The calls that decide a clause's tests, if it can hand its instances over from inside its join.
 
@@ -115,6 +125,7 @@ def _joins(
     head = f"instance({time},({instance}))"
     if (verdicts := _verdicts(rule, positive)) is not None:
         head, tests = "", [f"1 = @emit({','.join([f'({instance})', *verdicts])})"]
+    positive = _without_anonymous(positive)
     old = [_stored(atom, inputs[atom.signature], identity) for atom, identity in zip(positive, ids, strict=True)]
     variants = {"": old}
     if len(old) > 1:

@@ -240,3 +240,9 @@ def test_datalog_agrees_with_pydatalog(seed, g):
         for name in [*names, "rest"]:
             answer = pydatalog.ask(f"{name}(X,Y)")
             assert {(row["X"], row["Y"]) for row in g.query(f"{name}(X,Y)")} == set(answer.answers if answer else ())
+
+
+def test_no_join_leaves_gringo_a_projection_to_ground_in_every_round(g):
+    g.load_text("p(1,f(2)). q(1,3). r(X) :- p(X,f(_)), q(X,_).")
+    joins = [line for line in inside(g).stratified.deltas.compiled.text.splitlines() if "#program join" in line]
+    assert g.holds("r(1)") and joins and not any("_)" in line for line in joins)
