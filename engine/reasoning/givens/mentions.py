@@ -11,6 +11,7 @@ from functools import cache
 
 from engine.numbers import Number, read_number, whole_if_possible
 from engine.reasoning.givens.given import Given
+from engine.reasoning.givens.groups import join_groups
 from engine.reasoning.givens.words import AND_A_PART, SCALES, WORDS, read_fraction, read_words
 from engine.tables.numerals import read_amount
 
@@ -24,7 +25,6 @@ SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "b
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _SPACES = str.maketrans("\u00a0\u2009\u202f\u2212\u2044\uff05", "   -/%")
-_THIN_GROUP = re.compile("(?<=[0-9])[\u00a0\u2009\u202f](?=[0-9]{3}(?![0-9]))")
 _VULGAR = "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _BEFORE = re.compile(rf"(?P<sign>(?<![\w)%.-])[-\u2013])?(?:(?P<currency>{CURRENCY}) ?(?P<inner>-|\( ?)?)?$", _FLAGS)
 _BRACKET = re.compile(r"(?P<verb>^|\b(?:of|was|were|is|to|from) )?(?P<open>\( ?)$", _FLAGS)
@@ -134,7 +134,7 @@ def _mentions(text: str, decimal: str) -> Iterator[Given]:
 
 def find_mentions(text: str, decimal: str) -> list[Given]:
     """The numbers of a text in order, without ids or places."""
-    plain = _THIN_GROUP.sub("'", text).translate(_SPACES)
+    plain = join_groups(text, "'").translate(_SPACES)
     givens = [replace(given, text=text[slice(*given.span)]) for given in _mentions(plain, decimal)]
     for index in range(len(givens) - 1):
         low, high = givens[index : index + 2]

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from engine.reasoning.givens.groups import join_groups
 from engine.reasoning.steps.syntax import Expression, Operand, Operation, number, parse_arithmetic
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
@@ -96,7 +97,7 @@ def equations(text: str) -> Iterator[Equation]:
 
 def plain(text: str) -> str:
     """The text without markup, and with one spelling for each operator."""
-    text = _MARK.sub(_unmark, text)
+    text = _MARK.sub(_unmark, join_groups(text, ","))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text
