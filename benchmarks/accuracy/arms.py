@@ -82,8 +82,9 @@ def _steered(setting: Setting) -> Iterator[Solver]:
             found = solve_with_model(
                 graph, baselines.asked(item), _givens(item), baselines.page(item), rounds=setting.rounds, gates=gates
             )
-        judged = [_judged(attempt.verdict) for attempt in found.attempts]
-        return Outcome(as_answer(found.answer), found.decided, -len(judged), judged)
+        judged = [_judged(attempt.verdict) for attempt in found.attempts if not attempt.failure]
+        failure = found.attempts[-1].failure if found.answer is None else ""
+        return Outcome(as_answer(found.answer), found.decided, -len(found.attempts), judged, failure=failure)
 
     with Gates() as gates:
         yield singly(solve)

@@ -13,6 +13,7 @@ from engine.reasoning.gates.facts import givens_of, shape_facts
 from engine.reasoning.gates.verdict import Value, spelt
 from engine.reasoning.givens import Given
 from engine.reasoning.packs import load_pack
+from engine.reasoning.requests import serve
 
 __all__ = ["Attempt", "Outcome", "solve_with_model"]
 
@@ -31,6 +32,8 @@ class Attempt:
     prompt: str
     reply: str
     verdict: Verdict
+    failure: str = ""
+    """Why the call gave no reply. The verdict is then `no_answer`."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ def solve_with_model(
     """Make at most `rounds` calls to the graph's model, and leave the prompts, replies and verdicts in the graph.
 
     `givens` default to the numbers of `context` and `question`. Pass `gates` to use one for many questions.
+    A round whose call fails, or whose reply is cut off, counts as refused.
     """
     if rounds < 1:
         raise InputError(f"`rounds` must be at least 1, not {rounds}")
@@ -68,15 +72,21 @@ def solve_with_model(
     first = "\n\n".join(filter(None, [instruction, context, f"Question: {question}"]))
     identity = repr((first, rounds, role, sample, stock, [(given.id, given.value) for given in known]))
     task = Id(f"q{hashlib.sha256(identity.encode()).hexdigest()[:16]}")
-    if "revision_task/4" not in graph.predicates:
-        load_pack(graph, "revising")
+    load_pack(graph, "revising")
     graph.tell(Atom("revision_task", task, rounds, Id(role), sample))
 
     attempts: list[Attempt] = []
+    prompt = first
     with contextlib.nullcontext(gates) if gates else Gates() as judge:
         while graph.holds(Atom("revision_open", task, turn := len(attempts) + 1)):
-            prompt = f"{first}\n\n{_refusal(attempts[-1], turn, known, stock)}" if attempts else first
+            if attempts and not attempts[-1].failure:
+                prompt = f"{first}\n\n{_refusal(attempts[-1], turn, known, stock)}"
             graph.tell(Atom("revision_prompt", task, turn, prompt))
+            serve(graph)
+            if failed := graph.query(f"revision_failure({task}, {turn}, Reason)"):
+                why = failed[0]["Reason"]
+                attempts.append(Attempt(prompt, "", Verdict(None, None, False, False, {"no_answer": (why,)}), why))
+                continue
             reply = graph.query(f"revision_reply({task}, {turn}, Text)")[0]["Text"]
             verdict = judge.judge(known, reply, stock, question=question)
             graph.tell(Atom("revision_verdict", task, turn, Id("stands" if verdict.stands else "refused")))
@@ -87,7 +97,8 @@ def solve_with_model(
         reason = f"{'passed the gates' if last.passed else 'was repaired'} in round {len(attempts)}"
         return Outcome(last.answer, True, reason, tuple(attempts))
     best = min((each.verdict for each in reversed(attempts)), key=lambda v: (v.answer is None, len(v.refusals)))
-    reason = f"refused in every round, at last by {', '.join(attempts[-1].verdict.refusals)}"
+    ending = f"a failed call: {attempts[-1].failure}" if attempts[-1].failure else ""
+    reason = f"refused in every round, at last by {ending or ', '.join(attempts[-1].verdict.refusals)}"
     return Outcome(best.answer, False, reason, tuple(attempts))
 
 

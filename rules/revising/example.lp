@@ -1,6 +1,7 @@
 % A task with two rounds, whose first prompt is ready.
-% Try: tenet solve example.lp --llm SPEC
+% Try: tenet solve example.lp
 
+#include "../model-requests/requests.lp".
 #include "revising.lp".
 
 revision_task(melons, 2, default, 0).

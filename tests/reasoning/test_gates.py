@@ -169,3 +169,24 @@ def test_the_loop_is_bounded_and_a_slip_costs_no_call(gates, reply, calls, answe
         with pytest.raises(InputError, match="at least 1"):
             solve_with_model(graph, MELONS, rounds=0)
     assert (len(model.prompts), outcome.answer, outcome.decided) == (calls, answer, decided)
+
+
+def test_a_failed_round_counts_as_refused_and_loses_no_earlier_answer(gates, tmp_path):
+    def reply(prompt):
+        if "refused" in prompt:
+            raise RuntimeError("the server is down")
+        return INVENTED
+
+    model = ScriptedModel(reply)
+    with Graph(tmp_path / "loop.db", model=model) as graph:
+        outcome = solve_with_model(graph, MELONS, gates=gates)
+        assert [row["Sample"] for row in graph.query("model_sent(Id, _, _, _, Sample)")] == [0, 0, 1]
+    assert (outcome.answer, outcome.decided, len(model.prompts)) == (37, False, 3)
+    assert model.prompts[1] == model.prompts[2] and outcome.reason.endswith("the server is down")
+    with Graph(tmp_path / "loop.db", replay=True) as graph:
+        assert solve_with_model(graph, MELONS, gates=gates) == outcome
+
+
+def test_a_solution_may_set_its_thousands_apart_with_spaces(gates):
+    verdict = gates.judge("A flat costs $250 000. What do 3 cost?", "$250 000 * 3 = $750 000. Answer: 750 000")
+    assert (verdict.answer, verdict.passed) == (750000, True)
