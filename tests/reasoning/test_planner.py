@@ -133,6 +133,24 @@ def test_a_failed_call_blocks_its_dependants_and_no_others(start: Start) -> None
     assert planner.run(retries=1)["last"].value == "Done."
 
 
+def test_each_retry_after_a_failed_call_draws_a_new_sample(start: Start) -> None:
+    planner, _ = start({"": [None, None, "Done."]})
+    planner.add("x(a): Work.")
+    assert planner.run(retries=2)["x"].value == "Done."
+    assert planner.graph.query("piece_sent(x, _, Sample)") == [{"Sample": 2}]
+
+
+def test_a_correction_does_not_send_a_failed_request_again(start: Start) -> None:
+    planner, model = start({"": RuntimeError("down")})
+    planner.give("n", 1)
+    planner.add("x(n): Work.")
+    planner.run()
+    planner.correct("n", 2)
+    planner.report("x", "By hand.")
+    planner.correct("n", 1)
+    assert (planner.states()["x"].status, len(model.prompts)) == ("ready", 1)
+
+
 def test_a_missing_model_is_an_error_and_fails_no_piece() -> None:
     with Graph() as graph:
         planner = Planner(graph)

@@ -154,7 +154,10 @@ class Planner:
             if error.__cause__ is None:
                 raise
             if len(facts) == 1:
-                self.fail(names, error.message.rpartition("] failed: ")[2])
+                # The request is kept beside its failure, so that a retry knows which sample is spent.
+                piece, prompt, _ = facts[0].args
+                failure = Atom("piece_reported", piece, prompt, Atom("failure", error.reason))
+                self.graph.tell([*facts, failure], source=_SOURCE, message=f"report on {names}")
                 return
             for fact in facts:
                 self._send([fact])
@@ -181,8 +184,12 @@ class Planner:
 
     def _report(self, name: str, outcome: Atom) -> Change:
         piece, prompt = self._briefed(name)
-        fact = Atom("piece_reported", piece, prompt, outcome)
-        return self.graph.tell(fact, source=_SOURCE, message=f"report on {name}")
+        # This replaces the report on an earlier prompt. Left without it, that request could be sent by a correction.
+        earlier = {fact.args[1] for fact in self._facts("piece_reported", piece, "T", "O")} - {prompt}
+        stale = [fact for fact in self._facts("piece_sent", piece, "T", "S") if fact.args[1] in earlier]
+        with self._replacing(stale, f"report on {name}") as change:
+            self.graph.tell(Atom("piece_reported", piece, prompt, outcome), source=_SOURCE)
+        return change
 
     def _briefed(self, name: str) -> tuple[Atom | Id, str]:
         piece = _id(name)
