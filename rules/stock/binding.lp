@@ -24,9 +24,10 @@
 proposed(Shape, Reach) :- asked(Q), &stock.shapes[Q](Shape, Reach).
 ranked(Q, Rank, Given) :- asked(Q), &stock.operands[Q](Rank, Given).
 
+amount(Rank, Value, Unit) :- ranked(Q, Rank, Given), stated(Q, Given, Value, Unit).
 available(Rank) :- ranked(_, Rank, _).
-percentage(Rank) :- ranked(Q, Rank, Given), stated(Q, Given, _, "%").
-negative(Rank) :- ranked(Q, Rank, Given), stated(Q, Given, Value, _), Value < 0.
+percentage(Rank) :- amount(Rank, _, "%").
+negative(Rank) :- amount(Rank, Value, _), Value < 0.
 
 % The ways to fill up to five slots, each with the sum of its ranks. No given fills two slots.
 widest(2, 22; 3, 17; 4, 15; 5, 16).
@@ -43,8 +44,8 @@ fills((A,B,C), 1, A; (A,B,C), 2, B; (A,B,C), 3, C) :- way(3, (A,B,C), _).
 fills(R, 1, A; R, 2, B; R, 3, C; R, 4, D) :- way(4, R, _), R = (A,B,C,D).
 fills(R, 1, A; R, 2, B; R, 3, C; R, 4, D; R, 5, E) :- way(5, R, _), R = (A,B,C,D,E).
 
-within_reach(Shape, Ranks) :-
-    proposed(Shape, Reach), available(1), slots(Shape, Count), way(Count, Ranks, Sum), Sum <= Reach.
+affords(Shape, 1..Reach) :- proposed(Shape, Reach), available(1).
+within_reach(Shape, Ranks) :- affords(Shape, Sum), slots(Shape, Count), way(Count, Ranks, Sum).
 
 % b + a adds nothing to a + b.
 needless(Shape, Ranks) :-
@@ -63,6 +64,10 @@ unfilled(Ranks) :- absent(Rank), fills(Ranks, _, Rank).
 % Operands are read as written; or with 5% as 0.05; or without their signs, since reports write outflows as negatives.
 fitting(Shape, Ranks) :- within_reach(Shape, Ranks), not needless(Shape, Ranks), not unfilled(Ranks).
 binding(Shape, Ranks, written) :- fitting(Shape, Ranks).
-binding(Shape, Ranks, percent) :- fitting(Shape, Ranks), fills(Ranks, _, Rank), percentage(Rank).
+binding(Shape, Ranks, percent) :- fitting(Shape, Ranks), fills(Ranks, _, Rank), not unchanged(Rank, percent).
 binding(Shape, Ranks, unsigned) :-
-    fitting(Shape, Ranks), fills(Ranks, _, Rank), negative(Rank), not over_row(Shape, _).
+    fitting(Shape, Ranks), fills(Ranks, _, Rank), not unchanged(Rank, unsigned), not over_row(Shape, _).
+
+% What differs from question to question is tested with `not`: that needs no join, so the instances above are kept.
+unchanged(Rank, percent) :- rank(Rank), not percentage(Rank).
+unchanged(Rank, unsigned) :- rank(Rank), not negative(Rank).

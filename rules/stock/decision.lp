@@ -18,8 +18,10 @@
 #relation threshold(confidence: number) key().
 #relation enumerated(question: id) key().
 #relation consult(question: id, prompt: text) key().
+#relation reads(question: id, finalist: int, slot: int, given: id, reading: id, value: number, unit: text).
 #relation uses(question: id, finalist: int, slot: int, given: id, value: number).
 #relation worth(question: id, finalist: int, side: id, value: number).
+#relation ready(question: id, finalist: int, step: int, operation: id, left: number, right: number).
 #relation row_total(question: id, finalist: int, total: number, cells: int).
 
 % The ranker cannot bring in a binding that the rules do not admit. Chances are in millionths.
@@ -33,25 +35,27 @@ takes(Q, F, Slot, Given, Reading) :-
 takes(Q, F, 1, Given, Reading) :-
     finalist(Q, F, Shape, (Rank,), Reading, _), over_row(Shape, _), row_of(Q, Rank, Row), in_row(Q, Given, Row).
 
-uses(Q, F, Slot, Given, Value) :- takes(Q, F, Slot, Given, written), stated(Q, Given, Value, _).
-uses(Q, F, Slot, Given, |Value|) :- takes(Q, F, Slot, Given, unsigned), stated(Q, Given, Value, _).
-uses(Q, F, Slot, Given, Value / 100) :- takes(Q, F, Slot, Given, percent), stated(Q, Given, Value, "%").
-uses(Q, F, Slot, Given, Value) :- takes(Q, F, Slot, Given, percent), stated(Q, Given, Value, Unit), Unit != "%".
+reads(Q, F, Slot, Given, Reading, Value, Unit) :- takes(Q, F, Slot, Given, Reading), stated(Q, Given, Value, Unit).
+uses(Q, F, Slot, Given, Value) :- reads(Q, F, Slot, Given, written, Value, _).
+uses(Q, F, Slot, Given, |Value|) :- reads(Q, F, Slot, Given, unsigned, Value, _).
+uses(Q, F, Slot, Given, Value / 100) :- reads(Q, F, Slot, Given, percent, Value, "%").
+uses(Q, F, Slot, Given, Value) :- reads(Q, F, Slot, Given, percent, Value, Unit), Unit != "%".
 
 % A division by zero gives no value, and so its finalist has no result.
 due(Q, F, N, Operation, Left, Right) :- follows(Q, F, Shape), shape_step(Shape, N, Operation, Left, Right).
 worth(Q, F, slot(I), Value) :- uses(Q, F, I, _, Value), due(Q, F, 1, _, _, _).
 worth(Q, F, constant(K), Value) :- due(Q, F, _, _, constant(K), _), shape_constant(K, Value).
 worth(Q, F, constant(K), Value) :- due(Q, F, _, _, _, constant(K)), shape_constant(K, Value).
-worth(Q, F, step(N), X + Y) :- due(Q, F, N, add, L, R), worth(Q, F, L, X), worth(Q, F, R, Y).
-worth(Q, F, step(N), X - Y) :- due(Q, F, N, subtract, L, R), worth(Q, F, L, X), worth(Q, F, R, Y).
-worth(Q, F, step(N), X * Y) :- due(Q, F, N, multiply, L, R), worth(Q, F, L, X), worth(Q, F, R, Y).
-worth(Q, F, step(N), X / Y) :- due(Q, F, N, divide, L, R), worth(Q, F, L, X), worth(Q, F, R, Y), Y != 0.
+ready(Q, F, N, Operation, X, Y) :- due(Q, F, N, Operation, L, R), worth(Q, F, L, X), worth(Q, F, R, Y).
+worth(Q, F, step(N), X + Y) :- ready(Q, F, N, add, X, Y).
+worth(Q, F, step(N), X - Y) :- ready(Q, F, N, subtract, X, Y).
+worth(Q, F, step(N), X * Y) :- ready(Q, F, N, multiply, X, Y).
+worth(Q, F, step(N), X / Y) :- ready(Q, F, N, divide, X, Y), Y != 0.
 
 last_step(Shape, N) :- shape_step(Shape, N, _, _, _), not shape_step(Shape, N+1, _, _, _).
 yields(Q, F, Value) :- follows(Q, F, Shape), last_step(Shape, N), worth(Q, F, step(N), Value).
-yields(Q, F, yes) :- due(Q, F, _, greater, L, R), worth(Q, F, L, X), worth(Q, F, R, Y), X > Y.
-yields(Q, F, no) :- due(Q, F, _, greater, L, R), worth(Q, F, L, X), worth(Q, F, R, Y), X <= Y.
+yields(Q, F, yes) :- ready(Q, F, _, greater, X, Y), X > Y.
+yields(Q, F, no) :- ready(Q, F, _, greater, X, Y), X <= Y.
 
 on_row(Q, F, Function) :- follows(Q, F, Shape), over_row(Shape, Function).
 row_total(Q, F, Total, Cells) :-
@@ -67,7 +71,8 @@ backing(Q, F, Result, Total) :-
     yields(Q, F, Result), not repeats(Q, F),
     Total = #sum { Chance, G : yields(Q, G, Result), finalist(Q, G, _, _, _, Chance) }.
 option(Q, Ahead + 1, F, Result, Total / 1000000.0) :-
-    backing(Q, F, Result, Total), Ahead = #count { G : backing(Q, G, _, Other), (Other, F) > (Total, G) }.
+    backing(Q, F, Result, Total),
+    Ahead = #count { G : backing(Q, G, _, More), More > Total; G : backing(Q, G, _, Total), G < F }.
 
 confident(Q) :- option(Q, 1, _, _, Confidence), threshold(Needed), Confidence >= Needed.
 

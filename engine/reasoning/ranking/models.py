@@ -51,7 +51,9 @@ class Network:
         return np.hstack([np.where(missing, 0, np.arcsinh(matrix.clip(-30, 30))), missing], dtype=np.float32)
 
     def scores(self, matrix: Array) -> Array:
-        return np.asarray(np.maximum(self.inputs(matrix) @ self._hidden + self._bias, 0) @ self._output)
+        # Row by row: for one product of this size BLAS wakes its threads, which then spin longer than a question takes.
+        hidden = np.maximum(self.inputs(matrix)[:, None] @ self._hidden + self._bias, 0)
+        return np.asarray(hidden @ self._output)[:, 0]
 
 
 class Forest:

@@ -92,10 +92,12 @@ def years(text: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys([*map(int, _YEAR.findall(text)), *short]))
 
 
+@functools.lru_cache(maxsize=1 << 8)
 def year_places(text: str) -> list[tuple[int, int]]:
     return [(found.start(), int(found[1])) for found in _YEAR.finditer(text)]
 
 
+@functools.lru_cache(maxsize=1 << 8)
 def year_runs(text: str) -> list[tuple[int, list[int]]]:
     """Each list of years, such as "2012, 2011 and 2010", with its place."""
     runs: list[tuple[int, list[int]]] = []
