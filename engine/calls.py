@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+NOTE = "#"
+"""Starts the name of an entry in the record that is a note by Tenet. No rule, fact or recording can make one."""
+
 
 class Request(NamedTuple):
     """A ground external atom without its outputs. Inputs are canonical texts."""

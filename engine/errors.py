@@ -131,6 +131,12 @@ class UnusableReplyError(ExternalError):
     """The cause of a failed call in which the model did reply: it was cut off, or gave no value of the type."""
 
 
+class CallWithheld(ExternalError):
+    """A tool was not called. `status` is `denied`, `waiting` or `interrupted`."""
+
+    status: str = "denied"
+
+
 class LedgerError(EngineError):
     """A ledger file is damaged, foreign, too new, busy or cannot be written."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import getpass
 import hashlib
+import itertools
 import logging
 import os
 import weakref
@@ -13,17 +14,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 from engine.beliefs.beliefs import Inconsistent
-from engine.calls import Call, UnwrittenRecord
+from engine.calls import NOTE, Call, CallRecord, Request, UnwrittenRecord
 from engine.errors import ConstraintError, EngineError, InputError, MovedError, Source
 from engine.externals.caller import Caller
 from engine.externals.registry import Kind, Registry
-from engine.history import answering, audit, listing, queries, travel
+from engine.history import answering, audit, listing, queries, snapshots, travel
 from engine.history.branch import Branch, Plan, Store, change_of
 from engine.history.change import Change
 from engine.history.draft import Draft, Fact, constant_texts, one_atom, read_facts, source_name
 from engine.history.sections import CONSTANTS, FACTS, RULES, fact_sections
 from engine.history.workspace import Workspace
 from engine.language.facts import FactReader
+from engine.language.modules import stored_text
 from engine.ledger import Ledger
 from engine.limits import Limits
 from engine.schema import Relation
@@ -33,6 +35,7 @@ from engine.values import Atom, read_atom, sorted_atoms
 if TYPE_CHECKING:
     from engine.explain import Explanation, Repairs
     from engine.externals.model import Model
+    from engine.externals.tools import ToolHost
 
 Facts = Fact | Iterable[Fact]
 File = str | os.PathLike[str]
@@ -66,6 +69,7 @@ class Graph:
     `model` answers `ask` steps; a mapping gives a model for each role, with `"default"` for the rest.
     With `replay`, answers come from the record alone. Several threads may share a graph.
     A `read_only` graph is a view of the branch's head: it creates no ledger, and records no call in one.
+    With a `record`, calls are looked up and kept there, and not in the graph's own ledger.
     """
 
     def __init__(
@@ -79,6 +83,7 @@ class Graph:
         author: str | None = None,
         sync: Literal["full", "normal"] = "full",
         read_only: bool = False,
+        record: CallRecord | None = None,
     ) -> None:
         if isinstance(model, str):
             raise InputError("`model` takes a model, not its name", hint="use `bridges.open_model(spec)`")
@@ -86,7 +91,8 @@ class Graph:
         ledger = Ledger(path, create=not read_only, sync=sync)
         try:
             store = Store(ledger, ledger.path.resolve().parent if ledger.path else Path.cwd().resolve(), _blame)
-            record = UnwrittenRecord(ledger) if read_only else ledger
+            record = record or ledger
+            record = UnwrittenRecord(record) if read_only else record
             caller = Caller(Registry(), record, models, limits or Limits(), replay)
             name = None if read_only else branch
             self._attach(Branch(store, name, ledger.head(branch), caller, author or _user()), None)
@@ -103,10 +109,10 @@ class Graph:
         if self._root:
             self._root._children.add(self)
 
-    def _child(self, name: str | None, revision: int) -> Graph:
+    def _child(self, name: str | None, revision: int, limits: Limits | None = None) -> Graph:
         branch, child = self._branch, Graph.__new__(Graph)
         mine = branch.caller
-        caller = Caller(mine.registry.copy(), mine.record, mine.models, mine.limits, mine.replay)
+        caller = Caller(mine.registry.copy(), mine.record, mine.models, limits or mine.limits, mine.replay)
         child._attach(Branch(branch.store, name, revision, caller, branch.author), self)
         return child
 
@@ -118,6 +124,7 @@ class Graph:
                 graph._branch.solver.stop()
             if not self._root:
                 self._branch.ledger.close()
+                self._branch.caller.registry.tool_host.close()
 
     def __enter__(self) -> Self:
         return self
@@ -310,15 +317,34 @@ class Graph:
         """The names of the external atoms that rules may use: the built-in ones and those registered."""
         return self._branch.caller.registry.names()
 
+    def use_tools(self, host: ToolHost) -> None:
+        """Let a host answer `&tool.*` and `&mcp__*`, here and in later forks."""
+        self._branch.caller.registry.use_tools(host)
+
+    @property
+    def replay(self) -> bool:
+        return self._branch.caller.replay
+
+    def find_calls(self, request: Request) -> list[Call]:
+        """Every recorded call of a request, oldest first. An external may use this, and `record_calls`."""
+        with self._branch.store.lock:
+            return self._branch.caller.record.find_calls(request)
+
+    def record_calls(self, calls: Sequence[Call]) -> None:
+        """Keep calls that were made elsewhere. They are durable when this returns."""
+        with self._branch.store.lock:
+            self._branch.caller.record.record_calls(calls)
+
     def answers(self) -> list[Call]:
         """The calls whose answers the beliefs rest on now."""
         with self._branch as branch:
             return list(answering.in_use(branch.workspace).values())
 
-    def calls(self, limit: int | None = None) -> list[Call]:
-        """The calls in the ledger's record, of every branch, newest first."""
+    def calls(self, limit: int | None = None, *, notes: bool = False) -> list[Call]:
+        """The calls in the ledger's record, of every branch, newest first; or else Tenet's own `notes` there."""
         with self._branch as branch:
-            return branch.ledger.latest_calls(limit)
+            wanted = (call for call in branch.ledger.latest_calls() if call.name.startswith(NOTE) == notes)
+            return list(itertools.islice(wanted, limit))
 
     def ask_again(self, request: Call | str, *, message: str = "") -> Change:
         """Make a call anew, and believe the new answer from now on."""
@@ -359,6 +385,12 @@ class Graph:
         with self._branch as branch:
             state = branch.workspace.state
             return sorted({*state.get(RULES, ()), *(name.removeprefix(FACTS) for name, _ in fact_sections(state))})
+
+    @property
+    def rules(self) -> dict[str, str]:
+        """The text of each loaded file or text that has rules, without its facts, by name."""
+        with self._branch as branch:
+            return {name: stored_text(str(text)) for name, text in sorted(branch.workspace.state.get(RULES, {}).items())}
 
     @property
     def predicates(self) -> list[str]:
@@ -435,6 +467,15 @@ class Graph:
         """None for a view of the past."""
         return self._branch.name
 
+    @property
+    def path(self) -> Path | None:
+        """The ledger's file; None in memory."""
+        return self._branch.ledger.path
+
+    @property
+    def author(self) -> str:
+        return self._branch.author
+
     def branches(self) -> dict[str, int]:
         """The newest revision of each branch."""
         with self._branch as branch:
@@ -465,14 +506,14 @@ class Graph:
                 lambda draft: travel.roll_back(draft, branch.ledger, number), message or f"roll back to {number}"
             )
 
-    def fork(self, name: str | None = None) -> Graph:
+    def fork(self, name: str | None = None, *, limits: Limits | None = None) -> Graph:
         """A graph on a new branch that starts here. `Graph(path, branch=name)` opens it again."""
         with self._outside_transaction() as branch, branch.ledger.writing(brief=True):
             if name is None:
                 taken = branch.ledger.branches()
                 name = next(f"fork-{n}" for n in range(len(taken), 2 * len(taken) + 1) if f"fork-{n}" not in taken)
             branch.ledger.create_branch(name, branch.revision)
-            return self._child(name, branch.revision)
+            return self._child(name, branch.revision, limits)
 
     def merge(
         self, other: Graph | int | str, *, only: Collection[str] | None = None, preview: bool = False, message: str = ""
@@ -497,6 +538,18 @@ class Graph:
                 return branch.preview(plan) if preview else branch.commit(plan, message or f"merge {other}")
             except ConstraintError as error:
                 raise travel.as_conflict(error) from None
+
+    def snapshot(
+        self, *files: File, constants: Mapping[str, object] | None = None, **options: str | None
+    ) -> snapshots.Snapshot:
+        """The state as plain data for `adopt`. `files` are added to that alone: checked, but not evaluated."""
+        paths, given = [Path(file) for file in files], constant_texts(constants)
+        with self._outside_transaction() as branch:
+            return snapshots.take(branch, lambda draft: draft.load(paths, given, options) if paths or given else None)
+
+    def adopt(self, snapshot: snapshots.Snapshot, *, message: str = "") -> Change:
+        """Replace the rules, facts and answers with those of a snapshot, which may come from another ledger."""
+        return self._commit(lambda draft: snapshots.adopt(draft, snapshot), message)
 
     def dump(self) -> str:
         """The rules, told facts, answers and choice as one rule file, which `load` turns into the same beliefs."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.calls import Call, CallRecord, Request
-from engine.errors import EngineError, ExternalError, InputError, LimitError, Location
+from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location
 from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question, write_settings
 from engine.externals.model import Model
 from engine.externals.registry import External, Registry
@@ -220,7 +220,7 @@ class Caller:
             reason = str(error)
         else:
             reason = f"{type(error).__name__}: {error}".removesuffix(": ")
-        if wanted.external.kind == "effectful":
+        if wanted.external.kind == "effectful" and not isinstance(error, CallWithheld):
             hint = "its effect may have happened: check that before you try again"
         failure = ExternalError(f"{_name(wanted.request)} failed: {reason}", wanted.location, hint)
         failure.request, failure.reason = wanted.request, reason

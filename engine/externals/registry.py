@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from engine.errors import InputError
+from engine.externals import tools
 from engine.schema import Type, TypeName
 from engine.values import IDENTIFIER
 
@@ -58,16 +59,28 @@ class Registry:
 
     def __init__(self) -> None:
         self._registered: dict[str, External] = {}
+        self._tool_atoms: dict[str, External] = {}
+        self.tool_host: tools.ToolHost = tools.NoTools()
 
     def get(self, name: str) -> External | None:
-        return self._registered.get(name) or _standard().get(name)
+        return self._registered.get(name) or _standard().get(name) or self._tool(name)
+
+    def use_tools(self, host: tools.ToolHost) -> None:
+        self.tool_host, self._tool_atoms = host, {}
+
+    def _tool(self, name: str) -> External | None:
+        if name not in self._tool_atoms and (function := tools.tool_function(name, self.tool_host)):
+            kind = "effectful" if self.tool_host.has_effect(name.removeprefix("tool.")) else "volatile"
+            self._tool_atoms[name] = _declare(function, name, kind=kind)
+        return self._tool_atoms.get(name)
 
     def names(self) -> list[str]:
-        return sorted([*_standard(), *self._registered])
+        return sorted({*_standard(), *tools.NAMES, *self._registered})
 
     def copy(self) -> Registry:
         other = Registry()
         other._registered.update(self._registered)
+        other.use_tools(self.tool_host)
         return other
 
     def register(
@@ -86,7 +99,7 @@ class Registry:
             name = getattr(function, "__name__", repr(function))
         if not all(IDENTIFIER.fullmatch(part) for part in name.split(".")):
             raise InputError(f"{name!r} cannot name an external atom", hint='give one such as `name="geo.height"`')
-        if self.get(name):
+        if name in self._registered or name in _standard():
             raise InputError(f"there is already an external atom &{name}", hint="choose another `name`")
         if kind not in get_args(Kind):
             raise InputError(f"the kind of &{name} is {kind!r}", hint="use pure, volatile or effectful")

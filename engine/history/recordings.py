@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.calls import Call
+from engine.calls import NOTE, Call
 from engine.errors import InputError, Location, Source
 from engine.externals.registry import Registry
 from engine.values import read_value, write_value
@@ -75,6 +75,8 @@ def _call(fields: Any) -> Call:
     for text in (*call.inputs, *(text for row in call.rows for text in row)):
         _term(text)
     if not all(isinstance(text, str) for text in (call.name, call.kind, call.version, call.model, call.settings)):
+        raise ValueError(fields)
+    if call.name.startswith(NOTE):
         raise ValueError(fields)
     return call
 

@@ -263,9 +263,9 @@ class Ledger:
         self._refresh()
         return record.read_all(self.database)
 
-    def latest_calls(self, limit: int | None) -> list[Call]:
+    def latest_calls(self) -> Iterator[Call]:
         self._refresh()
-        return [record.read(self.database, number) for number in range(record.count(self.database), 0, -1)[:limit]]
+        return (record.read(self.database, number) for number in range(record.count(self.database), 0, -1))
 
     def add_signature(self, signature: Signature) -> None:
         with self._aside():

@@ -1,0 +1,49 @@
+"""A state as plain data, which a graph on another ledger, or in another process, can take on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from engine.errors import Diagnostic
+from engine.history.branch import Branch, Plan
+from engine.history.draft import Draft
+from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, fact_sections, texts
+from engine.history.workspace import Move
+from engine.language.modules import Module
+from engine.ledger import State, edits_between
+from engine.ledger.state import apply_edits
+from engine.schema import Relation
+
+
+class Snapshot(NamedTuple):
+    state: State
+    """Without revision numbers, which mean nothing in another ledger."""
+    relations: Mapping[str, Relation]
+    warnings: list[Diagnostic]
+
+    @property
+    def told(self) -> set[str]:
+        return {atom for _, section in fact_sections(self.state) for atom in section}
+
+
+def take(branch: Branch, plan: Plan) -> Snapshot:
+    draft = Draft(branch.workspace, branch.caller, 0, branch.store.base, Move())
+    plan(draft)
+    state = {name: dict(section) for name, section in branch.workspace.state.items() if name != MERGED}
+    apply_edits(state, draft.finish())
+    state |= {name: dict.fromkeys(section, 0) for name, section in fact_sections(state)}
+    return Snapshot(state, dict(draft.program.relations), draft.warnings)
+
+
+def adopt(draft: Draft, snapshot: Snapshot) -> None:
+    mine, theirs = draft.workspace.state, snapshot.state
+    for name, changes in edits_between(mine, theirs).items():
+        if name.startswith(FACTS):
+            draft.replace(name.removeprefix(FACTS), list(theirs.get(name, ())))
+        elif name not in (CHOICE, MERGED):
+            for key, value in changes.items():
+                draft.put(name, key, value)
+    draft.move.former = list(theirs.get(CHOICE, ()))
+    if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
+        draft.compile({name: Module.restore(name, text) for name, text in sorted(texts(theirs, RULES).items())})
