@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from engine.calls import Call
 from engine.cli import output
-from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message, Running
+from engine.cli.options import Acting, At, Author, Bounds, Branch, Db, Json, Message
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def ask_again(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
 ) -> None:
     """Make a call anew, and believe the new answer."""
     with run.writing(db, branch, author) as graph:
@@ -71,7 +71,7 @@ def override(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
 ) -> None:
     """Give the answer to a request yourself."""
     from engine.externals.typed_in import TypedIn

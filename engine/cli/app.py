@@ -25,6 +25,8 @@ _MODULES = {
     "branches": ["branches", "fork", "merge"],
     "answers": ["answers", "ask-again", "override"],
     "archive": ["dump", "restore", "verify", "keygen"],
+    "tools": ["tools"],
+    "approvals": ["approvals"],
     "ask": ["ask"],
     "forge": ["forge"],
     "demo": ["demo"],
@@ -33,6 +35,7 @@ _MODULES = {
     "serve": ["serve"],
     "test": ["test"],
     "pack": ["pack"],
+    "room": ["room"],
 }
 COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 """Each command's module in this package. Its function has the command's name, unless the module has `SUBCOMMANDS`."""

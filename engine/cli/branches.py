@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message, Running
+from engine.cli.options import Acting, At, Author, Bounds, Branch, Db, Json, Message
 
 
 def branches(*, db: Db, as_json: Json = False) -> None:
@@ -47,7 +47,7 @@ def merge(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
 ) -> None:
     """Take in what another branch changed since the two parted.
 

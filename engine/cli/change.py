@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from engine.cli import output
 from engine.cli.options import (
+    Acting,
     At,
     Author,
     Branch,
@@ -18,7 +19,6 @@ from engine.cli.options import (
     OptionalFiles,
     Packs,
     Retract,
-    Running,
     Tell,
     need_input,
     read_constants,
@@ -39,7 +39,7 @@ def tell(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Tell facts and load files, as one revision.
@@ -66,7 +66,7 @@ def retract(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
 ) -> None:
     """Take back facts, whichever sources told them."""
     if files := texts_and_files(facts)[1]:
@@ -93,7 +93,7 @@ def unload(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
-    run: Running,
+    run: Acting,
 ) -> None:
     """Remove files or sources, with their rules and facts."""
     need_input(sources, pack, "SOURCE")
@@ -117,7 +117,7 @@ def what_if(
     branch: Branch = "main",
     at: At = None,
     as_json: Json = False,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Show the consequences of a change, without making it.

@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from engine.cli import output
 from engine.cli.options import (
+    Acting,
     At,
     Bounds,
     Branch,
@@ -17,7 +18,6 @@ from engine.cli.options import (
     OptionalDb,
     OptionalFiles,
     Retract,
-    Running,
     Tell,
     texts_and_files,
 )
@@ -54,7 +54,7 @@ def why(
     db: OptionalDb = None,
     branch: Branch = "main",
     at: At = None,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Prove an atom, down to told facts and calls."""
@@ -74,7 +74,7 @@ def why_not(
     db: OptionalDb = None,
     branch: Branch = "main",
     at: At = None,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Show where each rule for an atom fails."""
@@ -115,7 +115,7 @@ def repairs(
     db: OptionalDb = None,
     branch: Branch = "main",
     at: At = None,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Find the smallest changes that make an atom hold, or a refused change pass.

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import At, Branch, Constants, Data, Export, Json, OptionalDb, Running, protect, texts_and_files
+from engine.cli.options import Acting, At, Branch, Constants, Data, Export, Json, OptionalDb, protect, texts_and_files
 from engine.errors import InputError
 
 
@@ -25,7 +25,7 @@ def query(
     db: OptionalDb = None,
     branch: Branch = "main",
     at: At = None,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Print the bindings of a pattern, or all beliefs."""

@@ -5,6 +5,7 @@ Whatever is not certainly valid is left to typer, so this module words no usage 
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,7 +29,7 @@ class Plain:
 
 
 def read(args: Sequence[str]) -> Plain | None:
-    if not args or args[0] != "solve":
+    if not args or args[0] != "solve" or "TENET_CONFIG" in os.environ or Path("tenet.toml").exists():
         return None
     plain, words = Plain(), iter(args[1:])
     for word in words:

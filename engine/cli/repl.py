@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit
 
 from engine.cli import output
-from engine.cli.options import Author, Branch, Constants, Data, OptionalDb, Running, read_constants
+from engine.cli.options import Acting, Author, Branch, Constants, Data, OptionalDb, read_constants
 from engine.errors import EngineError, InputError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def repl(
     db: OptionalDb = None,
     branch: Branch = "main",
     author: Author = None,
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Tell, query and ask why, one line at a time. `help` lists the commands.

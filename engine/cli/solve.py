@@ -8,6 +8,7 @@ from typer import Exit, Option
 
 from engine.cli import output
 from engine.cli.options import (
+    Acting,
     Branch,
     Constants,
     Data,
@@ -15,7 +16,6 @@ from engine.cli.options import (
     FilesBesidePacks,
     Json,
     OptionalDb,
-    Running,
     need_input,
     protect,
     read_constants,
@@ -46,7 +46,7 @@ def solve(
     watch: Annotated[bool, Option("--watch", help="Solve again on each save, and print what changed.")] = False,
     db: OptionalDb = None,
     branch: Branch = "main",
-    run: Running,
+    run: Acting,
     data: Data,
 ) -> None:
     """Print the answer sets of rule files and data files.
