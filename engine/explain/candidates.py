@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from engine.explain.joins import Joins
@@ -16,7 +16,7 @@ from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, is_positive, linear
 from engine.numbers import Number, write_number
-from engine.schema import Relation
+from engine.schema import Relation, Type
 from engine.values import read_value, signature_of
 
 _MOST_FACTS = 5000
@@ -45,9 +45,12 @@ class Candidates:
     """Columns and variables that the rules join form one family, and share their values.
 
     The `focus` is the goal and the facts of the change. Their values come first, and so survive a cut.
+    `hoped` adds values to it, by signature and column.
     """
 
-    def __init__(self, workspace: Workspace, focus: Sequence[str]) -> None:
+    def __init__(
+        self, workspace: Workspace, focus: Sequence[str], hoped: Mapping[tuple[str, int], list[str]] | None = None
+    ) -> None:
         self._world = _Hoped(workspace, focus)
         self._joins = Joins(self._world)
         self._rules = workspace.program.written
@@ -71,6 +74,8 @@ class Candidates:
         for atom in focus:
             for place, text in enumerate(parts(atom)[1]):
                 self._focus[self._family((signature_of(atom), place))].append(text)
+        for column, texts in (hoped or {}).items():
+            self._focus[self._family(column)] += texts
 
     def _family(self, member: Hashable) -> Hashable:
         while (parent := self._parents.setdefault(member, member)) != member:
@@ -78,18 +83,19 @@ class Candidates:
         return member
 
     def facts(self, relation: Relation) -> list[str]:
-        domains = [self._domain(relation, place) for place in range(len(relation.columns))]
+        domains = [self.domain(relation.signature, place, column.type) for place, column in enumerate(relation.columns)]
         while math.prod(map(len, domains)) > _MOST_FACTS:
             longest = max(domains, key=len)
             del longest[len(longest) * 3 // 4 :]
         return [compound(relation.name, args) for args in itertools.product(*domains)]
 
-    def _domain(self, relation: Relation, place: int) -> list[str]:
-        kind, family = relation.columns[place].type, self._family((relation.signature, place))
+    def domain(self, signature: str, place: int, kind: Type | None) -> list[str]:
+        """The values for one column. One without a declared type may hold numbers too."""
+        kind, family = kind or Type("any"), self._family((signature, place))
         if kind.name in ("enum", "bool"):
             return list(kind.options or ("true", "false"))
         found = list(self._focus[family])
-        if kind.name in ("int", "number"):
+        if kind.name in ("int", "number", "any"):
             for turn in [*self._thresholds(family), *self._shares(family)]:
                 found += map(write_number, (turn, math.ceil(turn) - 1, math.floor(turn) + 1))
         for member, index, term in self._terms:

@@ -122,8 +122,7 @@ class Proofs:
         for section in sorted(workspace.sources[step.text]):
             source: dict[str, Any] = {"source": section.removeprefix(FACTS)}
             note = "told" if source["source"] == "told" else f"told in {source['source']}"
-            if self._ledger:
-                number = int(workspace.state[section][step.text])
+            if self._ledger and (number := int(workspace.state[section][step.text])):  # A supposed fact has none.
                 time, author = self._ledger.origin(number)
                 source |= {"revision": number, "author": author, "time": time}
                 note += f" {stamp(number, author, time)}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import TracebackType
@@ -60,6 +60,7 @@ class Branch:
         self.on_verified: Callable[[int, int], object] | None = None
         self._workspace: Workspace | None = None
         self._changing = False
+        self._supposing = False
 
     @property
     def workspace(self) -> Workspace:
@@ -106,7 +107,7 @@ class Branch:
 
     def _catch_up(self) -> None:
         """Take in what other graphs have committed to the branch."""
-        if self.name is None or (head := self.ledger.head(self.name)) == self.revision:
+        if self.name is None or self._supposing or (head := self.ledger.head(self.name)) == self.revision:
             return
         missed = self.ledger.between(self.revision, head) if self._workspace or self.on_change else []
         workspace, self._workspace, self.revision = self._workspace, None, head
@@ -145,7 +146,22 @@ class Branch:
         self.workspace.revert(step)
         return self._change(draft, step, None)
 
+    @contextlib.contextmanager
+    def supposing(self, plan: Plan) -> Iterator[Change]:
+        """As `preview`, but the beliefs stay as the change leaves them until the block ends."""
+        workspace, outer = self.workspace, self._supposing
+        draft, step = self._attempt(plan, {}, 0, "refused")
+        self._supposing = True
+        try:
+            yield self._change(draft, step, None)
+        finally:
+            self._supposing = outer
+            if self._workspace is workspace:
+                workspace.revert(step)
+
     def commit(self, plan: Plan, message: str) -> Change:
+        if self._supposing:
+            raise InputError("nothing can be changed while a change is supposed", hint="do it after the `with` block")
         if self.name is None:
             raise InputError(
                 f"this view of revision {self.revision} is read-only", hint="`fork` it to make changes from there"
