@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import os
 import re
 import threading
+from collections.abc import AsyncGenerator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bridges.extras import needs_extra
+from bridges.models.chat import Json, Piece, from_thread, require_text
 from engine.errors import ExternalError, InputError
 from engine.externals.model import Completion, Question
 
@@ -82,6 +85,24 @@ class LocalModel:
                 path = self._source if isinstance(self._source, Path) else _download(*self._source)
                 self._runtime = Runtime(path, self.name)
             return self._runtime
+
+    def check(self) -> None:
+        """Raise if `load` would. Before the first call, a model on the Hub is taken on trust."""
+        with needs_extra("llm", "a GGUF model"):
+            importlib.import_module("llama_cpp")
+        if isinstance(self._source, Path):
+            self.load()
+
+    def chat(self, request: Json, seconds: float) -> AsyncGenerator[Piece]:
+        """No reply is longer than `max_tokens`, since the context grows to hold the longest that may come."""
+        asked = request.get("max_completion_tokens") or request.get("max_tokens") or self._max_tokens
+        settled = {"temperature": self._temperature, **request, "max_tokens": min(asked, self._max_tokens)}
+
+        def produce(halt: threading.Event) -> Iterator[Piece]:
+            require_text(self.name, request["messages"])
+            return self.load().chat(settled, halt)
+
+        return from_thread(self.name, produce)
 
     def complete(self, question: Question, /) -> Completion:
         return self.load().complete(question, self._temperature if question.sample else 0, self._max_tokens)

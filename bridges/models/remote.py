@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import hashlib
 import os
 import re
 import threading
 import time
+from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from bridges.extras import needs_extra
+from bridges.models.chat import Json, ModelError, Piece
 from engine.errors import ExternalError, InputError
 from engine.externals.model import Completion, Question
 
@@ -22,6 +26,8 @@ _FORM = "write http(s)://host/v1#model-name"
 _PAUSES = (0.5, 2)
 """The seconds before each retry, unless the server says how long to wait."""
 _CONNECT_SECONDS = 10
+_CHECK_SECONDS = 3
+_SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 _OVERFLOW = re.compile("context[ _](?:length|size|window)", re.IGNORECASE)
 
 
@@ -57,6 +63,7 @@ class RemoteModel:
         self._max_tokens = max_tokens
         self._refused: set[str] = set()
         self._client: openai.OpenAI | None = None
+        self._chatting: tuple[asyncio.AbstractEventLoop, openai.AsyncOpenAI] | None = None
         self._loading = threading.Lock()
 
     def load(self) -> openai.OpenAI:
@@ -133,6 +140,78 @@ class RemoteModel:
                 raise self._no_completion() from None
             time.sleep(pause)
 
+    def check(self) -> None:
+        """Raise if the server is out of reach or refuses the key. Not every server lists its models."""
+        client = self.load()
+        import openai
+
+        try:
+            client.models.with_raw_response.list(extra_headers=self._headers(), timeout=_CHECK_SECONDS)
+        except openai.APIError as error:
+            if getattr(error, "status_code", 401) in (401, 403):
+                raise self._explain(error) from None
+
+    def _async_client(self, loop: asyncio.AbstractEventLoop) -> openai.AsyncOpenAI:
+        self.load()
+        import openai
+
+        with self._loading:
+            if not self._chatting or self._chatting[0] is not loop:
+                self._chatting = loop, openai.AsyncOpenAI(base_url=self._base_url, api_key="unset", max_retries=0)
+            return self._chatting[1]
+
+    async def _send(self, client: openai.AsyncOpenAI, request: Json, seconds: float) -> Any:
+        import openai
+
+        bounded = request.keys() & {"max_tokens", "max_completion_tokens"}
+        while True:
+            body = {**request, "model": self._model}
+            if not bounded:
+                body["max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"] = self._max_tokens
+            if stream := bool(body.get("stream")):
+                body["stream_options"] = {"include_usage": True}
+            timeout = openai.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+            options: Any = {"headers": self._headers(), "timeout": timeout}
+            try:
+                if stream:
+                    chunks = openai.AsyncStream[object]
+                    return await client.post(
+                        "/chat/completions", cast_to=object, body=body, options=options, stream=True, stream_cls=chunks
+                    )
+                return await client.post("/chat/completions", cast_to=bytes, body=body, options=options)
+            except openai.BadRequestError as error:
+                if bounded or error.param != "max_tokens" or "max_tokens" not in body:
+                    raise
+                self._refused.add("max_tokens")
+
+    async def chat(self, request: Json, seconds: float) -> AsyncGenerator[Piece]:
+        """Pass a request on, once: a client that wants retries makes them itself."""
+        client = await asyncio.to_thread(self._async_client, asyncio.get_running_loop())
+        import openai
+
+        from bridges.models import remote_chat
+
+        try:
+            response = await self._send(client, request, seconds)
+            if isinstance(response, bytes):
+                for piece in remote_chat.whole(response):
+                    yield piece
+                return
+        except openai.APIError as error:
+            raise self._explain(error) from None
+        except ValueError:
+            raise self._no_completion() from None
+        try:
+            async with response, contextlib.aclosing(remote_chat.streamed(response)) as pieces:
+                async for piece in pieces:
+                    yield piece
+        except openai.APITimeoutError as error:
+            raise self._explain(error) from None
+        except Exception as error:  # The SDK lets its HTTP library's errors through here.
+            reason = self._quote(error) or type(error).__name__
+            message = f"the stream of {self.name} broke off: {reason}"
+            raise ModelError(message, 502, "upstream_stream_broken", "try again") from None
+
     def _read(self, response: Any) -> Completion:
         # The SDK does not validate: a web page arrives as a `str`, and any JSON as an object with fields missing.
         try:
@@ -160,8 +239,10 @@ class RemoteModel:
         import openai
 
         if isinstance(error, openai.APITimeoutError):
-            return ExternalError(
+            return ModelError(
                 f"{self.name} gave no answer in time",
+                504,
+                "upstream_timeout",
                 hint="check the server, or allow more with --call-timeout (in Python, `Limits(call_seconds=...)`)",
             )
         if not isinstance(error, openai.APIStatusError):
@@ -174,13 +255,23 @@ class RemoteModel:
             return ExternalError(f"{self.name} {problem} (HTTP {status})", hint=f"set {self._key_variable}")
         said = self._quote(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
         if _OVERFLOW.search(said):
-            return ExternalError(
+            return ModelError(
                 f"the prompt does not fit the context of {self.name}: {said}",
+                400,
+                "context_length_exceeded",
                 hint="shorten the prompt, or give the server a longer context",
             )
         hints = {404: "check the URL and the model's name", 429: "try again later, or lower `concurrency`"}
         hint = "try again, or read the server's log" if status >= 500 else hints.get(status)
-        return ExternalError(f"{self.name} answered HTTP {status}: {said}", hint=hint)
+        message = f"{self.name} answered HTTP {status}: {said}"
+        if status == 429:
+            wait = error.response.headers.get("retry-after", "")
+            return ModelError(message, 429, "rate_limit_exceeded", hint, wait if _SECONDS.fullmatch(wait) else None)
+        if status in (400, 413, 422):
+            return ModelError(message, 400, "upstream_refused", hint)
+        if status in (408, 504):
+            return ModelError(message, 504, "upstream_timeout", hint)
+        return ExternalError(message, hint=hint)
 
 
 def _pause(error: openai.APIError, usual: float) -> float | None:
@@ -192,4 +283,4 @@ def _pause(error: openai.APIError, usual: float) -> float | None:
     if error.status_code != 429 and error.status_code < 500:
         return None
     asked = error.response.headers.get("retry-after", "")
-    return float(asked) if re.fullmatch(r"\d+(\.\d+)?", asked) else usual
+    return float(asked) if _SECONDS.fullmatch(asked) else usual

@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from bridges.operations import Operation, Refusal, Session, operations
 from bridges.operations.refusals import invalid
 from bridges.server.changes import add_changes
+from bridges.server.chat.endpoint import add_chat
+from bridges.server.chat.served import served_models
 from bridges.server.errors import refuse, respond
 from bridges.server.guard import Guard
 from bridges.server.health import add_health
@@ -53,6 +55,7 @@ def create_app(session: Session, policy: Policy | None = None, *, extra: Iterabl
     )
     add_operations(app, session, [*operations(), *extra])
     add_changes(app, session, policy.queue)
+    add_chat(app, session, served_models(session))
     add_health(app, session)
     app.add_middleware(Guard, policy=policy)
     return app

@@ -1,0 +1,120 @@
+"""The numeric question in a conversation, for the stock to answer and the gates to check."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import re
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from bridges.models.chat import Json, text_of
+from engine import EngineError, Limits
+from engine.reasoning.documents import Document
+from engine.reasoning.documents.prose import sentence_spans
+from engine.reasoning.givens import extract
+
+if TYPE_CHECKING:
+    from engine.reasoning.asking import Asker
+    from engine.reasoning.gates import Gates, Verdict
+    from engine.reasoning.stock.answer import Answer
+
+_LONGEST = 50_000
+"""The stock and the gates serve one client at a time, so they are given no longer conversation."""
+_SECONDS = 10
+_LABEL = re.compile(r"\A(?:\W*question|q)\W*:\W*", re.IGNORECASE)
+_OPENING = re.compile(r"(?:what|how|by (?:what|how)|calculate|compute|work out)\b", re.IGNORECASE)
+_QUANTITY = re.compile(
+    r"\bhow (?:many|much|long|far|old|fast)\b|\b(?:calculate|compute|work out)\b|\d\s*[+*/\u00d7\u00f7^]\s*[\d(]"
+    r"|\bwhat\b.*(?:%|\b(?:total|sum|average|mean|percent\w*|ratio|portion|proportion|fraction|share|rate|change"
+    r"|growth|increase|decrease|difference|margin|cost|price|profit|amount|times|plus|minus|divided)\b)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+class Asked(NamedTuple):
+    question: str
+    document: str
+    """The newest message with a number outside its question; empty if there is none."""
+    context: str
+    """All that was said."""
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it asks for a quantity, and there are numbers to work one out from."""
+        return bool(_QUANTITY.search(self.question[:2000])) and len(_NUMBER.findall(self.context)) >= 2
+
+
+def _split(text: str) -> tuple[str, str]:
+    """A message's question and the rest of it. With two questions side by side, there is no one question."""
+    lines = text.splitlines()
+    spans = [(row, start, end) for row, line in enumerate(lines) for start, end in sentence_spans(line)]
+    sentences = [_LABEL.sub("", lines[row][start:end]) for row, start, end in spans]
+    asking = [place for place, sentence in enumerate(sentences) if sentence.endswith("?")]
+    asking = asking or [place for place in range(len(sentences))[-1:] if _OPENING.match(sentences[place])]
+    if not asking or asking[-1] - 1 in asking or sentences[asking[-1]].count("?") > 1:
+        return "", text
+    row, start, end = spans[asking[-1]]
+    lines[row] = lines[row][:start] + lines[row][end:]
+    return sentences[asking[-1]], "\n".join(lines)
+
+
+def read_asked(messages: Sequence[Json]) -> Asked | None:
+    """None unless the user's question has the last word."""
+    context = "\n\n".join(map(text_of, messages))
+    if messages[-1]["role"] != "user" or len(context) > _LONGEST or not _NUMBER.search(context):
+        return None
+    if not (question := _split(text_of(messages[-1]))[0]):
+        return None
+    given = (_split(text_of(message))[1] for message in reversed(messages) if message["role"] != "assistant")
+    return Asked(question, next(filter(_NUMBER.search, given), ""), context)
+
+
+def steering(answer: Answer) -> str:
+    """What a model is told of the derivations that the stock proposes and does not stand behind."""
+    options = ["\n".join(each.lines()) for each in filter(None, (answer.derivation, *answer.alternatives[:1]))]
+    return "\n\n".join(
+        [
+            "These derivations fit the document's numbers. They may be wrong: use one only if it answers the question.",
+            *options,
+            "Write each step as an equation, and end with a line `Answer: NUMBER`.",
+        ]
+    )
+
+
+class Numeric:
+    """The stock and the gates, each started when it is first needed. None means that it could not tell."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = dataclasses.replace(limits, seconds=min(limits.seconds, _SECONDS), calls=Limits.calls)
+        self._started = contextlib.ExitStack()
+        self._starting = threading.Lock()
+        self._asker: Asker | None = None
+        self._gates: Gates | None = None
+        self.ask = functools.lru_cache(64)(self._ask)
+
+    def close(self) -> None:
+        self._started.close()
+
+    def _ask(self, question: str, document: str) -> Answer | None:
+        from engine.reasoning.asking import Asker
+
+        with self._starting:
+            self._asker = self._asker or self._started.enter_context(Asker(limits=self._limits))
+        try:
+            return self._asker.ask(question, Document.from_text(document))
+        except EngineError:
+            return None
+
+    def judge(self, asked: Asked, reply: str) -> Verdict | None:
+        from engine.reasoning.gates import Gates
+
+        with self._starting:
+            self._gates = self._gates or self._started.enter_context(Gates())
+        try:
+            return self._gates.judge(extract(Document.from_text(asked.context)), reply, question=asked.question)
+        except EngineError:
+            return None
