@@ -1,0 +1,74 @@
+"""A step's premise as a term, and the rule that lets the pack see which beliefs match it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from engine import Atom, Graph, Id, InputError
+from engine.errors import Source
+from engine.language import syntax as s
+from engine.language.parser import parse_query
+from engine.values import Value, read_atom, write_value
+
+_ANY = Id("task_any")
+"""Stands in a pattern for a whole argument."""
+
+
+def _is_any(term: Value) -> bool:
+    return isinstance(term, Id) and term == _ANY
+
+
+class Premise(NamedTuple):
+    pattern: Atom
+    present: bool = True
+
+    @classmethod
+    def read(cls, graph: Graph, premise: str | Atom) -> Premise:
+        present = True
+        if isinstance(premise, str):
+            atom, *others = parse_query(Source("<premise>", premise))
+            if others or not isinstance(atom, s.Pred) or atom.sign > 1:
+                hint = "give each separately; for a comparison, write a rule and rest on its head"
+                raise InputError("a premise is one atom, with or without `not`", (others or [atom])[0].at, hint)
+            whole = [arg.name for arg in atom.args if isinstance(arg, s.Var)]
+            named = [name for name in whole if name != "_"]
+            if len(whole) != len(list(s.find(s.Var, atom))) or len(named) != len(set(named)):
+                hint = "write a rule for this, and rest on its head"
+                raise InputError("a variable in a premise is a whole argument, and is used once", atom.at, hint)
+            args = tuple(s.Fun(_ANY, at=arg.at) if isinstance(arg, s.Var) else arg for arg in atom.args)
+            premise, present = str(atom.but(args=args, sign=0)), not atom.sign
+        atoms = graph.parse(premise)
+        if len(atoms) != 1:
+            raise InputError(f"`{premise}` is not one atom", hint="give each premise separately")
+        if atoms[0].name in ("task_done", "task_ready", "task_waits", "task_reopened", "task_matches"):
+            raise InputError("a step cannot rest on the state of the plan", hint="name the other step in `after`")
+        return cls(atoms[0], present)
+
+    @classmethod
+    def of(cls, term: Value, present: bool = True) -> Premise:
+        return cls(read_atom(write_value(term)), present)
+
+    def __str__(self) -> str:
+        name, args = self.pattern.name, ["_" if _is_any(arg) else write_value(arg) for arg in self.pattern.args]
+        return "not " * (not self.present) + _written(name, args)
+
+    def fits(self, atom: Atom) -> bool:
+        pattern = self.pattern
+        return (pattern.name, len(pattern.args)) == (atom.name, len(atom.args)) and all(
+            _is_any(one) or write_value(one) == write_value(other)
+            for one, other in zip(pattern.args, atom.args, strict=True)
+        )
+
+    def link(self) -> tuple[str, str]:
+        """The name and the text of the rule. It holds no value, so it serves all premises of the same shape."""
+        name, open_places = self.pattern.name, list(map(_is_any, self.pattern.args))
+        variables = [f"A{place}" for place in range(len(open_places))]
+        fact = _written(name, variables)
+        pattern = _written(name, [_ANY if free else v for v, free in zip(variables, open_places, strict=True)])
+        shape = "".join("_" if free else "x" for free in open_places)
+        rule = f"task_matches({pattern}, {fact}) :- task_watched({pattern}), {fact}."
+        return f"<premise {name}({shape})>", f"#defined {name}/{len(variables)}.\n{rule}\n"
+
+
+def _written(name: str, args: list[str]) -> str:
+    return f"{name}({','.join(args)})" if args else name
