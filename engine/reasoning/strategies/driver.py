@@ -1,0 +1,139 @@
+"""Tell a task, serve the questions that the rules open, and read the gates."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+
+from engine import Atom, ExternalError, Graph, Id, InputError
+from engine.errors import UnusableReplyError
+from engine.language.mistakes import did_you_mean
+from engine.reasoning.packs import load_pack
+from engine.reasoning.packs.catalog import Catalog, all_packs
+from engine.reasoning.packs.manifest import is_name
+from engine.reasoning.packs.pack import Pack
+from engine.reasoning.packs.resolution import resolve
+from engine.reasoning.requests import forget, serve
+from engine.reasoning.strategies.result import Result, read_result
+from engine.reasoning.strategies.settings import checked_text, setting_facts
+from engine.values import Value, write_value
+
+_SOURCE = "reason"
+_RUN = re.compile(r"(?!not\Z)[a-z][A-Za-z0-9_]{0,63}")
+
+
+def _is_strategy(pack: Pack, catalog: Catalog) -> bool:
+    return any(below.key == "kernel" for below in resolve([pack.folder], catalog).packs[:-1])
+
+
+def names() -> list[str]:
+    """The packs on this machine that build on the kernel. No pack's code runs."""
+    catalog, found = Catalog(all_packs()), set()
+    for pack in catalog.packs:
+        with contextlib.suppress(InputError):
+            if _is_strategy(pack, catalog):
+                found.add(pack.name)
+    return sorted(found)
+
+
+def _pack_name(strategy: str) -> str:
+    catalog = Catalog(all_packs())
+    if (catalog.named(strategy) or not is_name(strategy)) and _is_strategy(pack := catalog.find(strategy), catalog):
+        return pack.name
+    known = names()
+    hint = did_you_mean(strategy, set(known)) or f"the strategies are {', '.join(known)}"
+    raise InputError(f"there is no strategy called {strategy!r}", hint=hint)
+
+
+def reason(
+    graph: Graph,
+    task: str,
+    strategy: str,
+    *,
+    run: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    tools: object = None,
+    retry: bool = False,
+) -> Result:
+    """Work on a task with a strategy, given by its pack's name or folder.
+
+    `settings` holds numbers, and inputs as lists of texts. The same request to the same models takes up the run that
+    the graph has, with any corrections. With `retry`, its failed calls are made again.
+    """
+    task, name = checked_text(task, "the task"), _pack_name(strategy)
+    load_pack(graph, strategy)
+    return _work(graph, _start(graph, task, name, run, settings or {}), name, retry)
+
+
+def critique(graph: Graph, task: str, answer: str) -> Result:
+    """The verdict of the judge role on an answer: "accepted" or "rejected", with its review as the reason."""
+    task, answer = checked_text(task, "the task"), checked_text(answer, "the answer")
+    load_pack(graph, "kernel")
+    return _work(graph, _start(graph, task, "critique", None, {"answer": answer}), "critique", retry=False)
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _start(graph: Graph, task: str, name: str, named: str | None, settings: Mapping[str, object]) -> Id:
+    if named is not None and not (isinstance(named, str) and _RUN.fullmatch(named)):
+        raise InputError(f"{named!r} cannot name a run", hint="start with a to z, and go on with letters, digits or _")
+    strategy = Id(name.replace("-", "_"))
+    facts = [Atom("reason_task", strategy, task), *setting_facts(graph, strategy, settings)]
+    request = _digest(list(map(str, facts)))
+    models = _digest({role: [model.name, dict(model.settings)] for role, model in graph.models.items()})
+    run = Id(named or f"run_{_digest([request, models])[:8]}")
+    if not named and not graph.models:
+        # As with any recorded call: if no model is named, what another has answered serves.
+        earlier = graph.query(f'reason_origin(Run, "{request}", _), model_sent((Run, _), _, _, _, _)')
+        run = earlier[0]["Run"] if earlier else run
+
+    for row in graph.query(f"reason_task({run}, Strategy, Task)"):
+        if (row["Strategy"], row["Task"]) != (strategy, task):
+            raise InputError(f"the run {run} has another task or strategy", hint="give this one another name")
+        # Telling the inputs again would bring back those that the user has retracted.
+        if not settings or graph.query(f'reason_origin({run}, "{request}", _)'):
+            return run
+    facts.append(Atom("reason_origin", request, models))
+    with graph.transaction(f"reason by {name}"):
+        graph.retract(_surplus(graph, run, facts))
+        graph.tell([Atom(fact.name, run, *fact.args) for fact in facts], source=_SOURCE)
+    return run
+
+
+def _surplus(graph: Graph, run: Id, facts: list[Atom]) -> list[Atom]:
+    """The end of each list that a shorter one now replaces."""
+    counts = {fact.args[0]: fact.args[1] for fact in facts if fact.name == "reason_given"}
+    return [
+        Atom("thought", run, name, row["Author"], row["Text"])
+        for given in graph.query(f"reason_given({run}, Input, Count), reason_takes(_, Input, Kind, _)")
+        for position in range(counts.get(given["Input"], given["Count"]), given["Count"])
+        for name in [Atom(given["Kind"], position + 1)]
+        for row in graph.query(f"thought({run}, {name}, Author, Text)")
+    ]
+
+
+def _work(graph: Graph, run: Id, strategy: str, retry: bool) -> Result:
+    def is_ours(id: Value) -> bool:
+        return isinstance(id, tuple) and id[:1] == (run,)
+
+    if retry and (failed := graph.query(f"model_failure(({run}, Q), _)")):
+        forget(graph, [(run, row["Q"]) for row in failed])
+    before = graph.model_call_counts[0]
+    _refuse_silence(graph, run, serve(graph, is_ours).failures)
+    return read_result(graph, run, strategy, graph.model_call_counts[0] - before)
+
+
+def _refuse_silence(graph: Graph, run: Id, failures: Mapping[str, ExternalError]) -> None:
+    """A role that has given no reply at all, not even a bad one, is out of reach. Its questions stay open."""
+    silent = {id: error for id, error in failures.items() if not isinstance(error.__cause__, UnusableReplyError)}
+    sent = graph.query(f"model_sent(({run}, Q), _, _, Role, _)") if silent else []
+    heard = {row["Role"] for row in sent if write_value((run, row["Q"])) not in silent}
+    if unheard := [(run, row["Q"]) for row in sent if row["Role"] not in heard]:
+        forget(graph, unheard)
+        error = silent[write_value(unheard[0])]
+        raise ExternalError(f"the model gave no reply: {error.reason}", hint=error.hint) from error
