@@ -119,6 +119,7 @@ def namespace(tmp_path, monkeypatch):
     """The globals of a page's Python blocks, which run in the page's folder."""
     shutil.copytree(ROOT / "rules", tmp_path / "rules")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TENET_HOME", str(tmp_path / "home"))
     module = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", module)
     yield vars(module)

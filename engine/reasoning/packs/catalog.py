@@ -81,11 +81,20 @@ class Catalog:
         self.packs = list(packs)
 
     def named(self, name: str) -> list[Pack]:
-        return [pack for pack in self.packs if pack.key == key_of(name)]
+        """The packs that claim a name. A room's pack makes no claim beside its like, nor a snapshot beside any."""
+        claims: list[Pack] = []
+        same = [pack for pack in self.packs if pack.key == key_of(name)]
+        for pack in [pack for pack in same if not pack.is_snapshot] or same:
+            if not pack.room or not any(other.is_made_of(pack.essence()) for other in claims):
+                claims.append(pack)
+        return claims
 
     def find(self, wanted: str | os.PathLike[str]) -> Pack:
-        """A pack by its name, or by the path of its folder or manifest. A path settles which pack is meant."""
-        path = Path(wanted)
+        """A pack by its name, as ROOM:NAME, or by the path of its folder or manifest."""
+        path, (room, _, name) = Path(wanted), str(wanted).partition(":")
+        if is_name(room) and is_name(name):
+            inside = Catalog(pack for pack in self.packs if pack.room and pack.room.name == room)
+            return self._only(str(wanted), inside.named(name))
         if is_name(wanted) and (self.named(wanted) or not (path / FILE_NAME).exists()):
             return self._only(wanted, self.named(wanted))
         folder = path.parent if path.name == FILE_NAME else path
@@ -95,9 +104,12 @@ class Catalog:
         return self._at(folder)
 
     def dependency(self, name: str, dependant: Pack) -> Pack:
-        """The packs beside one that was given by its path come first, so that a copied set of packs stays a set."""
-        beside = packs_in(dependant.folder.resolve().parent, "folder") if dependant.origin == "folder" else []
-        claims = [self._at(pack.folder) for pack in Catalog(beside).named(name)] or self.named(name)
+        """The packs beside a room's, or beside one that was given by its path, come first: a set stays a set."""
+        claims = Catalog(packs_in(dependant.folder.parent, "room")).named(name) if dependant.room else []
+        if dependant.origin == "folder":
+            beside = Catalog(packs_in(dependant.folder.resolve().parent, "folder"))
+            claims = [self._at(pack.folder) for pack in beside.named(name)]
+        claims = claims or self.named(name)
         if not claims:
             at, hint = dependant.manifest.locate("dependencies", name), "install or import it; nothing is fetched"
             raise InputError(f"the pack {dependant.name} depends on {name}, which is not here", at, hint)
@@ -119,4 +131,5 @@ class Catalog:
 
 def claimed_twice(name: str, claims: Iterable[Pack]) -> InputError:
     places = " and ".join(f"{pack.folder} ({pack.origin})" for pack in claims)
-    return InputError(f"the pack name {name} is claimed twice: by {places}", hint="rename or remove one of them")
+    hint = "rename or remove one of them, or give the folder of the one that you mean"
+    return InputError(f"the pack name {name} is claimed twice: by {places}", hint=hint)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,7 +13,8 @@ from engine.language.modules import read_source
 from engine.language.parser import parse
 from engine.language.renaming import Statement
 from engine.limits import Limits
-from engine.reasoning.packs.manifest import Manifest, key_of, read_manifest
+from engine.reasoning.packs import seal
+from engine.reasoning.packs.manifest import FILE_NAME, Manifest, key_of, read_manifest
 
 Origin = Literal["shipped", "installed", "user", "room", "folder"]
 
@@ -22,6 +24,10 @@ EXAMPLE = "example.lp"
 def is_rule_file(name: str) -> bool:
     """example.lp is no part of the rules, and neither is what goes with it, such as example-answers.lp."""
     return name.endswith(".lp") and not name.startswith(("example", "."))
+
+
+def _is_essential(name: str) -> bool:
+    return name == FILE_NAME or is_rule_file(name)
 
 
 @functools.lru_cache(maxsize=512)
@@ -39,6 +45,8 @@ class Pack:
 
     @functools.cached_property
     def manifest(self) -> Manifest:
+        if self.room:
+            seal.read_intact(self.room, f"packs/{self.folder.name}/")
         manifest = read_manifest(self.folder)
         if self.entry_name and key_of(self.entry_name) != key_of(manifest.name):
             message = f"the entry point `{self.entry_name}` leads to a pack called {manifest.name}"
@@ -52,7 +60,7 @@ class Pack:
     @property
     def key(self) -> str:
         """What it is looked up by, also if its manifest cannot be read."""
-        if self.entry_name or self.origin == "shipped":
+        if self.entry_name or self.origin in ("shipped", "room"):
             return key_of(self.entry_name or self.folder.name)
         try:
             return key_of(self.name)
@@ -77,8 +85,26 @@ class Pack:
     def statements(self) -> list[Statement]:
         return [statement for source in self.rules for statement in statements_of(source)]
 
+    @property
+    def room(self) -> Path | None:
+        """The folder of the room that holds it."""
+        return self.folder.parent.parent if self.origin == "room" else None
+
+    @property
+    def is_snapshot(self) -> bool:
+        """Whether it was frozen here, from a pack that may since have moved on."""
+        return bool(self.room and (self.room / seal.FROZEN_HERE).exists())
+
+    def essence(self) -> dict[str, bytes]:
+        """The files that make it what it is."""
+        return {path.name: seal.read_file(path) for path in self.folder.iterdir() if _is_essential(path.name)}
+
+    def is_made_of(self, files: Mapping[str, bytes]) -> bool:
+        theirs = {name: data for name, data in files.items() if "/" not in name and _is_essential(name)}
+        return self.folder.is_dir() and self.essence() == theirs
+
     def to_dict(self) -> dict[str, object]:
-        where = {"origin": self.origin, "path": str(self.folder)}
+        where = {"origin": self.origin, "path": str(self.folder)} | ({"room": self.room.name} if self.room else {})
         try:
             manifest = self.manifest
         except InputError as error:
