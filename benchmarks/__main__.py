@@ -3,10 +3,15 @@
 import typer
 
 from benchmarks.accuracy.command import FilesAfterOneFlag, finqa, gsm8k
+from benchmarks.learning.command import drift, lattice
+from benchmarks.serving.command import serving
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command(cls=FilesAfterOneFlag)(gsm8k)
 app.command(cls=FilesAfterOneFlag)(finqa)
+app.command()(drift)
+app.command()(lattice)
+app.command()(serving)
 
 
 @app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
