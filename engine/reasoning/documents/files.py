@@ -105,6 +105,13 @@ def _from_json(source: Source) -> Document:
     return pages.pop() if pages else Document()
 
 
+def parse_document(source: Source, suffix: str, decimal: str | None = None) -> Document:
+    """Read a text as a file with that suffix would be read."""
+    if suffix in (".csv", ".tsv"):
+        return _from_grids({"": read_delimited(source, "\t" if suffix == ".tsv" else ",")}, decimal)
+    return _with_decimal(_from_json(source) if suffix == ".json" else Document.from_text(source.text), source, decimal)
+
+
 def read_document(
     path: str | os.PathLike[str],
     *,
@@ -124,12 +131,7 @@ def read_document(
 
         document = _from_grids(read_sheets(path, options.sheet, limits), decimal)
     else:
-        source = Source(str(path), read_text(path, limits, options.encoding))
-        if suffix in (".csv", ".tsv"):
-            document = _from_grids({"": read_delimited(source, "\t" if suffix == ".tsv" else ",")}, decimal)
-        else:
-            document = _from_json(source) if suffix == ".json" else Document.from_text(source.text)
-            document = _with_decimal(document, source, decimal)
+        document = parse_document(Source(str(path), read_text(path, limits, options.encoding)), suffix, decimal)
     if not document.sentences and not document.tables:
         raise InputError(f"{path} is empty")
     return document
