@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from engine.beliefs.beliefs import Beliefs
-from engine.errors import InputError, Source
+from engine.errors import InputError, Location, Source
 from engine.externals.registry import Registry
 from engine.history.oracle import StateOracle
 from engine.history.workspace import Workspace
@@ -26,6 +27,9 @@ from engine.values import IDENTIFIER, RESERVED, Atom, read_value, split_atom, te
 Mode = Literal["believed", "cautious", "brave"]
 
 _ROW = f"{RESERVED}row"
+_NAME = r"(?!not\b)[a-z][A-Za-z0-9_]*"
+_LEAF = re.compile(rf'([A-Z][A-Za-z0-9_]*|_)|([1-9][0-9]{{0,8}}|0)|({_NAME})|"([^"\\\0-\x1f\ud800-\udfff]*)"')
+_PLAIN = re.compile(rf"({_NAME})(?:\(((?:{_LEAF.pattern})(?:, ?(?:{_LEAF.pattern}))*)\))?")
 
 
 class Rows(list[dict[str, Any]]):
@@ -52,6 +56,9 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
         raise InputError(f"unknown mode {mode!r}", hint="use believed, cautious or brave")
     if not isinstance(text, str):
         raise InputError(f"{text!r} is not a query", hint='write it as text, such as "valid(X)"')
+    if mode == "believed" and (plain := _plain_atom(text, workspace.program)):
+        columns = [arg.name for arg in plain.args if isinstance(arg, s.Var) and arg.name != "_"]
+        return _rows(workspace.program, [plain], columns, _match(workspace, plain, columns))
     program, body = workspace.program, parse_query(Source("<query>", text))
     columns, at = global_variables(*body), body[0].at
     rules = program.prepare(s.Rule(s.Pred(_ROW, s.as_vars(columns, at), at=at), body, at=at))
@@ -66,7 +73,30 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
             found = _match(workspace, atom, columns)
         case _:
             found = _solve(workspace, rules, mode if searched else "believed")
+    return _rows(program, body, columns, found)
 
+
+def _plain_atom(text: str, program: Program) -> s.Pred | None:
+    """The usual query, read without the parser: one atom of variables and simple values, with nothing to object to."""
+    if not (found := _PLAIN.fullmatch(text)):
+        return None
+    at, args = Location(Source("<query>", text), 0, len(text)), list[s.Node]()
+    for variable, number, name, string in _LEAF.findall(found[2] or ""):
+        if name in program.constants.values or (variable and variable != "_" and variable in map(str, args)):
+            return None
+        if variable or name:
+            args.append(s.Var(variable, at=at) if variable else s.Fun(name, at=at))
+        else:
+            args.append(s.Num(int(number), at=at) if number else s.Str(string, at=at))
+    atom = s.Pred(found[1], tuple(args), at=at)
+    if not (relation := program.relations.get(atom.signature)):
+        return None if any(other.name == atom.name for other in program.relations.values()) else atom
+    typed = zip(args, relation.columns, strict=True)
+    return atom if all(isinstance(arg, s.Var) or c.type.admits(read_value(str(arg))) for arg, c in typed) else None
+
+
+def _rows(program: Program, body: Sequence[s.Node], columns: Sequence[str], found: set[tuple[str, ...]]) -> Rows:
+    registry = Registry()
     types = {
         term.name: kind
         for literal in body
