@@ -164,6 +164,7 @@ def stock(change):
         ({"packs/fees/pack.toml": FILES["packs/fees/pack.toml"] + b'python = "os:getcwd"'}, {}, "cannot name code"),
         ({"packs/fees/pack.toml": FILES["packs/fees/pack.toml"] + b'dependencies = ["x"]'}, {}, "depends on x"),
         ({"packs/fees/example.lp": b'#include "../../../x.lp".'}, {}, "leads out of the room"),
+        ({"packs/fees/example.lp": b'#include "x.csv".', "packs/fees/x.csv": b'#include "../../y".'}, {}, "leads out"),
         ({"packs/fees/x.test": b'test "x" { load "../../x.lp". expect fee(a). }'}, {}, "leads out of the room"),
         (lambda: stock(lambda data: data[:-100]), {}, "s.stock is no stock, or it is cut short"),
         (lambda: stock(lambda data: data.replace(b'"a / b"', b'"b / a"')), {}, "s.stock is damaged"),

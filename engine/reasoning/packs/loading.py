@@ -74,7 +74,7 @@ def sources_of(name: str, sources: Collection[str]) -> list[str]:
     """Those of a graph's sources that make up a pack."""
     stamps = [each for each in sources if (found := _STAMP.fullmatch(each)) and key_of(found[1]) == key_of(name)]
     parts = (found for found in map(_PART.fullmatch, sources) if found and key_of(found[1]) == key_of(name))
-    return stamps and [*stamps, *(found[0] for found in parts if is_rule_file(found[2]))]
+    return stamps and [*stamps, *(found[0] for found in parts if is_rule_file(found[2], name))]
 
 
 def has_all(sources: Collection[str], resolution: Resolution) -> bool:

@@ -21,13 +21,11 @@ Origin = Literal["shipped", "installed", "user", "room", "folder"]
 EXAMPLE = "example.lp"
 
 
-def is_rule_file(name: str) -> bool:
+def is_rule_file(name: str, pack: str) -> bool:
     """example.lp is no part of the rules, and neither is what goes with it, such as example-answers.lp."""
-    return name.endswith(".lp") and not name.startswith(("example", "."))
-
-
-def _is_essential(name: str) -> bool:
-    return name == FILE_NAME or is_rule_file(name)
+    stem, _, suffix = name.lower().rpartition(".")
+    of_example = stem == "example" or (stem.startswith("example") and key_of(stem) != key_of(pack))
+    return suffix == "lp" and not of_example and not name.startswith(".")
 
 
 @functools.lru_cache(maxsize=512)
@@ -80,7 +78,8 @@ class Pack:
     @functools.cached_property
     def rules(self) -> list[Source]:
         """The rule files as they are written, each under its path."""
-        return [read_source(path, Limits()) for path in sorted(self.folder.iterdir()) if is_rule_file(path.name)]
+        paths = (path for path in sorted(self.folder.iterdir()) if is_rule_file(path.name, self.name))
+        return [read_source(path, Limits()) for path in paths]
 
     def statements(self) -> list[Statement]:
         return [statement for source in self.rules for statement in statements_of(source)]
@@ -95,12 +94,15 @@ class Pack:
         """Whether it was frozen here, from a pack that may since have moved on."""
         return bool(self.room and (self.room / seal.FROZEN_HERE).exists())
 
+    def _is_essential(self, name: str) -> bool:
+        return name == FILE_NAME or is_rule_file(name, self.key)
+
     def essence(self) -> dict[str, bytes]:
         """The files that make it what it is."""
-        return {path.name: seal.read_file(path) for path in self.folder.iterdir() if _is_essential(path.name)}
+        return {path.name: seal.read_file(path) for path in self.folder.iterdir() if self._is_essential(path.name)}
 
     def is_made_of(self, files: Mapping[str, bytes]) -> bool:
-        theirs = {name: data for name, data in files.items() if "/" not in name and _is_essential(name)}
+        theirs = {name: data for name, data in files.items() if "/" not in name and self._is_essential(name)}
         return self.folder.is_dir() and self.essence() == theirs
 
     def to_dict(self) -> dict[str, object]:

@@ -8,6 +8,7 @@ from string import Template
 from engine.errors import InputError
 from engine.reasoning.packs.catalog import Catalog, all_packs
 from engine.reasoning.packs.manifest import ENGINE, checked_name
+from engine.reasoning.packs.pack import EXAMPLE
 from engine.resources import resource
 
 
@@ -23,8 +24,7 @@ def write_pack(folder: Path) -> list[Path]:
         "stem": name.replace("-", "_"),
         "engine": f">={ENGINE.major}.{ENGINE.minor},<{ENGINE.major}.{ENGINE.minor + 1}",
     }
-    # A rule file whose name starts with "example" would count as part of the example.
-    own_name = "rules" if name.startswith("example") else name
+    own_name = "rules" if f"{name}.lp" == EXAMPLE else name
     folder.mkdir(parents=True, exist_ok=True)
     files = []
     for template in sorted(resource("rules/new-pack").glob("*.in")):

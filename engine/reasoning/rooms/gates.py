@@ -93,21 +93,21 @@ def _confine(pack: Pack, limits: Limits) -> None:
     """Neither a test nor an example may read a file from outside the room's packs."""
     queue = sorted(pack.folder.rglob("*.lp"))
 
-    def reach(paths: Iterable[Path], at: Location) -> None:
+    def reach(paths: Iterable[Path], at: Location, *, may_be_data: bool) -> None:
         for path in (Path(os.path.normpath(each)) for each in paths):
             if not path.is_relative_to(pack.folder.parent):
                 raise InputError("this path leads out of the room", at, "put the file in the pack's folder")
-            if path not in queue and path.is_file() and not is_data_file(path):
+            if path not in queue and path.is_file() and not (may_be_data and is_data_file(path)):
                 queue.append(path)
 
     for file in sorted(pack.folder.rglob("*.test")):
         for edit in (edit for case in read_cases(file, limits) for stage in case.stages for edit in stage.edits):
             if isinstance(edit, Load):
-                reach(edit.paths, edit.at)
+                reach(edit.paths, edit.at, may_be_data=True)
     for file in queue:
         for statement in statements_of(read_source(file, limits)):
             if isinstance(statement, s.Include):
-                reach([file.parent / statement.path], statement.at)
+                reach([file.parent / statement.path], statement.at, may_be_data=False)
 
 
 def _admit_stock(file: Path) -> dict[str, Any]:
