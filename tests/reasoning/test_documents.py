@@ -27,12 +27,25 @@ def measures(document: Document) -> list[tuple[object, ...]]:
         ("a.txt", "\t2025\nCafé\t1,250.5\nCosts\t-300\n", "utf-8"),
         ("a.json", '{"table": [["", 2025], ["Café", 1250.5], ["Costs", "$ -300 ( 300 )"]]}', "utf-8"),
         ("a.json", '[{"item": "Café", "2025": 1250.5}, {"item": "Costs", "2025": -300}]', "utf-8"),
+        ("a.txt", "Accounts\r\nItem     2025\r\n      -------\r\nCafé  $  1,250.5\r\nCosts    (300)\r\n", "utf-8"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_one_table_in_many_forms(tmp_path: Path, name: str, text: str, encoding: str) -> None:
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert measures(read_document(tmp_path / name)) == EXPECTED
+
+
+def test_prose_with_two_spaces_after_a_stop_is_no_table() -> None:
+    document = Document.from_text("Sales rose.  They were 12\nin May.  In June they were 15\nand rising.")
+    assert (len(document.sentences), document.tables) == (3, ())
+
+
+def test_a_remark_below_a_table_is_prose(tmp_path: Path) -> None:
+    (tmp_path / "a.csv").write_text("Item,2025\nCosts,300\n,\nWe had 31 shops in 2024.,\n")
+    document = read_document(tmp_path / "a.csv")
+    assert document.sentences == ("We had 31 shops in 2024.",)
+    assert measures(document)[:2] == [("Costs", 2025, 300), ("", 2024, 31)]
 
 
 def test_each_sheet_of_a_workbook_is_a_table(tmp_path: Path) -> None:

@@ -26,7 +26,7 @@ class Document:
 
     @classmethod
     def from_text(cls, text: str) -> Document:
-        """Read plain text or Markdown, with its pipe tables and its runs of tab-separated lines."""
+        """Read plain text or Markdown, with its pipe tables and those laid out with tabs or spaces."""
         sentences: list[str] = []
         tables: list[Table] = []
         for block in prose.blocks(text):

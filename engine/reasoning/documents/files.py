@@ -13,6 +13,7 @@ from engine.errors import InputError, Location, Source
 from engine.limits import Limits
 from engine.reasoning.documents.document import Document, Table
 from engine.reasoning.documents.finqa import FIELDS
+from engine.reasoning.documents.prose import sentence_spans
 from engine.tables.delimited import read_delimited
 from engine.tables.grid import Cell, Grid, Numeral, Unreadable, cell_text, quote
 from engine.tables.numerals import read_amount
@@ -22,6 +23,7 @@ from engine.tables.text import read_text
 _PROSE = (".md", ".markdown", ".txt", ".text", "")
 _SUFFIXES = (".json", ".csv", ".tsv", ".xlsx", *_PROSE)
 _COMMA_IN_PROSE = re.compile(r"(?<![0-9,.])[0-9]+,[0-9][0-9]? ?(?:%|€|[mb]illion)|[€$£] ?[0-9.]*[0-9],[0-9][0-9]?\b")
+_FEWEST_WORDS = 5
 _DECIMAL_HINT = 'name the decimal mark: --decimal "." or --decimal "," (in Python, `decimal=`)'
 
 
@@ -58,14 +60,24 @@ def _from_grids(grids: Mapping[str, Grid], decimal: str | None) -> Document:
             raise grid.error(row, column, cell.problem, cell.hint)
         return cell.text.replace(".", mark) if isinstance(cell, Numeral) else cell_text(cell)
 
-    tables = [
-        Table(
-            tuple(tuple(written(grid, r, c, cell) for c, cell in enumerate(row)) for r, row in enumerate(grid.rows)),
-            title,
-        )
-        for title, grid in grids.items()
-    ]
-    return Document((), tuple(table for table in tables if any(map(any, table.rows))), mark)
+    sentences, tables = list[str](), []
+    for title, grid in grids.items():
+        rows = tuple(tuple(written(grid, r, c, cell) for c, cell in enumerate(row)) for r, row in enumerate(grid.rows))
+        end = len(rows)
+        while end and _is_remark(rows[end - 1]):
+            end -= 1
+        if remarks := [cell for row in rows[end:] for cell in row if cell.strip()]:
+            sentences += (cell[start:stop] for cell in remarks for start, stop in sentence_spans(cell))
+            rows = rows[:end]
+        if any(map(any, rows)):
+            tables.append(Table(rows, title))
+    return Document(tuple(sentences), tuple(tables), mark)
+
+
+def _is_remark(row: tuple[str, ...]) -> bool:
+    """Whether a row is empty, or has a sentence and nothing else."""
+    filled = [cell for cell in row if cell.strip()]
+    return len(filled) < 2 and all(len(cell.split()) >= _FEWEST_WORDS for cell in filled)
 
 
 def _with_decimal(document: Document, source: Source, decimal: str | None) -> Document:

@@ -17,6 +17,10 @@ _BETWEEN_DIGITS = re.compile(r"(?<=[0-9])\0+(?=[0-9])")
 # A zero-width space keeps the parser from taking the tab of an empty corner cell for indentation.
 _CORNER = "\u200b"
 _EMPTY_CORNER = re.compile(r"^(?=\t.*\n.*\S\t)", re.MULTILINE)
+_GAP = re.compile(r"(?<=[^ $€£¥]) {2,}+")
+_FIGURE = re.compile(r"[-\u2013\u2014\u2212+($€£¥ ]*+(?:[0-9][0-9,.' ]*+[%)€ ]*+)?|n/?a", re.IGNORECASE)
+# Markdown would take a line drawn under a row of such a table for the mark of a heading.
+_RULED = re.compile(r"^(?=[^|\n]*[^ |\n] {2,}+[^ |\r\n])([^|\n]*+\n) *+[-=_]{3}[-=_ ]*+\r?\n", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Nos?|Inc|Corp|Co|Ltd|Fig|Rs|vs|approx|ca|e\.g|i\.e"
@@ -51,7 +55,23 @@ def _lines(text: str) -> Iterator[str | Rows]:
         if tabbed and len(lines) > 1:
             yield tuple(tuple(cell.strip() for cell in line.removeprefix(_CORNER).split("\t")) for line in lines)
         else:
-            yield " ".join(" ".join(lines).replace(_CORNER, "").split())
+            yield from _aligned([line.replace(_CORNER, "") for line in lines])
+
+
+def _aligned(lines: list[str]) -> Iterator[str | Rows]:
+    """Lines whose columns are set apart by runs of spaces are a table, if it is plain which column each cell is in."""
+    prose: list[str] = []
+    for gapped, run in groupby(lines, key=lambda line: bool(_GAP.search(line.strip()))):
+        block = list(run)
+        head, *body = (tuple(" ".join(cell.split()) for cell in _GAP.split(line.strip())) for line in block)
+        even = all(len(row) == len(body[0]) and _FIGURE.fullmatch(row[-1]) for row in body)
+        if gapped and body and even and len(body[0]) - len(head) in (0, 1):
+            yield " ".join(" ".join(prose).split())
+            yield (("",) * (len(body[0]) - len(head)) + head, *body)
+            prose = []
+        else:
+            prose += block
+    yield " ".join(" ".join(prose).split())
 
 
 def blocks(text: str) -> Iterator[str | Rows]:
@@ -61,7 +81,7 @@ def blocks(text: str) -> Iterator[str | Rows]:
     # Without `code`, an indented paragraph is prose.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
     rows: list[list[str]] = []
-    for token in parser.parse(_EMPTY_CORNER.sub(_CORNER, _COLOUR.sub("", text))):
+    for token in parser.parse(_EMPTY_CORNER.sub(_CORNER, _RULED.sub(r"\1", _COLOUR.sub("", text)))):
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "table_close":
