@@ -20,6 +20,7 @@ from engine.reasoning.packs import load_pack
 from engine.reasoning.ranking.bindings import Binding, Proposal
 from engine.reasoning.ranking.operands import Case
 from engine.reasoning.ranking.rankers import FINALISTS
+from engine.reasoning.ranking.wording import years
 from engine.reasoning.stock.answer import Answer, Derivation, Operand, Step, ballot
 from engine.reasoning.stock.file import Stock
 from engine.reasoning.stock.shapes import SLOTS, Operation, Shape, Term
@@ -86,7 +87,7 @@ class Asker:
             graph = self._graph = self._graph or self._open()
             self._asked += 1
             self._proposal = Proposal(case, self._shapes, chances, relevance)
-            told = [Atom("asked", key), *_given_facts(key, case)]
+            told = [Atom("asked", key), *_given_facts(key, case), *_year_facts(key, self._proposal, document)]
             try:
                 # In one change, so that the bindings which both questions have stay in place.
                 with graph.transaction():
@@ -168,12 +169,16 @@ class Asker:
             reason = "the model chooses the ranker's best derivation" if seconded else "the ranker is confident"
         elif (code := next((row["Why"] for row in graph.query("undecided(Q, Why)")), "")) in _REASONS:
             reason = _REASONS[code]
+        elif code == "wrong_year":
+            lacking = " or ".join(str(row["Year"]) for row in graph.query("lacks_year(Q, Year)"))
+            reason = f"the document does not mention {lacking}, and the best derivation uses another year's number"
         elif threshold is None or best is None:
             reason = "this stock has no threshold at which its answers are precise enough"
         else:
             confidence = int(best.confidence * 100) / 100
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
-        return Answer(decided, reason, best, tuple(option for option in options.values() if option is not best))
+        others = tuple(option for option in options.values() if option is not best)
+        return Answer(decided, reason, best, others, self._proposal.case.wording.asks_percentage)
 
 
 def _given_facts(key: Id, case: Case) -> Iterator[Atom]:
@@ -182,6 +187,16 @@ def _given_facts(key: Id, case: Case) -> Iterator[Atom]:
     for row, members in enumerate(case.rows.values()):
         for index in members:
             yield Atom("in_row", key, Id(case.givens[index].id), row)
+
+
+def _year_facts(key: Id, proposal: Proposal, document: Document) -> Iterator[Atom]:
+    case = proposal.case
+    cells = [text for table in document.tables for row in ((table.caption,), *table.rows) for text in row]
+    yield from (Atom("names_year", key, year) for year in case.wording.years)
+    yield from (Atom("mentions_year", key, year) for year in years(" | ".join([*document.sentences, *cells]).lower()))
+    for index in proposal.operands:
+        if year := case.contexts[index].year:
+            yield Atom("dated", key, Id(case.givens[index].id), year)
 
 
 def _constant(value: Fraction) -> tuple[int, int]:

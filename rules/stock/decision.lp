@@ -5,17 +5,22 @@
 %   shape_constant(Name, Value)
 %   threshold(Confidence)                          without it, nothing is decided
 % and for each question
+%   names_year(Question, Year), mentions_year(Question, Year), dated(Question, Given, Year)
+%                                                  the years of the question, of the document, and of an operand
 %   enumerated(Question)                           it has handed binding/3 to the ranker
 %   consult(Question, Prompt)                      a model is to choose among the options
 % and reads
 %   finalist(Question, F, Shape, Ranks, Reading, Chance), uses(Question, F, Slot, Given, Value),
 %   worth(Question, F, Side, Value)                the derivations
 %   option(Question, Place, F, Result, Confidence) the distinct results, the best first
-%   best(Question, Place), decided(Question), undecided(Question, Reason)
+%   best(Question, Place), decided(Question), undecided(Question, Reason), lacks_year(Question, Year)
 
 #relation shape_step(shape: id, n: int, operation: enum(add, subtract, multiply, divide, greater), left: id, right: id).
 #relation shape_constant(name: id, value: number) key(name).
 #relation threshold(confidence: number) key().
+#relation names_year(question: id, year: int).
+#relation mentions_year(question: id, year: int).
+#relation dated(question: id, given: id, year: int).
 #relation enumerated(question: id) key().
 #relation consult(question: id, prompt: text) key().
 #relation reads(question: id, finalist: int, slot: int, given: id, reading: id, value: number, unit: text).
@@ -85,11 +90,17 @@ seconded(Q) :- chosen(Q, 1), option(Q, 1, _, _, Confidence), Confidence >= 0.5.
 best(Q, Place) :- chosen(Q, Place).
 best(Q, 1) :- option(Q, 1, _, _, _), not chosen(Q, _).
 
-decided(Q) :- confident(Q).
-decided(Q) :- seconded(Q).
+% When the document lacks a year that is asked for, another year's number is no substitute, however well it ranks.
+lacks_year(Q, Year) :- names_year(Q, Year), not mentions_year(Q, Year).
+misdated(Q) :-
+    lacks_year(Q, _), option(Q, 1, F, _, _), uses(Q, F, _, Given, _), dated(Q, Given, Year), not names_year(Q, Year).
+
+decided(Q) :- confident(Q), not misdated(Q).
+decided(Q) :- seconded(Q), not misdated(Q).
 
 undecided(Q, no_numbers) :- asked(Q), not stated(Q, _, _, _).
 undecided(Q, no_derivation) :- enumerated(Q), stated(Q, _, _, _), not best(Q, _).
 disputed(Q) :- picked(Q, _), best(Q, _), not chosen(Q, 1).
-undecided(Q, model_disagrees) :- disputed(Q).
-undecided(Q, low_confidence) :- best(Q, _), not decided(Q), not disputed(Q).
+undecided(Q, wrong_year) :- misdated(Q).
+undecided(Q, model_disagrees) :- disputed(Q), not misdated(Q).
+undecided(Q, low_confidence) :- best(Q, _), not decided(Q), not disputed(Q), not misdated(Q).

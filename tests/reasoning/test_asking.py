@@ -64,9 +64,19 @@ def test_an_answer_follows_the_document_and_not_what_was_asked_before(asker):
 
 
 def test_a_question_on_something_else_is_undecided(asker):
-    answer = asker.ask("What was the percentage change in pension liabilities from 2011 to 2012?", REPORT)
+    answer = asker.ask("What was the percentage change in pension liabilities from 2023 to 2024?", REPORT)
     assert not answer.decided
     assert str(answer).startswith("UNDECIDED: the best derivation has confidence")
+
+
+def test_another_years_numbers_do_not_stand_in_for_a_year_that_is_missing(asker):
+    answer = asker.ask("What was the percentage change in kettle sales from 2024 to 2025?", REPORT)
+    assert not answer.decided and answer.reason.startswith("the document does not mention 2025,")
+
+
+def test_a_quotient_is_also_printed_as_the_percentage_that_was_asked_for(asker):
+    assert str(asker.ask(GROWTH, REPORT)).startswith("0.15 (15%, confidence")
+    assert "%" not in str(asker.ask("What is the ratio of repairs to toaster sales in 2024?", REPORT))
 
 
 def test_a_document_without_numbers_says_so(asker):

@@ -64,7 +64,9 @@ _PLAIN = """a an the of in on at to for from by with and or as is are was were b
 did do does that this these those it its their our we s there during between than into percent percentage percentual
 portion ratio change growth million millions billion billions thousand thousands would will has have had considering
 observed amount compared difference represented company % $ n"""
-_SAME = {"1st": "first", "dec": "december", "jan": "january", "sales": "revenue", "ending": "end", "ended": "end"}
+_MONTHS = "january february march april june july august september october november december"
+_SAME = {"1st": "first", "sales": "revenue", "ending": "end", "ended": "end", "sept": "september"}
+_SAME |= {month[:3]: month for month in _MONTHS.split()}
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -120,6 +122,10 @@ class Wording:
         found = ((kind, match) for kind, pattern in enumerate(_DIVISIONS) if (match := pattern.search(text)))
         self.division, match = next(found, (-1, None))
         self.part, self.whole = (match["part"], match["whole"]) if match else ("", "")
+
+    @property
+    def asks_percentage(self) -> bool:
+        return bool(re.search(rf"\b(?:percent|growth\b|roi\b)|%|\b{_SHARE} of", self.text))
 
     def cues(self) -> list[str]:
         """Single words and pairs of words, from which the shapes are proposed."""

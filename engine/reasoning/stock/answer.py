@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from engine.numbers import Number, write_decimal, write_number
@@ -93,6 +95,8 @@ class Answer:
     reason: str
     derivation: Derivation | None
     alternatives: tuple[Derivation, ...] = ()
+    asks_percentage: bool = False
+    """If so, a quotient is also printed as a percentage."""
 
     @property
     def value(self) -> Number | str | None:
@@ -108,9 +112,9 @@ class Answer:
         shown = [self.derivation] if self.decided else [self.derivation, *self.alternatives[:1]]
         labels = [""] if self.decided else ["best guess: ", "next: "]
         for label, derivation in zip(labels, filter(None, shown), strict=False):
-            lines.append(
-                f"{label}{_written(derivation.value)} (confidence {int(derivation.confidence * 100) / 100:.2f})"
-            )
+            percentage = _as_percentage(derivation) if self.asks_percentage else ""
+            confidence = f"confidence {int(derivation.confidence * 100) / 100:.2f}"
+            lines.append(f"{label}{_written(derivation.value)} ({percentage}{confidence})")
             lines += [f"  {line}" for line in derivation.lines()]
         return "\n".join(lines)
 
@@ -123,6 +127,13 @@ class Answer:
             "derivation": self.derivation.to_dict() if self.derivation else None,
             "alternatives": [derivation.to_dict() for derivation in self.alternatives],
         }
+
+
+def _as_percentage(derivation: Derivation) -> str:
+    """Nothing for a mean or a formula that has multiplied by 100: those have a constant."""
+    if isinstance(derivation.value, str) or not re.fullmatch(r"[a-e()+ -]+ / [a-e()+ -]+", derivation.shape):
+        return ""
+    return f"{_written(round(Fraction(derivation.value) * 100, 2))}%, "
 
 
 def ballot(question: str, options: Sequence[Derivation]) -> str:
