@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.reasoning.adapters.arithmetic import Arithmetic
 from engine.reasoning.adapters.base import Adapter, Method, Unusable
 from engine.reasoning.forge.admission import certify
-from engine.reasoning.forge.fitting import fit_proposer
+from engine.reasoning.forge.fitting import fit_proposer, one_blas_thread
 from engine.reasoning.forge.training import train
 from engine.reasoning.ranking.wording import Wording
 from engine.reasoning.stock.file import Stock
@@ -67,6 +67,7 @@ def forge(
     rankers = None
     if isinstance(adapter, Arithmetic):
         solved = [method if isinstance(method, Method) else None for method in methods]
-        rankers, dossier["cross_validation"] = train(items, solved, labels, shapes, precision, folds, progress)
+        with one_blas_thread():
+            rankers, dossier["cross_validation"] = train(items, solved, labels, shapes, precision, folds, progress)
         dossier["settings"] |= {"precision": precision, "folds": folds}
     return Stock(shapes, proposer, rankers, dossier)

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import importlib
+import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 
 from engine.errors import EngineError
 from engine.reasoning.ranking.models import Array, Ensemble, Forest, Linear, Network, softmax
 
+T = TypeVar("T")
+
+_MOST_THREADS = 4
+"""Each fit holds its own copy of the features."""
 _TREES = {
     "learning_rate": 0.11,
     "num_leaves": 20,
@@ -40,6 +46,20 @@ def _extra(module: str) -> Any:
     except (ImportError, OSError) as error:
         hint = 'in a clone of Tenet, run: pip install ".[forge]"'
         raise EngineError(f"forging a stock needs the `forge` extra ({error})", hint=hint) from error
+
+
+def side_by_side(fit: Callable[[int], T], folds: Iterable[int]) -> Iterator[T]:
+    """One thread a fit, and none within it, so that a stock does not depend on the number of cores."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        yield from pool.map(fit, folds)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_blas_thread() -> Any:
+    """The products here are small, and more threads would only spin."""
+    return _extra("threadpoolctl").threadpool_limits(1, user_api="blas")
 
 
 class Cues:
@@ -103,14 +123,25 @@ def fit_relevance(features: Sequence[str], matrix: Array, used: Array, sizes: Ar
 
 
 def fit_choice(
-    features: Sequence[str], matrix: Array, right: Array, sizes: Array, offset: Array
+    features: Sequence[str], matrix: Array, right: Array, sizes: Array, offset: Array, networks: int
 ) -> tuple[Any, Ensemble]:
     """Scores for a softmax within each group of rows. `offset` makes up for rows that were not sampled."""
     booster = fit_trees(
         matrix, right, 240, objective=lambda scores, _: _slope(scores + offset, right, sizes), min_sum_hessian_in_leaf=1
     )
-    network = fit_network(matrix, sizes, lambda scores, rows, own: _slope(scores + offset[rows], right[rows], own)[0])
+
+    def slope(scores: Array, rows: Array, own: Array) -> Array:
+        return _slope(scores + offset[rows], right[rows], own)[0]
+
+    network = _mean([fit_network(matrix, sizes, slope, seed=seed) for seed in range(networks)])
     return booster, Ensemble(as_forest(booster, features), network)
+
+
+def _mean(networks: Sequence[Network]) -> Network:
+    """Networks side by side are one wider network."""
+    hidden, bias, output = (np.hstack([each.weights[part] for each in networks]) for part in networks[0].weights)
+    listed = [[weight or 0 for weight in row] for row in hidden.tolist()]
+    return Network(listed, bias.tolist(), (output / len(networks)).round(5).tolist())
 
 
 def bulk_scores(booster: Any, model: Ensemble, matrix: Array) -> Array:
@@ -118,9 +149,11 @@ def bulk_scores(booster: Any, model: Ensemble, matrix: Array) -> Array:
     return np.asarray((booster.predict(matrix, raw_score=True, num_threads=1) + model.network.scores(matrix)) / 2)
 
 
-def fit_network(matrix: Array, sizes: Array, slope: Callable[[Array, Array, Array], Array], width: int = 96) -> Network:
+def fit_network(
+    matrix: Array, sizes: Array, slope: Callable[[Array, Array, Array], Array], width: int = 96, seed: int = 0
+) -> Network:
     """By AdamW on batches of whole groups. `slope(scores, rows, sizes)` is the gradient of the loss for each row."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     inputs = Network.inputs(matrix)
     mean, spread = inputs[::7].mean(axis=0), inputs[::7].std(axis=0)
     # Constant inputs say nothing, and many features are missing together.

@@ -26,6 +26,9 @@ from engine.reasoning.stock.shapes import Shape
 _FEWEST_ITEMS = 40
 _FEWEST_DECIDED = 20
 _ONE_DECOY_IN = 12
+_NO_FOLD = -1
+_NETWORKS = 3
+"""How many networks the shipped ranker of bindings averages. A fold has one, to save time."""
 _ALWAYS_SAMPLED, _SAMPLED = 30, 0.08
 
 
@@ -71,15 +74,21 @@ def train(
     read = [Shape.read(shape) for shape in shapes]
     choices = [choice_of(e, Proposal(e.case, read, c, r)) for e, c, r in zip(examples, chances, relevance, strict=True)]
     outcomes = np.zeros((len(examples), 2))
-    for fold in range(folds):
-        progress(f"cross-validating, fold {fold + 1} of {folds}")
-        fitted = rank_bindings([c for e, c in zip(examples, choices, strict=True) if c and e.fold != fold])
+
+    def fit_without(fold: int) -> Ensemble:
+        known = [c for e, c in zip(examples, choices, strict=True) if c and e.fold != fold]
+        fitted = rank_bindings(known, _NETWORKS if fold == _NO_FOLD else 1)
         for index, choice in enumerate(choices):
             if choice and examples[index].fold == fold:
                 outcomes[index] = outcome(choice, fitting.bulk_scores(*fitted, choice.features.matrix))
-    progress("training on all items")
+        return fitted[1]
+
+    progress("training on all items, and cross-validating")
+    fits = fitting.side_by_side(fit_without, [_NO_FOLD, *range(folds)])
+    bindings = next(fits)
+    for number, _ in enumerate(fits, 1):
+        progress(f"cross-validated fold {number} of {folds}")
     usable = [choice for choice in choices if choice]
-    _, bindings = rank_bindings(usable)
     real = np.array([example.answer is not None for example in examples])
     confidence, right = outcomes[real].T
     threshold = _threshold(confidence, right, precision)
@@ -174,15 +183,19 @@ def rank_operands(examples: Sequence[Example], folds: int) -> tuple[Linear, Ense
     dull = (used == 0) & (matrix[:, [features[0].names.index(name) for name in ("is_year", "naming")]] > 0).any(axis=1)
     sampled = known & (~dull | (np.random.default_rng(0).random(len(used)) < 0.3))
 
-    def fit(rows: Array) -> tuple[Any, Ensemble]:
-        counts = np.unique(owner[rows], return_counts=True)[1]
-        return fitting.fit_relevance(features[0].names, matrix[rows], used[rows], counts)
-
     relevance = np.zeros(len(used))
-    for fold in np.unique(fold_of):
+
+    def fit_without(fold: int) -> Ensemble:
         held = fold_of == fold
-        relevance[held] = fitting.bulk_scores(*fit(sampled & ~held), matrix[held])
-    return cues.model(fit_wording(known), smallest=0.05), fit(sampled)[1], np.split(relevance, cuts)
+        rows = sampled & ~held
+        counts = np.unique(owner[rows], return_counts=True)[1]
+        fitted = fitting.fit_relevance(features[0].names, matrix[rows], used[rows], counts)
+        if held.any():
+            relevance[held] = fitting.bulk_scores(*fitted, matrix[held])
+        return fitted[1]
+
+    operands, *_ = fitting.side_by_side(fit_without, [_NO_FOLD, *np.unique(fold_of)])
+    return cues.model(fit_wording(known), smallest=0.05), operands, np.split(relevance, cuts)
 
 
 def choice_of(example: Example, proposal: Proposal) -> Choice | None:
@@ -196,7 +209,7 @@ def choice_of(example: Example, proposal: Proposal) -> Choice | None:
     return Choice(proposal.features(bindings), results + 1j * compares, np.append(right, not right.any()))
 
 
-def rank_bindings(choices: Sequence[Choice]) -> tuple[Any, Ensemble]:
+def rank_bindings(choices: Sequence[Choice], networks: int) -> tuple[Any, Ensemble]:
     """Train on the right bindings, the likely wrong ones, and a sample of the rest."""
     random = np.random.default_rng(0)
     rows, right, offsets = [], [], []
@@ -209,7 +222,7 @@ def rank_bindings(choices: Sequence[Choice]) -> tuple[Any, Ensemble]:
         offsets.append(np.where(sure[kept], 0, -math.log(_SAMPLED)))
     sizes = np.array([len(each) for each in right])
     names = choices[0].features.names
-    return fitting.fit_choice(names, np.vstack(rows), np.concatenate(right), sizes, np.concatenate(offsets))
+    return fitting.fit_choice(names, np.vstack(rows), np.concatenate(right), sizes, np.concatenate(offsets), networks)
 
 
 def outcome(choice: Choice, scores: Array) -> tuple[float, bool]:
