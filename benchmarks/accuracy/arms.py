@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from fractions import Fraction
 
-from benchmarks.accuracy import baselines
+from benchmarks.accuracy import asking, baselines
 from benchmarks.accuracy.baselines import Setting
 from benchmarks.accuracy.datasets import Item
 from benchmarks.accuracy.outcomes import Judged, Outcome
@@ -16,7 +16,6 @@ from benchmarks.accuracy.running import Solver, singly
 from benchmarks.accuracy.scoring import as_answer, last_answer
 from engine import Graph, InputError
 from engine.reasoning import givens
-from engine.reasoning.asking import Asker
 from engine.reasoning.gates import Gates, Question, Verdict
 from engine.reasoning.planner import Piece, Planner
 from engine.reasoning.revising import solve_with_model
@@ -51,17 +50,6 @@ def judge(solutions: Iterable[tuple[Item, str]]) -> Iterator[Judged]:
 
 def _plain(solve: Callable[[Setting, Item], Outcome]) -> Arm:
     return lambda setting: contextlib.nullcontext(singly(functools.partial(solve, setting)))
-
-
-@contextlib.contextmanager
-def _stock(setting: Setting) -> Iterator[Solver]:
-    def solve(item: Item) -> Outcome:
-        assert item.document is not None
-        found = asker.ask(item.question, item.document)
-        return Outcome(as_answer(found.value), found.decided, found.confidence)
-
-    with Asker(setting.stock) as asker:
-        yield singly(solve)
 
 
 @contextlib.contextmanager
@@ -115,7 +103,7 @@ def _piece_by_piece(setting: Setting, item: Item) -> Outcome:
 
 ARMS: dict[str, Arm] = {
     "gated-vote": _gated_vote,
-    "stock": _stock,
+    "stock": asking.stock,
     "majority": _plain(baselines.majority),
     "direct": _plain(baselines.direct),
     "chain-of-thought": _plain(baselines.chain_of_thought),

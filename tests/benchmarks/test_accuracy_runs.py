@@ -125,6 +125,14 @@ def test_finqa_runs_the_shipped_stock_with_or_without_gold():
     assert ["stock", "all 1", "100.0% (100.0 to 100.0)"] in [row[:3] for row in rows(run("finqa --data pages.json"))]
 
 
+def test_a_long_run_of_the_stock_shares_the_cores_and_gives_the_same_answers(monkeypatch):
+    write_lines("three.json", [[{**PAGE, "id": f"page-{number}"} for number in range(3)]])
+    alone = predictions("finqa --data three.json")
+    monkeypatch.setattr("benchmarks.accuracy.asking._BATCH", 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    assert predictions("finqa --data three.json") == alone and [line["answer"] for line in alone] == [0.15] * 3
+
+
 def test_an_item_that_fails_does_not_take_its_batch_along():
     def solve(items):
         if any(item.id == 1 for item in items):
