@@ -49,8 +49,11 @@ class Plan:
 
     def steps(self, *, reasons: bool = True) -> list[StepState]:
         """In the order in which they were added. Without `reasons`, no lost premise is traced."""
-        states = self._states().values()
-        return list(map(Reasons(self._graph).added_to, states) if reasons else states)
+        states = list(self._states().values())
+        return self.with_reasons(states) if reasons else states
+
+    def with_reasons(self, steps: Iterable[StepState]) -> list[StepState]:
+        return list(map(Reasons(self._graph).added_to, steps))
 
     def step(self, id: str) -> StepState:
         return Reasons(self._graph).added_to(_known(self._states(), id))

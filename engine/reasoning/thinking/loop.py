@@ -91,7 +91,7 @@ def think(
                 return Thought(fact, f"admitted in round {number}", attempts, run, graph.revision)
             graph.tell(Atom("think_refused", run, number, _feedback(verdict, pattern)), source=_SOURCE)
     except EngineError:
-        # Or its open request would be sent along with those of the next run.
+        # Or its request would stay due, for whoever next serves this graph's requests.
         with contextlib.suppress(EngineError):
             graph.retract(Atom("think_run", run, prompt, rounds), message=f"give up think {run}")
         raise
@@ -100,7 +100,7 @@ def think(
 
 
 def _next_reply(graph: Graph, run: int) -> tuple[int, str] | None:
-    serve(graph)
+    serve(graph, lambda id: isinstance(id, Atom) and id.name == "think" and id.args[:1] == (run,))
     return next(((row["Round"], row["Reply"]) for row in graph.query(f"think_to_judge({run}, Round, Reply)")), None)
 
 

@@ -1,0 +1,171 @@
+"""Task memory."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from bridges.operations.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
+from bridges.operations.session import Session
+from engine import Graph
+from engine.reasoning import tasks
+
+StepId = Annotated[str, Field(min_length=1, max_length=200, description="The step's id.", examples=["deploy"])]
+Premises = Annotated[
+    list[str] | None,
+    Field(
+        max_length=200,
+        description="The beliefs, told or derived, on which the work depends. `port(db, 5432)` needs that very fact; "
+        "`port(db, _)` needs some match, and notices any change among the matches; `not frozen` needs an absence.",
+        examples=[["port(db, _)"]],
+    ),
+]
+
+
+class NewStep(Result):
+    model_config = ConfigDict(extra="forbid")
+
+    id: StepId
+    title: Annotated[str | None, Field(max_length=2000, description="What is to be done.")] = None
+    rests_on: Premises = None
+    after: Annotated[list[str] | None, Field(description="The ids of the steps that it builds on.")] = None
+
+
+class PlanStep(Result):
+    id: str
+    title: str
+    status: Literal["ready", "blocked", "done", "reopened"]
+    rests_on: list[str]
+    after: list[str]
+    waits_for: list[str]
+    """What keeps it from being completed now."""
+    note: str
+    """What was said when it was last completed."""
+    reason: str
+    """Why it has reopened."""
+
+
+class Planned(Result):
+    steps: list[PlanStep]
+    """The steps that were asked for or changed."""
+    ready: list[str]
+    """The ids of the first 200 open steps that wait for nothing."""
+    total: int
+    """How many steps the plan has."""
+    revision: int
+
+
+class PlanDelta(PlanStep):
+    op: Literal["create", "update", "complete", "reopen", "delete"]
+
+
+class Synced(Result):
+    host: str
+    deltas: list[PlanDelta]
+    """To apply in order. Each has the whole step as it is now."""
+    since: int
+    revision: int
+
+
+def _planned(graph: Graph, ids: Collection[str] | slice) -> Planned:
+    with graph.supposing():
+        plan = tasks.Plan(graph)
+        steps = plan.steps(reasons=False)
+        chosen = steps[ids] if isinstance(ids, slice) else [step for step in steps if step.id in ids]
+        return Planned(
+            steps=[PlanStep(**step.to_dict()) for step in plan.with_reasons(chosen)],
+            ready=page([step.id for step in steps if step.status != "done" and not step.waits_for], PAGE),
+            total=len(steps),
+            revision=graph.revision,
+        )
+
+
+def plan_add(
+    session: Session,
+    steps: Annotated[list[NewStep], Field(min_length=1, max_length=PAGE, description="The steps, in order.")],
+    branch: Branch = None,
+) -> Planned:
+    """Add steps to the plan, or edit those whose ids exist; a field that is left out stays as it is.
+
+    Say in `rests_on` which beliefs a step depends on. Once completed, it reopens by itself when one of them changes,
+    and so do the steps that come `after` it. Tell the facts with `tell`, before or after.
+    """
+    with session.writing(branch) as graph:
+        tasks.Plan(graph).add(*(tasks.Step(**dict(step)) for step in steps))
+        return _planned(graph, {step.id for step in steps})
+
+
+def plan_complete(
+    session: Session,
+    step: StepId,
+    note: Annotated[Message, Field(description="What came of it, for whoever goes on.")] = "",
+    rests_on: Annotated[Premises, Field(description="New premises, if the old ones are out of date.")] = None,
+    branch: Branch = None,
+) -> Planned:
+    """Mark a step as done, on its premises as they are now. Also for a reopened step that you have done again.
+
+    It is refused while a premise does not hold or an earlier step is open.
+    """
+    with session.writing(branch) as graph:
+        tasks.Plan(graph).complete(step, note, rests_on=rests_on)
+        return _planned(graph, [step])
+
+
+def plan_reopen(
+    session: Session,
+    step: StepId,
+    reason: Annotated[Message, Field(description="Why it must be done again.")],
+    branch: Branch = None,
+) -> Planned:
+    """Reopen a completed step, and those that build on it, for a reason that the beliefs do not show."""
+    with session.writing(branch) as graph:
+        tasks.Plan(graph).reopen(step, reason)
+        return _planned(graph, [step])
+
+
+def plan_remove(
+    session: Session,
+    steps: Annotated[list[StepId], Field(min_length=1, description="The ids of the steps.")],
+    branch: Branch = None,
+) -> Planned:
+    """Remove steps from the plan. It is refused if a step that stays comes after one of them."""
+    with session.writing(branch) as graph:
+        tasks.Plan(graph).remove(*steps)
+        return _planned(graph, [])
+
+
+def plan_show(
+    session: Session, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+) -> Planned:
+    """List the plan's steps, with the status of each, what it waits for, and why it has reopened."""
+    with session.reading(branch, at) as graph:
+        return _planned(graph, slice(offset, offset + limit))
+
+
+def plan_sync(
+    session: Session,
+    host: Annotated[
+        str, Field(min_length=1, max_length=200, description="Your name for your own task list; keep to it.")
+    ] = "default",
+    since: Annotated[
+        int | None, Field(ge=0, lt=2**63, description="Start from this revision instead; 0 gives the whole plan.")
+    ] = None,
+    branch: Branch = None,
+) -> Synced:
+    """Get the create, update, complete, reopen and delete deltas of the plan since this host last asked.
+
+    Apply them to your own task list. A reopen has its `reason`. Call it after facts have changed. The ledger notes that
+    you asked, so each delta comes once, also across restarts.
+    """
+    with session.writing(branch) as graph:
+        return Synced(**tasks.plan_sync(graph, host, since=since).to_dict())
+
+
+OPERATIONS = [
+    Operation(plan_add, destructive=True),
+    Operation(plan_complete, destructive=True),
+    Operation(plan_reopen, destructive=True),
+    Operation(plan_remove, destructive=True),
+    Operation(plan_show, read_only=True, cacheable=True),
+    Operation(plan_sync),
+]

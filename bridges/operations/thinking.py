@@ -1,0 +1,167 @@
+"""Think mode: the rules as a gate."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bridges.operations.beliefs import Facts, OneAtom
+from bridges.operations.frame import PAGE, At, Branch, Message, Operation, Result
+from bridges.operations.session import Session
+from engine.reasoning import thinking
+
+_LINES = 40
+
+Pattern = Annotated[
+    str,
+    Field(
+        min_length=1,
+        description="One atom, with a variable (a capital first) for each value to choose.",
+        examples=["assign(t1, Who)"],
+    ),
+]
+Goal = Annotated[OneAtom | None, Field(description="An atom that must hold afterwards.")]
+Ignore = Annotated[list[str] | None, Field(description="Names of concepts whose `ensure` steps may fail.")]
+
+
+class Rejected(Result):
+    fact: str
+    reason: str
+
+
+class Hinted(Result):
+    options: list[str]
+    """Facts that `propose` would admit, each by itself."""
+    complete: bool
+    """Whether every candidate was tried."""
+    tried: int
+    refused: list[Rejected]
+    """The first few candidates that did not pass."""
+
+
+class FailedPremise(Result):
+    kind: Literal["type", "key", "constraint", "ensure", "underived", "goal"]
+    premise: str
+    reason: str
+    location: str | None
+    explanation: str | None
+    """The facts behind it, as a tree."""
+
+
+class Alternative(Result):
+    """Arguments for `propose` that pass the gate now."""
+
+    facts: list[str]
+    retract: list[str]
+
+
+class Judged(Result):
+    """The gate's verdict."""
+
+    status: Literal["admitted", "refused", "untrusted"]
+    admitted: bool
+    facts: list[str]
+    failures: list[FailedPremise]
+    options: list[Alternative]
+    added: list[str]
+    """The first 200 beliefs that came."""
+    removed: list[str]
+    revision: int | None
+    """Null if nothing was written."""
+
+    @classmethod
+    def of(cls, verdict: thinking.Verdict) -> "Judged":
+        judged = cls(**verdict.to_dict())
+        del judged.added[PAGE:], judged.removed[PAGE:]
+        for failure in judged.failures:
+            failure.explanation = failure.explanation and "\n".join(failure.explanation.split("\n")[:_LINES])
+        return judged
+
+
+class Round(Result):
+    reply: str
+    verdict: Judged | None
+    """Null if the reply had no fact that fits the pattern."""
+
+
+class Deliberated(Result):
+    admitted: bool
+    fact: str | None
+    reason: str
+    attempts: list[Round]
+    run: int
+    revision: int
+
+
+def hint(
+    session: Session,
+    pattern: Pattern,
+    goal: Goal = None,
+    ignore: Ignore = None,
+    limit: Annotated[int, Field(ge=1, le=1000, description="The most options.")] = 20,
+    branch: Branch = None,
+    at: At = None,
+) -> Hinted:
+    """List the instances of a pattern that `propose` would admit. Use it before you decide. Nothing is written.
+
+    It tries every value of an enum, the values that the rules and beliefs link to each argument, and the numbers at
+    which a comparison turns. A value that is not listed may still pass.
+    """
+    with session.reading(branch, at) as graph:
+        return Hinted(**thinking.hint(graph, pattern, goal=goal, ignore=ignore or (), limit=limit).to_dict())
+
+
+def propose(
+    session: Session,
+    facts: Facts,
+    retract: Annotated[Facts | None, Field(description="Told facts to take back in the same change.")] = None,
+    goal: Goal = None,
+    ignore: Ignore = None,
+    force: Annotated[bool, Field(description="If they are refused, keep the facts as untrusted.")] = False,
+    limit: Annotated[int, Field(ge=0, le=50, description="The most options with a refusal.")] = 5,
+    message: Message = "",
+    branch: Branch = None,
+) -> Judged:
+    """Put a decision to the rules: it is written only if it passes them. Check `status`.
+
+    It must fit the declared types and keys, violate no constraint and fail no `ensure` of a concept. An atom that rules
+    derive is a claim: it passes only if it follows. A refusal writes nothing, and gives the failed premises and
+    `options`, each of which can be proposed as it is. With `force`, a refused fact is stored as
+    `untrusted_fact(Fact, Reason)`; the fact itself is not believed, so nothing follows from it.
+    """
+    with session.writing(branch) as graph:
+        verdict = thinking.propose(
+            graph,
+            facts,
+            retract=retract or (),
+            goal=goal,
+            ignore=ignore or (),
+            force=force,
+            limit=limit,
+            message=message,
+        )
+        return Judged.of(verdict)
+
+
+def think(
+    session: Session,
+    task: Annotated[str, Field(min_length=1, max_length=100_000, description="What to decide, and what matters.")],
+    pattern: Pattern,
+    goal: Goal = None,
+    ignore: Ignore = None,
+    rounds: Annotated[int, Field(ge=1, le=20, description="The most tries, of one call each.")] = 3,
+    branch: Branch = None,
+) -> Deliberated:
+    """Let the server's model `propose` one instance of a pattern, and revise it after each refusal. Needs a model."""
+    with session.writing(branch) as graph:
+        thought = thinking.think(graph, task, pattern, goal=goal, ignore=ignore or (), rounds=rounds)
+        rounds_made = [
+            Round(reply=one.reply, verdict=one.verdict and Judged.of(one.verdict)) for one in thought.attempts
+        ]
+        return Deliberated(**thought.to_dict() | {"attempts": rounds_made})
+
+
+OPERATIONS = [
+    Operation(hint, read_only=True, uses_model=True),
+    Operation(propose, destructive=True, uses_model=True),
+    Operation(think, destructive=True, uses_model=True),
+]
