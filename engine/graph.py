@@ -322,6 +322,10 @@ class Graph:
         self._branch.caller.registry.use_tools(host)
 
     @property
+    def models(self) -> Mapping[str, Model]:
+        return dict(self._branch.caller.models)
+
+    @property
     def replay(self) -> bool:
         return self._branch.caller.replay
 
@@ -547,9 +551,12 @@ class Graph:
         with self._outside_transaction() as branch:
             return snapshots.take(branch, lambda draft: draft.load(paths, given, options) if paths or given else None)
 
-    def adopt(self, snapshot: snapshots.Snapshot, *, message: str = "") -> Change:
-        """Replace the rules, facts and answers with those of a snapshot, which may come from another ledger."""
-        return self._commit(lambda draft: snapshots.adopt(draft, snapshot), message)
+    def adopt(self, snapshot: snapshots.Snapshot, *, check: bool = True, message: str = "") -> Change:
+        """Replace the rules, facts and answers with those of a snapshot, which may come from another ledger.
+
+        Without `check`, its rules may use externals that this graph does not know.
+        """
+        return self._commit(lambda draft: snapshots.adopt(draft, snapshot, check), message)
 
     def dump(self) -> str:
         """The rules, told facts, answers and choice as one rule file, which `load` turns into the same beliefs."""

@@ -5,6 +5,7 @@ A command takes a whole group by having a parameter of its class: `def log(run: 
 
 import contextlib
 import dataclasses
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from engine.limits import Limits
 if TYPE_CHECKING:
     from engine.externals.model import Model
     from engine.graph import Graph
+    from engine.reasoning.pools import Pool
     from engine.reasoning.tools import Toolbox
 
 _ROLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
@@ -270,6 +272,40 @@ class Acting(Tools, Running):
         if toolbox:
             toolbox.register(graph, owned=True)
         return graph
+
+
+ClusterAddress = Annotated[
+    str | None,
+    Option("--cluster", metavar="local|ADDRESS", help="Spread the work over local processes, or a Dask cluster."),
+]
+Workers = Annotated[
+    int | None, Option("--workers", metavar="N", min=1, help="For --cluster local; by default, one for each core.")
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spreading:
+    """Where independent pieces of work run."""
+
+    cluster: ClusterAddress = None
+    workers: Workers = None
+
+    def pool(
+        self, llm: Sequence[str] | None = None, max_tokens: int | None = None
+    ) -> "contextlib.AbstractContextManager[Pool | None]":
+        """None for this process alone. Each worker opens the models for itself."""
+        if self.cluster is None:
+            if self.workers:
+                raise InputError("--workers goes with --cluster local")
+            return contextlib.nullcontext()
+        from bridges.cluster import Cluster
+        from bridges.models import open_models
+
+        choices = {
+            role: each._replace(spec=str(Path(each.spec).absolute())) if _exists(each.spec) else each
+            for role, each in model_choices(llm, max_tokens).items()
+        }
+        return Cluster(self.cluster, workers=self.workers, models=functools.partial(open_models, choices))
 
 
 def read_models(specs: Sequence[str] | None, max_tokens: int | None = None) -> "dict[str, Model]":

@@ -11,6 +11,7 @@ from engine.history.draft import Draft
 from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, fact_sections, texts
 from engine.history.workspace import Move
 from engine.language.modules import Module
+from engine.language.program import Program
 from engine.ledger import State, edits_between
 from engine.ledger.state import apply_edits
 from engine.schema import Relation
@@ -36,7 +37,7 @@ def take(branch: Branch, plan: Plan) -> Snapshot:
     return Snapshot(state, dict(draft.program.relations), draft.warnings)
 
 
-def adopt(draft: Draft, snapshot: Snapshot) -> None:
+def adopt(draft: Draft, snapshot: Snapshot, check: bool) -> None:
     mine, theirs = draft.workspace.state, snapshot.state
     for name, changes in edits_between(mine, theirs).items():
         if name.startswith(FACTS):
@@ -46,4 +47,5 @@ def adopt(draft: Draft, snapshot: Snapshot) -> None:
                 draft.put(name, key, value)
     draft.move.former = list(theirs.get(CHOICE, ()))
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
-        draft.compile({name: Module.restore(name, text) for name, text in sorted(texts(theirs, RULES).items())})
+        modules = {name: Module.restore(name, text) for name, text in sorted(texts(theirs, RULES).items())}
+        draft.move.program = Program(modules, texts(theirs, CONSTANTS), draft.caller.registry if check else None)

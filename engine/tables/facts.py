@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.errors import Diagnostic, InputError, Source
 from engine.files import DATA_SUFFIXES
@@ -112,7 +113,41 @@ def read_facts(
 
     Each row that is skipped as a total or a repeated header adds to `warnings`.
     """
-    facts: list[str] = []
+    tables = _read(path, relations, options, limits, warnings)
+    return list(dict.fromkeys(atom for _, atoms in tables for atom in atoms))
+
+
+class Row(NamedTuple):
+    fact: str
+    columns: tuple[str, ...]
+    """The heading of each of the fact's arguments."""
+    origin: str
+    """The file and the row, as its user counts."""
+
+
+def read_rows(
+    path: Path,
+    relations: Mapping[str, Relation],
+    options: TableOptions,
+    limits: Limits,
+    warnings: list[Diagnostic] | None = None,
+) -> list[Row]:
+    """As `read_facts`, but a row at a time, equal ones too."""
+    rows = []
+    for table, atoms in _read(path, relations, options, limits, warnings):
+        grid, columns = table.grid, tuple(table.headings)
+        place = f"{path.name}, {grid.context.removeprefix(f'{path}: ')}row"
+        rows += [Row(atom, columns, f"{place} {grid.numbers[n]}") for atom, n in zip(atoms, table.body, strict=True)]
+    return rows
+
+
+def _read(
+    path: Path,
+    relations: Mapping[str, Relation],
+    options: TableOptions,
+    limits: Limits,
+    warnings: list[Diagnostic] | None,
+) -> Iterator[tuple[Table, list[str]]]:
     keys: dict[object, tuple[str, Table, int]] = {}
     for table in filter(None, _tables(path, relations, options, limits)):
         if columns := read_columns(table, options):
@@ -120,7 +155,6 @@ def read_facts(
         else:
             atoms = [table.name] * len(table.body)
         _check_key(table, columns, atoms, keys)
-        facts += atoms
         if warnings is not None:
             warnings += table.grid.warnings
-    return list(dict.fromkeys(facts))
+        yield table, atoms

@@ -1,0 +1,130 @@
+"""Where independent pieces of work run: in this process, or on the workers of a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from engine import Call, EngineError, Graph, InputError, Limits, Model
+from engine.calls import Request
+from engine.externals.registry import Registry
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Closing(Protocol):
+    def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=Closing)
+
+
+class Seat:
+    """What a piece of work has around it, wherever it runs. One piece uses it at a time."""
+
+    def __init__(self, name: str, models: Mapping[str, Model], ask: Callable[..., Any]) -> None:
+        self.name = name
+        self.models = models
+        self.ask = ask
+        """`ask(method, *args)` calls a method of the desk, in the process that handed the work out."""
+        self._kept: dict[object, Any] = {}
+
+    def keep(self, key: object, make: Callable[[], C]) -> C:
+        """Something costly, made once for all the pieces of one `map` that come to this seat."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: C = self._kept[key]
+        return kept
+
+    def close(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
+
+
+class Lost(NamedTuple):
+    """In place of a result, if the piece has ended every worker that it was given to."""
+
+    reason: str
+
+
+class Pool(Protocol):
+    def map(self, work: Callable[[Seat, T], R], tasks: Sequence[T], desk: object) -> Iterator[tuple[int, R | Lost]]:
+        """Each task's place and result, as they finish. A task may run again if its worker dies."""
+
+
+class OneProcess:
+    def __init__(self, models: Mapping[str, Model] | None = None) -> None:
+        self._models = models or {}
+
+    def map(self, work: Callable[[Seat, T], R], tasks: Sequence[T], desk: object) -> Iterator[tuple[int, R | Lost]]:
+        seat = Seat("this process", self._models, lambda method, *args: getattr(desk, method)(*args))
+        try:
+            for place, task in enumerate(tasks):
+                yield place, work(seat, task)
+        finally:
+            seat.close()
+
+
+def in_order(pool: Pool, work: Callable[[Seat, T], R], tasks: Sequence[T], desk: object = None) -> list[R]:
+    """All the results, in the order of the tasks."""
+    results: dict[int, R] = {}
+    for place, result in pool.map(work, tasks, desk):
+        if isinstance(result, Lost):
+            raise EngineError(f"task {place + 1} of {len(tasks)} was lost: {result.reason}")
+        results[place] = result
+    return [results[place] for place in range(len(tasks))]
+
+
+class DeskRecord:
+    """A graph's record that lies on the desk, so that a call is in the one ledger as soon as it is answered.
+
+    Built-in functions cost less to run again than to look up, and stay out of it.
+    """
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._registry = Registry()
+        self.seen: list[Call] = []
+        """The calls that were found or made, since the user of this last cleared it."""
+
+    def is_costly(self, name: str) -> bool:
+        return not getattr(self._registry.get(name), "builtin", False)
+
+    def find_calls(self, request: Request) -> list[Call]:
+        found: list[Call] = self._seat.ask("find_calls", request) if self.is_costly(request.name) else []
+        self.seen += found
+        return found
+
+    def record_calls(self, calls: Sequence[Call]) -> None:
+        if costly := [call for call in calls if self.is_costly(call.name)]:
+            self._seat.ask("record_calls", costly)
+            self.seen += costly
+
+
+def portable(limits: Limits) -> Limits:
+    """Without the deadline, which is a reading of this machine's clock."""
+    return Limits(**{name: value for name, value in vars(limits).items() if name != "deadline"})
+
+
+def map_forks(graph: Graph, work: Callable[[Graph, T], R], tasks: Mapping[str, T], pool: Pool) -> dict[str, R]:
+    """Run `work(fork, task)` on a fork for each task, with the pool's models, and return what each gave.
+
+    Each fork comes back as a branch with its task's name and one revision, ready for `graph.merge(name)`.
+    """
+    if taken := tasks.keys() & graph.branches().keys():
+        raise InputError(f"there is already a branch `{min(taken)}`", hint="choose another name")
+    start, limits, replay = graph.snapshot(), portable(graph.limits), graph.replay
+    view = graph.at(graph.revision)
+
+    def on_fork(seat: Seat, task: T) -> tuple[R, Any]:
+        with Graph(model=seat.models, limits=limits, replay=replay, record=DeskRecord(seat)) as fork:
+            fork.adopt(start, check=False)
+            return work(fork, task), fork.snapshot()
+
+    finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), graph), strict=True))
+    with view:
+        for name, (_, snapshot) in finished.items():
+            with view.fork(name) as fork:
+                fork.adopt(snapshot, check=False, message=f"the work on {name}")
+    return {name: result for name, (result, _) in finished.items()}

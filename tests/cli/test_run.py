@@ -1,0 +1,149 @@
+"""`run`, `items`, `tools` and `approvals`, with real kills."""
+
+import json
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.cli.support import process, start, write
+
+POST_OFFICE = Path(__file__).parents[1] / "mcp_post_office.py"
+
+
+@pytest.fixture
+def echo():
+    """A model that answers `q7` with 7, and hangs the first time that it is asked `hangs_on`."""
+    pytest.importorskip("openai")
+    state, over = SimpleNamespace(asked=[], hangs_on=None, hanging=threading.Event()), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            state.asked.append(word := request["messages"][-1]["content"].split()[0])
+            if word == state.hangs_on and not state.hanging.is_set():
+                state.hanging.set()
+                over.wait()
+                return
+            message = {"role": "assistant", "content": json.dumps({"answer": int(word[1:])})}
+            body = json.dumps({"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        state.spec = f"http://127.0.0.1:{http.server_port}/v1#echo"
+        yield state
+        over.set()
+        http.shutdown()
+
+
+def kill_when(condition, *args):
+    with start(*args) as running:
+        try:
+            while not condition():
+                assert running.poll() is None, running.stderr.read()
+                time.sleep(0.02)
+        finally:
+            running.kill()
+
+
+def test_a_killed_run_resumes_without_repeating_a_recorded_call(tenet, echo):
+    write("map.lp", '#concept v(B) { require n(N). ask A: int from "q{N}". ask B: int from "r{A}". }')
+    write("fold.lp", "total(S) :- S = #sum { V, I : item_result(I, v(V)) }.")
+    write("n.csv", "n\n1\n2\n3\n4\n")
+    command = "run", "map.lp", "n.csv", "--fold", "fold.lp", "--db", "a.db", "--llm", echo.spec, "--json"
+    echo.hangs_on = "r3"
+    kill_when(echo.hanging.is_set, *command)
+    done = tenet(*command)
+    assert (done.status, done.json["fold"], done.json["calls"]["live"]) == (0, ["total(10)"], 3)
+    assert echo.asked == ["q1", "r1", "q2", "r2", "q3", "r3", "r3", "q4", "r4"]
+    assert tenet("verify", "--db", "a.db").status == 0
+    assert '&llm.int["q3",default,0] = (3) by' in tenet("items", "audit", "3", "--db", "a.db").out
+
+
+def test_an_effect_in_flight_is_reported_and_not_repeated(tenet):
+    pytest.importorskip("mcp")
+    command = json.dumps([sys.executable, str(POST_OFFICE), "outbox"])
+    write("tenet.toml", f'[tools]\ntrust = ["mcp__post__send"]\n[tools.servers.post]\ncommand = {command}\n')
+    write("map.lp", "sent(T) :- person(P), &mcp__post__send[to(P)](untrusted(T)).")
+    write("person.csv", "name\nann\nbo\ncy\n")
+    write("hold", "bo")
+    outbox, command = Path(write("outbox", "")), ("run", "map.lp", "person.csv", "--db", "a.db", "--json")
+    kill_when(lambda: "bo" in outbox.read_text(), *command)
+    Path("hold").unlink()
+
+    resumed = tenet(*command)
+    assert resumed.status == 1 and [item["status"] for item in resumed.json["items"]] == ["done", "interrupted", "done"]
+    (ticket,) = tenet("approvals", "list", "--db", "a.db", "--json").json
+    assert (ticket["status"], ticket["arguments"]) == ("in flight", {"to": "bo"})
+    assert ticket["ticket"] in resumed.json["items"][1]["reason"]
+    assert tenet("approvals", "confirm", ticket["ticket"], "--output", "it came", "--db", "a.db").status == 0
+    assert tenet(*command).json["items"][1]["results"] == ['sent("it came")']
+    assert outbox.read_text() == "ann\nbo\ncy\n"
+
+
+def test_a_users_own_rules_wait_for_approval(tenet):
+    write("save.lp", 'saved :- &tool.write_file["out/a.txt", "Hello"](_).')
+    command = "solve", "save.lp", "--db", "a.db", "--workspace", ".", "--allow", "write_file"
+    assert tenet("check", "save.lp").status == 0
+    assert "not allowed" in tenet(*command[:-2]).err
+    waiting = tenet(*command)
+    (ticket,) = (each["ticket"] for each in tenet("approvals", "list", "--db", "a.db", "--json").json)
+    assert waiting.status == 3 and f"tenet approvals approve {ticket} --db" in waiting.err
+    tenet("approvals", "deny", ticket, "--db", "a.db")
+    assert "a person denied" in tenet(*command).err and not Path("out").exists()
+    tenet("approvals", "approve", ticket, "--db", "a.db", "--author", "ann")
+    assert tenet(*command).lines[0] == "saved" and Path("out/a.txt").read_text() == "Hello"
+    assert "approved by ann" in tenet("approvals", "list", "--all", "--db", "a.db").out
+    assert tenet("approvals", "approve", ticket, "--db", "a.db").status == 2
+    assert tenet("query", "saved", "--db", "a.db").lines == ["true"]
+
+
+def test_the_plainest_solve_reads_tenet_toml():
+    write("tenet.toml", '[tools]\nworkspace = "files"\nallow = ["read_file"]')
+    write("files/a.txt", "Hello")
+    assert process("solve", write("a.lp", 'a(T) :- &tool.read_file["a.txt"](T).')).lines[0] == 'a(untrusted("Hello"))'
+
+
+def test_export(tenet):
+    write("n.csv", "n\n5\n6\n")
+    assert tenet("run", write("a.lp", "twice(2*N) :- n(N)."), "n.csv", "--export", "twice.csv").status == 0
+    assert Path("twice.csv").read_text(encoding="utf-8-sig").splitlines()[1:] == ["1,10", "2,12"]
+
+
+@pytest.mark.parametrize(
+    ("config", "args", "message"),
+    [
+        ("", "run a.lp", "which file is the batch"),
+        ("", "run n.csv", "needs rule files"),
+        ("", "run a.lp missing.csv", "no such file"),
+        ("", "run a.lp n.csv --escalate large", "--llm large=SPEC"),
+        ("", "run a.lp n.csv --backoff inf", "back-off"),
+        ("", "run a.lp n.csv --fold bad.lp", "bad.lp:1"),
+        ("", "run a.lp n.csv --export n.csv", "overwrite"),
+        ("", "run a.lp n.csv --workers 2", "--cluster local"),
+        ("", "tools --workspace missing", "not a folder"),
+        ("", "tools --mcp post", "NAME=COMMAND"),
+        ("", "tools --mcp a__b=x", "cannot name a server"),
+        ("", "approvals list --db missing.db", "does not exist"),
+        ("[tools]\ndenny = ['*']", "tools", "no setting `denny`"),
+        ("[tools]\nallow = '*'", "tools", "a list of strings"),
+        ("[tools.servers.a]", "tools", "either `command` or `url`"),
+    ],
+)
+def test_bad_input(tenet, config, args, message):
+    for name, text in {"tenet.toml": config, "a.lp": "a :- n(_).", "bad.lp": "a :-", "n.csv": "n\n1\n"}.items():
+        write(name, text)
+    refused = tenet(*args.split())
+    assert refused.status == 2 and message in refused.err
