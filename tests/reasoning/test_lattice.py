@@ -15,7 +15,9 @@ def statuses(lattice):
 
 def test_claims_are_read_from_lines_and_other_talk_is_left():
     claims = [Claim("orca", "whale"), Claim("whale", "fish"), Claim("épaulard", "orca", alias=True)]
-    assert read_claims(READING + '\nA rose is a rose.\n"" is a ""\norca is a whale') == claims
+    assert (
+        read_claims(READING + '\nA rose is a rose.\n"" is a ""\nThe passage says that the orca is a whale.') == claims
+    )
 
 
 def test_the_judge_and_a_second_context_confirm_and_a_replay_needs_no_model(tmp_path):

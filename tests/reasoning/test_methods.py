@@ -109,7 +109,7 @@ def test_methods_from_different_plans_compose_and_outlast_the_process(tmp_path):
 
 
 def test_a_useless_plan_leaves_the_case_undecided_and_bad_input_is_refused():
-    with Graph(model=ScriptedModel(lambda prompt: ["No idea.", "total = cost * 2"])) as graph:
+    with Graph(model=ScriptedModel(lambda prompt: [None, "total = cost * 2"])) as graph:
         methods = Methods(graph)
         methods.policy("orders", "Double it.")
         outcome = order(methods, "a", 1, 2)

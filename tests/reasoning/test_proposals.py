@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engine import Graph, InputError, ScriptedModel
+from engine import ExternalError, Graph, InputError, ScriptedModel
 from engine.cli.app import run
 from engine.errors import Source
 from engine.reasoning.learning import learnt_rules, propose_rules, undo_rules
@@ -125,3 +125,11 @@ def test_the_commands_build_on_earlier_rules_list_them_and_undo_them(monkeypatch
     assert run(["learn", "list", "--db", "people.db"]) == 0
     assert capsys.readouterr().out == "% rules-1\nvotes(P) :- adult(P).\n"
     assert run(["learn", "undo", "adults", "--db", "people.db"]) == 2
+
+
+def test_a_failed_call_costs_an_attempt_and_only_failed_calls_are_an_error():
+    graph, _ = people(None, GOOD)
+    with graph:
+        with pytest.raises(ExternalError):
+            propose_rules(graph, "Adults.", "people.test", attempts=1)
+        assert [each.stage for each in propose_rules(graph, "Adults.", "people.test").attempts] == ["reply", None]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from engine.errors import InputError
 from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import forget, serve
-from engine.values import Atom
+from engine.values import Atom, Value
 
 if TYPE_CHECKING:
     from engine.graph import Graph
@@ -23,7 +23,7 @@ _MAX_CLAIMS = 50
 """From one reply, since each costs a call of the judge."""
 _MAX_LINE = 200
 _LINE = re.compile(
-    r"(?:[-*\u2022] |[0-9]+[.)] )?(?P<name>[^,;:.]+?) (?:is|are) "
+    r"(?:[-*\u2022] |[0-9]+[.)] )?(?:the passage \w+ that )?(?P<name>[^,;:.]+?) (?:is|are) "
     r"(?:(?P<alias>another name for|also called|also known as)|(?:an? )?(?:kind|type|sort)s? of|an?) "
     r"(?P<other>[^,;:.]+)\.?",
     re.IGNORECASE,
@@ -91,7 +91,7 @@ class Lattice:
         number = self._number(context, passage)
         facts = [Atom("lattice_passage", number, context, passage), Atom("lattice_to_read", number)]
         self.graph.tell(facts, source=_SOURCE, message=f"read a passage of {context}")
-        self._serve(f"lattice_read({number})")
+        self._serve("lattice_read", number)
         claims = read_claims(self.graph.query(f"lattice_reading({number}, Text)")[0]["Text"])
         self.add(context, passage, claims)
         return claims
@@ -106,7 +106,7 @@ class Lattice:
                 facts.append(Atom("lattice_checked", number, _atom(claim), self._oracle(passage, claim)))
         self.graph.tell(facts, source=_SOURCE, message=f"extract from {context}")
         if not self._oracle:
-            self._serve(f"lattice_judge({number}, _)")
+            self._serve("lattice_judge", number)
 
     def deny(self, claim: Claim) -> Change:
         """Say that an edge, or something that follows from several, is false."""
@@ -148,11 +148,13 @@ class Lattice:
         numbers = {(row["Context"], row["Text"]): row["P"] for row in rows if isinstance(row["P"], int)}
         return numbers.get((context, passage), 1 + max(numbers.values(), default=0))
 
-    def _serve(self, request: str) -> None:
-        """Send what is due, after reopening those of these requests that failed before."""
-        failed = f"model_failure(Id, _), Id = {request}"
-        if rows := self.graph.query(failed):
-            forget(self.graph, [row["Id"] for row in rows])
-        failures = serve(self.graph).failures
-        for row in self.graph.query(failed):
-            raise failures[str(row["Id"])]
+    def _serve(self, request: str, passage: int) -> None:
+        """Send a passage's requests, with those that failed before."""
+
+        def chosen(id: Value) -> bool:
+            return isinstance(id, Atom) and id.name == request and id.args[0] == passage
+
+        if failed := [row["Id"] for row in self.graph.query("model_failure(Id, _)") if chosen(row["Id"])]:
+            forget(self.graph, failed)
+        for error in serve(self.graph, chosen).failures.values():
+            raise error

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from engine.errors import InputError
+from engine.errors import ExternalError, InputError
 from engine.numbers import Number
 from engine.reasoning.learning.contracts import Method, in_words, read_methods
 from engine.reasoning.learning.plans import Steps, read_condition, solved_steps, written_steps
@@ -96,7 +96,7 @@ class Methods:
             if asked >= tries or not self.graph.holds(Atom("case_unsolved", name)):
                 outcome = self.outcome(case)
                 return Outcome(outcome.value, outcome.reason and (unusable or outcome.reason), asked)
-            asked, unusable = asked + 1, self._ask(name)
+            asked, unusable = asked + 1, self._ask(name, asked)
 
     def learn(self, case: str | int, policy: str, planner: Planner, *, kind: str = "any") -> Change:
         """Take in the finished pieces of a plan as a solved case. Its goal is the last of them."""
@@ -156,13 +156,18 @@ class Methods:
                 return {**row, "Terms": policy.args[1]}
         raise InputError(f"there is no case called {case}", hint="pose it with `solve`")
 
-    def _ask(self, case: Any) -> str:
+    def _ask(self, case: Any, asked: int) -> str:
         """Take a plan from the solver, or say why it is of no use. The prompt never shows an observed value."""
         posed, inputs = self._posed(case), {f.args[1]: f.args[2] for f in self._facts("case_input", case, 2)}
         lines = "\n".join(f"- {name}: {write_prose(value)}" for name, value in inputs.items())
         prompt = _PROMPT.format(terms=posed["Terms"], kind=posed["Kind"], inputs=lines, goal=posed["Goal"])
         sample = next((f.args[2] + 1 for f in self._facts("case_sent", case, 2) if f.args[1] == prompt), 0)
-        self._replace([], [Atom("case_sent", case, prompt, sample)], f"ask for a plan for {case}")
+        try:
+            self._replace([], [Atom("case_sent", case, prompt, max(sample, asked))], f"ask for a plan for {case}")
+        except ExternalError as error:
+            if error.request is None:  # No call was tried: no model is named, or a replay lacks the answer.
+                raise
+            return f"the solver failed: {error.reason}"
         try:
             steps = written_steps(self._facts("case_plan", case, 1)[0].args[1], inputs, posed["Goal"])
         except InputError as error:

@@ -15,7 +15,7 @@ from engine.reasoning.learning.screening import rule_text, screen
 from engine.reasoning.packs import load_pack
 from engine.testing.runner import run_given
 from engine.testing.trial import Given
-from engine.values import Atom, Id
+from engine.values import Atom
 
 if TYPE_CHECKING:
     from engine.graph import File, Graph
@@ -33,7 +33,7 @@ _QUOTED = 1000
 class Attempt:
     text: str
     stage: str | None = None
-    """The stage that refused it: `screen`, `check`, `fork`, `tests` or `coverage`."""
+    """The stage that refused it: `reply`, `screen`, `check`, `fork`, `tests` or `coverage`."""
     reason: str = ""
 
 
@@ -99,18 +99,29 @@ def propose_rules(
         made: list[Attempt] = []
         while due := minutes.query("trial_due(Attempt, Stage)"):
             number, stage = due[0]["Attempt"], due[0]["Stage"]
-            verdict = Atom("trial_passed", number, Id(stage))
             if stage == "reply":
-                minutes.tell(Atom("trial_sent", number, _prompt(graph, goal, made)))
-                made.append(Attempt(rule_text(minutes.query(f"trial_reply({number}, Text)")[0]["Text"])))
+                made.append(_ask(minutes, _prompt(graph, goal, made), made, attempts))
             elif reason := trial.refusal(stage, made[-1].text):
                 made[-1] = Attempt(made[-1].text, str(stage), reason)
-                verdict = Atom("trial_failed", number, Id(stage), reason)
-            minutes.tell(verdict)
+            reason = made[-1].reason
+            verdict = ("trial_failed", number, stage, reason) if reason else ("trial_passed", number, stage)
+            minutes.tell(Atom(*verdict))
         change = None
         if minutes.query("trial_kept(_)"):
             change = graph.merge(trial.fork, message=f"learn the rules {name}: {goal}")
         return Proposal(name, made, change, str(minutes.branch))
+
+
+def _ask(minutes: Graph, prompt: str, made: list[Attempt], attempts: int) -> Attempt:
+    """A failed call, such as a reply that was cut off, costs an attempt. If no call gave a reply, that is an error."""
+    number = len(made) + 1
+    try:
+        minutes.tell(Atom("trial_sent", number, prompt))
+    except ExternalError as error:
+        if error.request is None or (number == attempts and all(each.stage == "reply" for each in made)):
+            raise
+        return Attempt("", "reply", error.reason)
+    return Attempt(rule_text(minutes.query(f"trial_reply({number}, Text)")[0]["Text"]))
 
 
 def _free_branch(graph: Graph, stem: str) -> str:
@@ -125,7 +136,7 @@ def _prompt(graph: Graph, goal: str, made: list[Attempt]) -> str:
     parts = [f"These are the rules of a clingo program:\n{rules}"] if 0 < len(rules) <= _SHOWN else []
     parts += [f"The predicates in use are: {predicates}"] if predicates else []
     parts.append(f"Write new clingo rules for this: {goal}")
-    if made:
+    if made and made[-1].text:
         parts.append(f"These were refused:\n{made[-1].text[:_QUOTED]}\nThe reason: {made[-1].reason[:_QUOTED]}")
     return "\n\n".join([*parts, "Reply only with the new rules, each as `head :- body.`, and no facts or directives."])
 
@@ -152,7 +163,9 @@ class _Trial:
     def refusal(self, stage: str, text: str) -> str:
         try:
             getattr(self, f"_{stage}")(Source(self._source, text))
-        except (_Refused, InputError, ConstraintError, LimitError, ExternalError) as error:
+        except LimitError as error:
+            return error.message  # Its hint is to raise the limit, which is not the model's to do.
+        except (_Refused, InputError, ConstraintError, ExternalError) as error:
             return str(error).removeprefix("error: ")
         return ""
 

@@ -83,7 +83,7 @@ def _leading_to_calls(rules: Mapping[str, str]) -> set[str]:
         reads = {atom.signature for atom in s.find(s.Pred, *body, *conditions)}
         for head in _heads(statement):
             premises.setdefault(head.signature, set()).update(reads)
-        calls = [*s.find(s.External, statement), *s.find(s.Apply, statement)]
+        calls: list[s.External | s.Apply] = [*s.find(s.External, statement), *s.find(s.Apply, statement)]
         if any(Registry().get(call.name) is None for call in calls):
             guarded |= reads
     queue = list(guarded)

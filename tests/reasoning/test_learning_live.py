@@ -1,0 +1,30 @@
+"""The solver, the extractor and the judge on a real model, and then replayed. The test model's answers are poor."""
+
+import os
+
+import pytest
+
+from bridges import open_model
+from engine import Graph
+from engine.reasoning.learning import Claim, Lattice, Methods
+
+
+def learn(graph):
+    with graph.fork() as fork:
+        methods, lattice = Methods(fork), Lattice(fork)
+        methods.policy("orders", "The total is the price times the count.")
+        outcome = methods.solve("a", "orders", "total", {"price": 3, "count": 4}, tries=1)
+        lattice.read("atlas", "The orca is a whale.")
+        lattice.add("guide", "An oak is a tree.", [Claim("oak", "tree")])
+        return outcome, lattice.edges()
+
+
+def test_a_real_model_s_run_replays(tmp_path):
+    if not (weights := os.environ.get("TENET_TEST_MODEL")):
+        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
+    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    with Graph(tmp_path / "live.db", model=open_model(weights, max_tokens=96)) as graph:
+        live = learn(graph)
+        assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.bool"}
+    with Graph(tmp_path / "live.db", replay=True) as graph:
+        assert learn(graph) == live
