@@ -3,12 +3,14 @@
 import typer
 
 from benchmarks.accuracy.command import FilesAfterOneFlag, finqa, gsm8k
+from benchmarks.cluster import cluster
 from benchmarks.learning.command import drift, lattice
 from benchmarks.serving.command import serving
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command(cls=FilesAfterOneFlag)(gsm8k)
 app.command(cls=FilesAfterOneFlag)(finqa)
+app.command()(cluster)
 app.command()(drift)
 app.command()(lattice)
 app.command()(serving)
