@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -205,11 +205,18 @@ class Toolbox:
         self.register(graph)
         load_pack(graph, "tool-requests")
 
-    def serve(self, graph: Graph) -> int:
-        """Settle each `tool_request` that is due, or note that it waits for a person. Returns how many were settled."""
+    def serve(self, graph: Graph, only: Callable[[Any], bool] = lambda id: True) -> int:
+        """Settle each `tool_request` that is due, or note that it waits for a person. Returns how many were settled.
+
+        A request whose id `only` turns down stays due.
+        """
         tried: set[Atom] = set()
         settled = 0
-        while due := [row for row in graph.query("tool_due(I, T, A)") if Atom("due", *row.values()) not in tried]:
+        while due := [
+            row
+            for row in graph.query("tool_due(I, T, A)")
+            if only(row["I"]) and Atom("due", *row.values()) not in tried
+        ]:
             if len(tried) >= graph.limits.calls and not graph.replay:
                 hint = "go on with the same command, or allow more with --max-calls"
                 raise LimitError(f"the rules still want tools after {len(tried)} calls", hint=hint)
