@@ -52,7 +52,8 @@ class Asker:
     ) -> None:
         self.stock = stock if isinstance(stock, Stock) else Stock.load(stock)
         if self.stock.rankers is None:
-            raise InputError("this stock has no rankers, so it cannot answer from a document")
+            hint = "use one forged with the finqa or gsm8k adapter, or name none to get the shipped one"
+            raise InputError("this stock has no rankers, so it cannot answer from a document", hint=hint)
         self._rankers, self._model, self._limits = self.stock.rankers, model or None, limits or Limits()
         self._shapes = [Shape.read(shape) for shape in self.stock.shapes]
         self._graph: Graph | None = None

@@ -74,6 +74,11 @@ def test_another_years_numbers_do_not_stand_in_for_a_year_that_is_missing(asker)
     assert not answer.decided and answer.reason.startswith("the document does not mention 2025,")
 
 
+def test_a_heading_may_write_its_date_with_points(asker):
+    answer = asker.ask(GROWTH, Document((), (Table((("", "31.12.2024", "31.12.2023", "31.12.2022"), *ROWS[1:])),)))
+    assert answer.decided and [operand.given.period for operand in answer.derivation.operands] == [2024, 2023]
+
+
 def test_a_quotient_is_also_printed_as_the_percentage_that_was_asked_for(asker):
     assert str(asker.ask(GROWTH, REPORT)).startswith("0.15 (15%, confidence")
     assert "%" not in str(asker.ask("What is the ratio of repairs to toaster sales in 2024?", REPORT))

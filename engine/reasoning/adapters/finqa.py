@@ -27,7 +27,9 @@ class FinQA(Arithmetic):
     def read(self, path: Path) -> list[Problem]:
         problems, givens_of = [], functools.cache(extract)
         for number, record in enumerate(records(path), 1):
-            question, program = (text_field(record.get("qa"), name, path, number) for name in ("question", "program"))
+            if not isinstance(record.get("qa"), dict):
+                raise InputError(f"{path}: item {number} has no `qa`", hint="is this the right adapter?")
+            question, program = (text_field(record["qa"], name, path, number) for name in ("question", "program"))
             answer = record["qa"].get("exe_ans")
             try:
                 oracle = answer == "yes" if answer in ("yes", "no") else Fraction(str(float(answer)))

@@ -137,7 +137,8 @@ def read_document(
     options = TableOptions(decimal=decimal, encoding=encoding, sheet=sheet)
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
-        raise InputError(f"{path} is not a kind of document that Tenet reads", hint=f"use {' '.join(_SUFFIXES)}")
+        hint = f"save it as one of {' '.join(_SUFFIXES).strip()}"
+        raise InputError(f"{path} is not a kind of document that Tenet reads", hint=hint)
     if suffix == ".xlsx":
         from engine.tables.workbook import read_sheets
 

@@ -65,8 +65,8 @@ def train(
     examples = examples_of(problems, methods, labels, folds)
     for fold in range(folds):
         if sum(e.fold != fold and e.shape is not None and e.operands is not None for e in examples) < _FEWEST_ITEMS / 2:
-            hint = f"give at least {_FEWEST_ITEMS}, on many documents"
-            raise InputError("too few items have an admitted shape to train rankers", hint=hint)
+            hint = f"{len(labels)} of the {len(problems)} have one; give more, so that at least {_FEWEST_ITEMS} do"
+            raise InputError("too few items have an admitted shape to train rankers", hint=f"{hint}, on many documents")
     progress("learning to rank operands")
     chances = shape_chances(examples, len(shapes), folds)
     wording, operands, relevance = rank_operands(examples, folds)

@@ -21,7 +21,8 @@ _EXCEPTION = re.compile(r"except[^)]*", re.IGNORECASE)
 _EACH = re.compile(r"per[ -]?(?:\w+ )?(?:share|unit)\b|\beps\b", re.IGNORECASE)
 # A day may be glued to its year, as in "dec 282013".
 _YEAR = re.compile(
-    rf"(?:(?<![0-9$])(?<![0-9][.,])|{MONTH} ?\.? ?[0-3]?[0-9],?)(?P<long>(?:19|20)[0-9][0-9])(?![0-9]|[.,](?!0\b)[0-9])"
+    rf"(?:(?<![0-9$])(?<![0-9][.,])|{MONTH} ?\.? ?[0-3]?[0-9],?|\b[0-9][0-9]?\.[0-9][0-9]?\.)"
+    r"(?P<long>(?:19|20)[0-9][0-9])(?![0-9]|[.,](?!0\b)[0-9])"
     r"|(?:\bFY ?'?|\b[0-9][0-9]?/[0-9][0-9]?/|\bQ[1-4] ?')(?P<short>[0-9][0-9])\b",
     re.IGNORECASE,
 )

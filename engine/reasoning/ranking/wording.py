@@ -9,8 +9,8 @@ import re
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%$]")
 _DEBRIS = re.compile(r"\b201[cd]|\\+n")
 """What is left of curly quotes and line ends in text taken from a PDF."""
-_YEAR = re.compile(r"(?<![\d.,])(?:[0-3]?\d)??((?:19[5-9]|20[0-4])\d)(?!\d|[.,]\d)")
-"""Also in "december 312013", where the day has run into the year."""
+_YEAR = re.compile(r"(?<![\d.,])(?:[0-3]?\d|\d\d?\.\d\d?\.)??((?:19[5-9]|20[0-4])\d)(?!\d|[.,]\d)")
+"""Also in "december 312013", where the day has run into the year, and in "31.12.2013"."""
 _SHORT_YEAR = re.compile(r"(?:\b\d\d?/\d\d?/|\b[a-z]{3}-|\bfy ?)(\d\d)\b")
 _SHARE = r"(?:percent\w*|portion|proportion|share|fraction|part|%)"
 _LINK = (
