@@ -11,7 +11,6 @@ __all__ = ["BusyError", "Operation", "Refusal", "Result", "Session", "operations
 _MODULES = [
     "beliefs",
     "history",
-    "council",
     "thinking",
     "memory",
     "recall",
