@@ -11,6 +11,7 @@ __all__ = ["BusyError", "Operation", "Refusal", "Result", "Session", "operations
 _MODULES = [
     "beliefs",
     "history",
+    "council",
     "thinking",
     "memory",
     "recall",

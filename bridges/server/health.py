@@ -10,6 +10,7 @@ from fastapi import FastAPI, Response
 from pydantic import computed_field
 
 from bridges.operations import Result, Session
+from bridges.server import outcome_clock
 from bridges.server.errors import RESPONSES
 from bridges.server.threads import in_thread
 from engine import EngineError, Graph, Limits
@@ -71,6 +72,11 @@ def _model(session: Session) -> Check:
     return Check(status="green", detail=", ".join(f"{role}: {model.name}" for role, model in session.models.items()))
 
 
+def _outcome_clock(session: Session) -> Check:
+    detail, remedy = outcome_clock.examine(session)
+    return Check(status="yellow" if remedy else "green", detail=detail, remedy=remedy)
+
+
 def _checkers(session: Session) -> dict[str, Checker]:
     probe = Graph(limits=Limits(seconds=10))
     session.on_close(probe.close)
@@ -78,6 +84,7 @@ def _checkers(session: Session) -> dict[str, Checker]:
         "ledger": _ledger,
         "solver": lambda _: _solver(probe),
         "model": _model,
+        "outcome_clock": _outcome_clock,
     }
 
 

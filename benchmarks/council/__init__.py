@@ -1,0 +1,1 @@
+"""The council: a simulated year, and the cost of recall."""
