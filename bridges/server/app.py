@@ -13,12 +13,12 @@ from bridges.operations.refusals import invalid
 from bridges.server.changes import add_changes
 from bridges.server.chat.endpoint import add_chat
 from bridges.server.chat.served import served_models
-from bridges.server.errors import refuse, respond
+from bridges.server.errors import not_json, refuse, respond
 from bridges.server.guard import Guard
 from bridges.server.health import add_health
 from bridges.server.policy import Policy
 from bridges.server.rest import add_operations
-from engine.errors import EngineError, InputError
+from engine.errors import EngineError
 
 API_VERSION = "1"
 
@@ -28,8 +28,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
         return refuse(error)
     if isinstance(error, RequestValidationError):
         if isinstance(error.body, bytes) or error.errors()[0]["type"] == "json_invalid":
-            hint = "send a JSON object, with the header `Content-Type: application/json`"
-            return refuse(InputError("the body cannot be read as JSON", hint=hint))
+            return refuse(not_json())
         return refuse(invalid([{**problem, "loc": problem["loc"][1:]} for problem in error.errors()]))
     if isinstance(error, HTTPException):
         refusal = Refusal(type="input", message=error.detail, hint="/openapi.json describes the routes")
@@ -53,7 +52,7 @@ def create_app(session: Session, policy: Policy | None = None, *, extra: Iterabl
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys((EngineError, RequestValidationError, HTTPException, Exception), _refusal),
     )
-    add_operations(app, session, [*operations(), *extra])
+    add_operations(app, session, [*operations(), *extra], policy.queue)
     add_changes(app, session, policy.queue)
     add_chat(app, session, served_models(session))
     add_health(app, session)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.responses import Response
 
 from bridges.operations import Refusal
-from engine.errors import EngineError
+from engine.errors import EngineError, InputError
 
 _STATUS = {"input": 400, "constraint": 409, "limit": 422, "external": 424, "busy": 429, "ledger": 503}
 _MEANINGS = {
@@ -32,6 +32,11 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Refused, "description": meaning} for status, meaning in _MEANINGS.items()
 }
 """For the OpenAPI description of a route."""
+
+
+def not_json() -> InputError:
+    hint = "send a JSON object, with the header `Content-Type: application/json`"
+    return InputError("the body cannot be read as JSON", hint=hint)
 
 
 def respond(status: int, refusal: Refusal, headers: Mapping[str, str] | None = None) -> Response:

@@ -1,14 +1,19 @@
 """A route for each operation: POST /api/NAME with a JSON object, and GET with a query string for a plain read."""
 
-from collections.abc import Awaitable, Callable, Iterable
+import asyncio
+import codecs
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 from cachetools import LRUCache
-from fastapi import Body, FastAPI, Query, Response
-from pydantic import BaseModel
+from fastapi import Body, FastAPI, Query, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
 
 from bridges.operations import Operation, Session
-from bridges.server.errors import RESPONSES
+from bridges.operations.refusals import invalid
+from bridges.server.errors import RESPONSES, not_json
 from bridges.server.threads import in_thread
 
 _CACHE_BYTES = 4 * 2**20
@@ -19,8 +24,11 @@ _ENTRY_BYTES = 1000
 class _Reads:
     """The responses to recent reads, until any process makes a revision. A hit needs no thread and no graph."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, queue: int) -> None:
         self._session = session
+        # Quicker to reach than `in_thread`. The process waits for these at its exit, but a read calls no model.
+        self._threads = ThreadPoolExecutor(queue)
+        session.on_close(lambda: self._threads.shutdown(wait=False))
         self._newest = -1
         self._bodies: LRUCache[str, bytes] = LRUCache(_CACHE_BYTES, lambda body: len(body) + _ENTRY_BYTES)
 
@@ -29,14 +37,35 @@ class _Reads:
             self._newest = newest
             self._bodies.clear()
         if (body := self._bodies.get(key)) is None:
-            body = await in_thread(work)
+            body = await asyncio.get_running_loop().run_in_executor(self._threads, work)
             if newest == self._newest and len(key) < _ENTRY_BYTES and len(body) < _CACHE_BYTES // 4:
                 self._bodies[key] = body
         return body
 
 
+class _DirectRoute(APIRoute):
+    """Gives the endpoint the request itself, since FastAPI takes longer over the arguments than a read takes."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
+
+
+async def _read_arguments(model: type[BaseModel], request: Request) -> BaseModel:
+    try:
+        if request.method == "GET":
+            return model.model_validate(dict(request.query_params))
+        body = await request.body()
+        if body and request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+            raise not_json()
+        return model.model_validate_json(body.removeprefix(codecs.BOM_UTF8) or b"{}")
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+
+
 def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any) -> Callable[..., Awaitable[Response]]:
-    async def endpoint(arguments: BaseModel) -> Response:
+    async def endpoint(request: Request) -> Response:
+        arguments = await _read_arguments(operation.arguments, request)
+
         def work() -> bytes:
             return operation.call(session, arguments).model_dump_json().encode()
 
@@ -46,7 +75,8 @@ def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any)
             body = await in_thread(work)
         return Response(body, media_type="application/json")
 
-    endpoint.__annotations__["arguments"] = Annotated[operation.arguments, place]
+    # What OpenAPI is written from.
+    endpoint.__annotations__["request"] = Annotated[operation.arguments, place]
     return endpoint
 
 
@@ -56,16 +86,18 @@ def _fits_a_query_string(operation: Operation) -> bool:
     return kinds <= {"string", "integer", "number", "boolean", "null"}
 
 
-def add_operations(app: FastAPI, session: Session, operations: Iterable[Operation]) -> None:
-    reads = _Reads(session)
-    for operation in operations:
+def add_operations(app: FastAPI, session: Session, operations: Iterable[Operation], queue: int) -> None:
+    reads = _Reads(session, queue)
+    # Routes are tried in order, so the reads come first.
+    for operation in sorted(operations, key=lambda each: not each.cacheable):
         places = {"POST": Body()}
         if operation.read_only and not operation.uses_model and _fits_a_query_string(operation):
             places["GET"] = Query()
         for method, place in places.items():
-            app.add_api_route(
+            app.router.add_api_route(
                 f"/api/{operation.name}",
                 _endpoint(operation, session, reads, place),
+                route_class_override=_DirectRoute,
                 methods=[method],
                 name=operation.name,
                 operation_id=operation.name if method == "POST" else f"get_{operation.name}",

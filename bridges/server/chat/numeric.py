@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import functools
 import re
 import threading
@@ -11,7 +10,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bridges.models.chat import Json, text_of
-from engine import EngineError, Limits
+from engine import EngineError
 from engine.reasoning.documents import Document
 from engine.reasoning.documents.prose import sentence_spans
 from engine.reasoning.givens import extract
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 _LONGEST = 50_000
 """The stock and the gates serve one client at a time, so they are given no longer conversation."""
-_SECONDS = 10
 _LABEL = re.compile(r"\A(?:\W*question|q)\W*:\W*", re.IGNORECASE)
 _OPENING = re.compile(r"(?:what|how|by (?:what|how)|calculate|compute|work out)\b", re.IGNORECASE)
 _QUANTITY = re.compile(
@@ -88,8 +86,7 @@ def steering(answer: Answer) -> str:
 class Numeric:
     """The stock and the gates, each started when it is first needed. None means that it could not tell."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = dataclasses.replace(limits, seconds=min(limits.seconds, _SECONDS), calls=Limits.calls)
+    def __init__(self) -> None:
         self._started = contextlib.ExitStack()
         self._starting = threading.Lock()
         self._asker: Asker | None = None
@@ -103,7 +100,7 @@ class Numeric:
         from engine.reasoning.asking import Asker
 
         with self._starting:
-            self._asker = self._asker or self._started.enter_context(Asker(limits=self._limits))
+            self._asker = self._asker or self._started.enter_context(Asker())
         try:
             return self._asker.ask(question, Document.from_text(document))
         except EngineError:

@@ -45,7 +45,7 @@ def _opening_facts(turn: Turn, asked: Asked | None) -> Iterator[Atom]:
 
 class Router:
     def __init__(self, session: Session) -> None:
-        self.numeric = Numeric(session.limits)
+        self.numeric = Numeric()
         self._graph = Graph()
         self._loading = threading.Lock()
         self._loaded = False

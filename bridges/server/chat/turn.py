@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bridges.models.chat import Json, ModelError, Piece, as_model_error, require_text, transcript
+from bridges.models.chat import Json, ModelError, Piece, as_model_error, require_text, too_late, transcript
 from bridges.operations import Session
 from bridges.server.chat.wire import ChatRequest
 from bridges.server.threads import in_thread
@@ -88,9 +88,11 @@ class _Watched:
         self.load = getattr(model, "load", lambda: None)
         self.replies: list[Completion] = []
         self.failures: list[ModelError] = []
+        self.started: list[Question] = []
         self._model, self._ended = model, ended
 
     def complete(self, question: Question, /) -> Completion:
+        self.started.append(question)
         try:
             reply = None if self._ended.is_set() else self._model.complete(question)
         except Exception as error:
@@ -100,6 +102,10 @@ class _Watched:
             raise ExternalError("the client has left")
         self.replies.append(reply)
         return reply
+
+    def problems(self) -> list[ModelError]:
+        """Once the run has ended, a call that is still under way is one that it gave up on."""
+        return self.failures + [too_late(self.name)] * (len(self.started) - len(self.replies) - len(self.failures))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,9 +138,9 @@ def from_run(source: str, run: Callable[[Turn, dict[str, Model]], Outcome]) -> S
         except ExternalError:
             if not session.models:
                 raise no_model() from None
-            if not any(each.failures for each in watched.values()):
+            if not any(each.problems() for each in watched.values()):
                 raise
-        failures = [failure for each in watched.values() for failure in each.failures]
+        failures = [failure for each in watched.values() for failure in each.problems()]
         if not outcome or (failures and not outcome.answered):
             raise failures[0]
         replies = [reply for each in watched.values() for reply in each.replies]

@@ -1,9 +1,11 @@
 """The official client against the real process, with a scripted model behind it."""
 
 import json
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import openai
 import pytest
@@ -42,7 +44,7 @@ def ask(served, messages, stream=False, model="tenet", **options):
 
 def recorded(served):
     with Graph(served.db, read_only=True) as graph:
-        return len(graph.calls())
+        return sum(bool(call.model) for call in graph.calls())
 
 
 def test_models_are_listed_and_no_other_is_taken(served, upstream):
@@ -251,3 +253,30 @@ def test_a_slow_call_blocks_nobody_and_a_disconnect_stops_it(served, upstream, s
 def test_health_is_green(served, upstream):
     assert served.http.get("/health").json()["status"] == "green"
     assert upstream.bodies == []
+
+
+@BOTH
+def test_a_strategy_runs_on_the_whole_conversation_and_then_replays(served, upstream, stream):
+    upstream.script = ["It has many people. Answer: 34 million"] * 20
+    peru, japan = (said(f"Think of {name}, {stream}.", "I do.", "Its population?") for name in ("Peru", "Japan"))
+    text, source, calls = ask(served, peru, stream, "tenet/self-consistency")
+    assert ("34" in text, source, calls) == (True, "strategy", len(upstream.bodies))
+    assert ask(served, peru, stream, "tenet/self-consistency") == (text, "record", 0)
+    assert ask(served, japan, stream, "tenet/self-consistency")[1:] == ("strategy", calls)
+
+
+def test_a_strategy_whose_model_fails_gives_that_error(served, upstream):
+    upstream.script, before = [400] * 20, recorded(served)
+    with pytest.raises(openai.BadRequestError, match="scripted failure"):
+        ask(served, "Anything?", model="tenet/self-consistency")
+    assert recorded(served) == before
+
+
+def test_the_examples_of_the_manual(served, upstream, capsys, monkeypatch):
+    monkeypatch.chdir(root := Path(__file__).parents[3])
+    page, names = (root / "docs/serve.md").read_text(encoding="utf-8").replace("http://127.0.0.1:4747", served.url), {}
+    examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
+    for code, printed in examples:
+        exec(code, names)
+        assert capsys.readouterr().out == printed
+    assert len(examples) == 3
