@@ -28,6 +28,7 @@ with needs_extra("cluster", "--cluster"):
     import cloudpickle
     import dask
     import distributed
+    from distributed.comm.core import CommClosedError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -51,6 +52,8 @@ class Cluster:
             raise InputError("--workers takes a number from 1, and goes with --cluster local")
         self._models = cloudpickle.dumps(models)
         with contextlib.ExitStack() as stack:
+            # A task is as large as its work needs, and the user can do nothing about Dask's warning.
+            stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
             target = self._start(stack, workers) if where == "local" else where
             try:
                 client = distributed.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -98,6 +101,12 @@ class Cluster:
         self.close()
 
     def map(self, work: Callable[[Seat, T], R], tasks: Sequence[T], desk: object) -> Iterator[tuple[int, R | Lost]]:
+        try:
+            yield from self._map(work, tasks, desk)
+        except CommClosedError:
+            raise _gone() from None
+
+    def _map(self, work: Callable[[Seat, T], R], tasks: Sequence[T], desk: object) -> Iterator[tuple[int, R | Lost]]:
         client, name = self.client, f"tenet-{uuid.uuid4().hex}"
         events: queue.SimpleQueue[Any] = queue.SimpleQueue()
         inbox = distributed.Queue(name, client)
@@ -170,7 +179,7 @@ def _result(future: Any) -> Any:
         return Lost("every worker that took it has died")
     except ImportError as missing:
         raise EngineError(f"a worker lacks a module: {missing}", hint="install the same Tenet on each") from None
-    except (distributed.CancelledError, distributed.comm.CommClosedError):
+    except distributed.CancelledError:
         raise _gone() from None
     finally:
         future.release()

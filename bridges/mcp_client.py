@@ -36,7 +36,7 @@ class McpServer:
     ) -> None:
         if not target or (isinstance(target, str) and not target.lower().startswith(("http://", "https://"))):
             raise InputError("an MCP server is a command with its arguments, or an http(s) URL")
-        self._target, self._env, self._cwd = target, dict(env or {}), cwd and os.fspath(cwd)
+        self._target, self._env, self._cwd = target, dict(env or {}), os.fspath(cwd) if cwd else None
         self._lock = threading.RLock()
         self._stack = contextlib.ExitStack()
         self._open: tuple[BlockingPortal, Client] | None = None
