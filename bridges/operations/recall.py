@@ -21,6 +21,7 @@ _LONGEST = 300
 _FEW = 5
 _LOOKED_BACK = 100
 _PACKS = ("task-memory", "think", "model-requests")
+_OWN_SOURCES = ("<premise ", *(start for name in _PACKS for start in (f"pack:{name}@", f"rules/{name}/")))
 
 
 class Recent(Result):
@@ -67,7 +68,7 @@ class Bookkeeping:
     def __init__(self) -> None:
         manifests = [tomllib.loads((resource("rules") / name / "pack.toml").read_text("utf-8")) for name in _PACKS]
         self._public = {name for each in manifests for name in each["reads"] + each["provides"]}
-        self._public |= {"task_synced/2", "untrusted_fact/2"}
+        self._public |= {"agenda_synced/2", "untrusted_fact/2"}
         self._private = tuple(f"{name.replace('-', '_')}__" for name in _PACKS)
 
     def has(self, signature: str) -> bool:
@@ -134,7 +135,7 @@ def state_recall(
         open_steps = [step for status in ("reopened", "ready", "blocked") for step in steps if step.status == status]
         forced = [f"{atom}: {why}" for atom, why in untrusted(graph).items() if wanted in str(atom).casefold()]
         lists = {
-            "sources": [name for name in graph.sources if not name.startswith(("<premise ", "pack:"))],
+            "sources": [name for name in graph.sources if not name.startswith(_OWN_SOURCES)],
             "relations": [_declaration(one) for name, one in graph.relations.items() if not bookkeeping.has(name)],
             "unmet": list(map(str, unmet)),
             "untrusted": forced,

@@ -155,9 +155,9 @@ def think(
     with session.writing(branch) as graph:
         thought = thinking.think(graph, task, pattern, goal=goal, ignore=ignore or (), rounds=rounds)
         rounds_made = [
-            Round(reply=one.reply, verdict=one.verdict and Judged.of(one.verdict)) for one in thought.attempts
+            Round(reply=one.reply, verdict=Judged.of(one.verdict) if one.verdict else None) for one in thought.attempts
         ]
-        return Deliberated(**thought.to_dict() | {"attempts": rounds_made})
+        return Deliberated.model_validate(thought.to_dict() | {"attempts": rounds_made})
 
 
 OPERATIONS = [

@@ -32,7 +32,8 @@ class Neighbour(Result):
 
 
 class Zoomed(Result):
-    kind: Kind
+    kind: str
+    """`atom`, `step` or `piece`."""
     id: str
     state: str
     rests_on: list[Neighbour]
@@ -66,7 +67,11 @@ class _Map:
                 return _Node(name, target)
             if kind == name:
                 raise InputError(f"there is no {name} {clip(target)!r}", hint=f"there are: {clip(', '.join(known))}")
-        return self._proved(self._why(target))
+        try:
+            return self._proved(self._why(target))
+        except InputError as error:
+            message = f"{clip(target)!r} is no step, no piece and no atom: {error.message}"
+            raise InputError(message, error.location, error.hint) from None
 
     def _proved(self, proof: Explanation) -> _Node:
         return _Node("atom" if proof.atom else "condition", str(proof.atom or proof.text), proof)
@@ -94,12 +99,15 @@ class _Map:
 
     def below(self, node: _Node) -> Iterator[_Node]:
         if node.kind == "step":
-            yield from (_Node("atom", str(atom)) for atom in self._plan.grounds(node.id))
+            grounds = list(map(str, self._plan.grounds(node.id)))
+            yield from (_Node("atom", atom) for atom in grounds)
             yield from (_Node("step", id) for id in self._steps[node.id].after)
             for premise in self._steps[node.id].rests_on:
-                if premise.startswith("not ") or premise in self._steps[node.id].waits_for:
-                    met = bool(self._graph.query(premise))
-                    yield _Node("condition", premise, Explanation("note", premise, "holds" if met else "does not hold"))
+                if premise.startswith("not "):
+                    note = "holds" if self._graph.query(premise) else "does not hold"
+                    yield _Node("condition", premise, Explanation("note", premise, note))
+                elif premise in self._steps[node.id].waits_for and premise not in grounds:
+                    yield self._awaited(premise)
         elif node.kind == "piece":
             for row in self._graph.query(f"piece_uses({write_value(self._pieces[node.id]['Piece'])}, _, _, Source)"):
                 if (name := write_prose(row["Source"])) in self._pieces:
@@ -109,6 +117,12 @@ class _Map:
         else:
             for child in (node.proof or self._why(node.id)).children:
                 yield from map(self._proved, child.children if child.kind == "rule" else [child])
+
+    def _awaited(self, premise: str) -> _Node:
+        try:
+            return self._proved(self._why(premise))
+        except InputError:  # It has a `_`.
+            return _Node("condition", premise, Explanation("note", premise, "has no match"))
 
     def above(self, node: _Node) -> Iterator[_Node]:
         if node.kind == "step":

@@ -88,7 +88,7 @@ def remove(
     """Remove steps on which no other builds."""
     with run.writing(db, branch, author) as graph:
         Plan(graph).remove(*steps)
-        output.note(f"revision {graph.revision}")
+        output.note(f"% revision {graph.revision}")
 
 
 def show(*, db: Db, branch: Branch = "main", at: At = None, as_json: Json = False, run: Running) -> None:

@@ -147,7 +147,7 @@ def think(
         )
         live, recorded = graph.model_call_counts
     _show(thought, as_json, thought.revision if db else None)
-    output.note(f"calls: {live} live, {recorded} recorded")
+    output.note(f"% calls: {live} live, {recorded} recorded")
     if not thought.fact:
         raise Exit(ConstraintError.exit_status)
 
@@ -181,4 +181,4 @@ def _show(result: "Verdict | Thought", as_json: bool, revision: int | None) -> N
         return
     output.print_marked(str(result).split("\n"))
     if revision:
-        output.note(f"revision {revision}")
+        output.note(f"% revision {revision}")

@@ -21,7 +21,7 @@ from mcp.client.streamable_http import streamable_http_client
 from bridges import mcp_server
 from bridges.operations import Session
 from bridges.server import Policy
-from engine import Graph, ScriptedModel
+from engine import ScriptedModel
 from tests.cli.support import COMMAND, ENVIRONMENT
 
 NAMES = """tell retract query why why_not what_if ask hint propose state_recall plan_sync critique self_consistency zoom
@@ -228,14 +228,10 @@ def test_the_real_model_answers_over_stdio_and_replays_over_http(tmp_path):
         trace = await call("query", pattern="model_text(_, Text)", branch=vote["branch"])
         runs.append((vote, review, thought, trace["rows"]))
 
-    options = ["--db", db, "--llm", weights, "--max-tokens", "48"]
-    talk(stdio(*options), conversation)
-    with Graph(db) as graph:
-        calls = len(graph.calls())
-    with http(*options, "--token", TOKEN) as address:
+    talk(stdio("--db", db, "--llm", weights, "--max-tokens", "48"), conversation)
+    with http("--db", db, "--replay", "--token", TOKEN) as address:
         talk(with_token(address), conversation)
     (vote, review, thought, texts), again = runs
     assert vote["calls"]["live"] >= 1 and review["calls"]["live"] >= 1 and texts and thought["attempts"][0]["reply"]
     assert (vote["answer"], review["answer"], texts) == (again[0]["answer"], again[1]["answer"], again[3])
-    assert thought["fact"] == again[2]["fact"] and again[0]["calls"]["recorded"] >= 1 and calls >= 3
-    print(vote, review, thought)
+    assert thought["fact"] == again[2]["fact"] and again[0]["calls"] == {"live": 0, "recorded": vote["calls"]["live"]}

@@ -138,10 +138,11 @@ def test_a_host_that_applies_the_deltas_has_the_plan(graph):
     [
         (Step("buy", after=["3"]), "wait for each other"),
         (Step("x", after=["bye"]), "no step"),
+        (Step("x", after=[""]), "no step"),
         (Step(" "), "cannot name"),
         (Step("x", rests_on=["a(X), X > 1"]), "one atom"),
         (Step("x", rests_on=["a(f(X))"]), "whole argument"),
-        (Step("x", rests_on=["task_done(buy)"]), "state of the plan"),
+        (Step("x", rests_on=["agenda_done(buy)"]), "state of the plan"),
     ],
 )
 def test_a_bad_step_writes_nothing(graph, step, words):

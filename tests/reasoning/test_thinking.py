@@ -199,6 +199,11 @@ def test_the_loop_is_bounded():
         assert "shift(night,ann)" in model.prompts[0] and not graph.query("shift(night, _)")
 
 
+def test_a_reply_that_lists_facts_has_chosen_none():
+    with graph_of(ROTA, model=ScriptedModel(lambda _: "- shift(night, cy)\n- shift(night, ann)")) as graph:
+        assert think(graph, "Staff the night.", "shift(night, _)", rounds=1).attempts[0].verdict is None
+
+
 def test_without_a_model_no_request_stays_open(rota):
     with pytest.raises(ExternalError):
         think(rota, "Staff the night.", "shift(night, Who)")

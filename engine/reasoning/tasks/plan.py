@@ -17,8 +17,8 @@ from engine.values import IDENTIFIER, write_prose
 _SOURCE = "plan"
 _MOST_STEPS = 2000
 _LONGEST_ID = 200
-_DEFINITION = {"task_step": 3, "task_rests_on": 3, "task_after": 2}
-_FINISHING = {"task_finished": 3, "task_saw": 3, "task_used": 3, "task_doubted": 2}
+_DEFINITION = {"agenda_step": 3, "agenda_rests_on": 3, "agenda_after": 2}
+_FINISHING = {"agenda_finished": 3, "agenda_saw": 3, "agenda_used": 3, "agenda_doubted": 2}
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,15 @@ class Plan:
 
     def resting_on(self, atom: Atom) -> list[str]:
         """The steps with a premise that this atom fits."""
-        premises = (fact.args for fact in facts_of(self._graph, "task_rests_on", 3))
+        premises = (fact.args for fact in facts_of(self._graph, "agenda_rests_on", 3))
         return list({write_prose(step): None for step, pattern, _ in premises if Premise.of(pattern).fits(atom)})
 
     def grounds(self, id: str) -> list[Atom]:
         """The beliefs that fit a step's premises now, and those on which it was finished."""
-        patterns = {Premise.of(fact.args[1]) for fact in self._facts({"task_rests_on": 3}, [id])}
-        matches = (fact.args for fact in facts_of(self._graph, "task_matches", 2))
+        patterns = {Premise.of(fact.args[1]) for fact in self._facts({"agenda_rests_on": 3}, [id])}
+        matches = (fact.args for fact in facts_of(self._graph, "agenda_matches", 2))
         found = [fact for pattern, fact in matches if Premise.of(pattern) in patterns]
-        found += [fact.args[2] for fact in self._facts({"task_saw": 3}, [id])]
+        found += [fact.args[2] for fact in self._facts({"agenda_saw": 3}, [id])]
         return sorted({Premise.of(fact).pattern for fact in found})
 
     def add(self, *steps: Step) -> None:
@@ -88,15 +88,15 @@ class Plan:
         def write(revision: int) -> None:
             states = self._states()
             _check_order(states, steps)
-            places = {write_prose(fact.args[0]): fact.args[2] for fact in facts_of(graph, "task_step", 3)}
+            places = {write_prose(fact.args[0]): fact.args[2] for fact in facts_of(graph, "agenda_step", 3)}
             told, last = [], max(places.values(), default=0)
             for number, step in enumerate(steps, last + 1):
                 title = step.title or (states[step.id].title if step.id in states else step.id)
-                told.append(Atom("task_step", _term(step.id), title, places.get(step.id, number)))
+                told.append(Atom("agenda_step", _term(step.id), title, places.get(step.id, number)))
                 told += _resting(step.id, premises.get(step.id, ()))
-                told += [Atom("task_after", _term(step.id), _term(str(other))) for other in _listed(step.after or ())]
-            old = self._facts({"task_rests_on": 3}, premises)
-            old += self._facts({"task_after": 2}, [step.id for step in steps if step.after is not None])
+                told += [Atom("agenda_after", _term(step.id), _term(str(other))) for other in _listed(step.after or ())]
+            old = self._facts({"agenda_rests_on": 3}, premises)
+            old += self._facts({"agenda_after": 2}, [step.id for step in steps if step.after is not None])
             self._replace(old, told, f"plan {', '.join(ids[:5])}{', ...' * (len(ids) > 5)}", revision)
 
         on_newest(graph, write)
@@ -110,19 +110,19 @@ class Plan:
 
         def write(revision: int) -> None:
             told = _resting(id, premises or ())
-            old = [] if premises is None else self._facts({"task_rests_on": 3}, [id])
+            old = [] if premises is None else self._facts({"agenda_rests_on": 3}, [id])
             with graph.supposing(told, [fact for fact in old if fact not in told]):
                 states = self._states()
-                patterns = {Premise.of(fact.args[1]) for fact in self._facts({"task_rests_on": 3}, [id])}
-                matches = [fact.args for fact in facts_of(graph, "task_matches", 2)]
+                patterns = {Premise.of(fact.args[1]) for fact in self._facts({"agenda_rests_on": 3}, [id])}
+                matches = [fact.args for fact in facts_of(graph, "agenda_matches", 2)]
             if (state := _known(states, id)).waits_for:
                 hint = "finish those steps and tell those facts first; if a premise is out of date, give new ones"
                 raise ConstraintError(f"the step {id} waits for {', '.join(state.waits_for)}", hint=hint)
             # To say again that it is done is not to do it again, and must not reopen its dependants.
             stamp, words = (state.stamp, note or state.note) if state.status == "done" else (revision, note)
-            told.append(Atom("task_finished", step, stamp, words))
-            told += [Atom("task_saw", step, *match) for match in matches if Premise.of(match[0]) in patterns]
-            told += [Atom("task_used", step, _term(earlier), states[earlier].stamp) for earlier in state.after]
+            told.append(Atom("agenda_finished", step, stamp, words))
+            told += [Atom("agenda_saw", step, *match) for match in matches if Premise.of(match[0]) in patterns]
+            told += [Atom("agenda_used", step, _term(earlier), states[earlier].stamp) for earlier in state.after]
             self._replace(old + self._facts(_FINISHING, [id]), told, f"complete {id}", revision)
 
         on_newest(graph, write)
@@ -131,7 +131,7 @@ class Plan:
         """Reopen a finished step, and so its dependants, for a reason that the beliefs do not show."""
         if _known(self._states(), id).stamp is None:
             raise ConstraintError(f"the step {id} has not been finished", hint="only a finished step can reopen")
-        doubt = Atom("task_doubted", _term(id), reason.strip() or "reopened on request")
+        doubt = Atom("agenda_doubted", _term(id), reason.strip() or "reopened on request")
         self._graph.tell(doubt, source=_SOURCE, message=f"reopen {id}")
 
     def remove(self, *ids: str) -> None:
@@ -175,7 +175,7 @@ class Plan:
 
 
 def _resting(id: str, premises: Iterable[Premise]) -> list[Atom]:
-    return [Atom("task_rests_on", _term(id), p.pattern, Id("present" if p.present else "absent")) for p in premises]
+    return [Atom("agenda_rests_on", _term(id), p.pattern, Id("present" if p.present else "absent")) for p in premises]
 
 
 def _known(states: Mapping[str, StepState], id: str) -> StepState:
@@ -190,7 +190,7 @@ def _check_order(states: Mapping[str, StepState], steps: Sequence[Step]) -> None
     if len(order) > _MOST_STEPS:
         raise LimitError(f"a plan has at most {_MOST_STEPS:,} steps", hint="remove finished ones, or use a new branch")
     for step in steps:
-        if unknown := next((id for id in order[step.id] if id not in order), None):
+        if (unknown := next((id for id in order[step.id] if id not in order), None)) is not None:
             hint = did_you_mean(unknown, order) or "add that step first, or along with this one"
             raise InputError(f"{step.id} comes after {unknown[:_LONGEST_ID]!r}, which is no step", hint=hint)
     try:

@@ -10,7 +10,7 @@ from engine.language import syntax as s
 from engine.language.parser import parse_query
 from engine.values import Value, read_atom, write_value
 
-_ANY = Id("task_any")
+_ANY = Id("agenda_any")
 """Stands in a pattern for a whole argument."""
 
 
@@ -40,7 +40,7 @@ class Premise(NamedTuple):
         atoms = graph.parse(premise)
         if len(atoms) != 1:
             raise InputError(f"`{premise}` is not one atom", hint="give each premise separately")
-        if atoms[0].name in ("task_done", "task_ready", "task_waits", "task_reopened", "task_matches"):
+        if atoms[0].name in ("agenda_done", "agenda_ready", "agenda_waits", "agenda_reopened", "agenda_matches"):
             raise InputError("a step cannot rest on the state of the plan", hint="name the other step in `after`")
         return cls(atoms[0], present)
 
@@ -66,7 +66,7 @@ class Premise(NamedTuple):
         fact = _written(name, variables)
         pattern = _written(name, [_ANY if free else v for v, free in zip(variables, open_places, strict=True)])
         shape = "".join("_" if free else "x" for free in open_places)
-        rule = f"task_matches({pattern}, {fact}) :- task_watched({pattern}), {fact}."
+        rule = f"agenda_matches({pattern}, {fact}) :- agenda_watched({pattern}), {fact}."
         return f"<premise {name}({shape})>", f"#defined {name}/{len(variables)}.\n{rule}\n"
 
 

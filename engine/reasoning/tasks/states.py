@@ -13,14 +13,14 @@ from engine.reasoning.tasks.premises import Premise
 from engine.values import Value, write_prose
 
 COLUMNS = {
-    "task_step": 3,
-    "task_rests_on": 3,
-    "task_after": 2,
-    "task_finished": 3,
-    "task_done": 1,
-    "task_ready": 1,
-    "task_waits": 2,
-    "task_reopened": 2,
+    "agenda_step": 3,
+    "agenda_rests_on": 3,
+    "agenda_after": 2,
+    "agenda_finished": 3,
+    "agenda_done": 1,
+    "agenda_ready": 1,
+    "agenda_waits": 2,
+    "agenda_reopened": 2,
 }
 """The predicates that make up the state of a plan. The first column of each is the step."""
 
@@ -69,22 +69,22 @@ def read_states(atoms: Iterable[Atom]) -> dict[str, StepState]:
     for atom in sorted(atom for atom in atoms if COLUMNS.get(atom.name) == len(atom.args)):
         rows[atom.name, write_prose(atom.args[0])].append(atom.args[1:])
     states = {}
-    for _, id, title in sorted((row[0][1], id, row[0][0]) for (name, id), row in rows.items() if name == "task_step"):
-        stamp, note = next(iter(rows["task_finished", id]), (None, ""))
-        causes = tuple(cause for (cause,) in rows["task_reopened", id])
+    for _, id, title in sorted((row[0][1], id, row[0][0]) for (name, id), row in rows.items() if name == "agenda_step"):
+        stamp, note = next(iter(rows["agenda_finished", id]), (None, ""))
+        causes = tuple(cause for (cause,) in rows["agenda_reopened", id])
         states[id] = StepState(
             id,
             title,
             "done"
-            if rows["task_done", id]
+            if rows["agenda_done", id]
             else "reopened"
             if causes
             else "ready"
-            if rows["task_ready", id]
+            if rows["agenda_ready", id]
             else "blocked",
-            [str(Premise.of(pattern, wanted == "present")) for pattern, wanted in rows["task_rests_on", id]],
-            [write_prose(earlier) for (earlier,) in rows["task_after", id]],
-            [_awaited(what) for (what,) in rows["task_waits", id]],
+            [str(Premise.of(pattern, wanted == "present")) for pattern, wanted in rows["agenda_rests_on", id]],
+            [write_prose(earlier) for (earlier,) in rows["agenda_after", id]],
+            [_awaited(what) for (what,) in rows["agenda_waits", id]],
             note,
             stamp=stamp,
             causes=causes,

@@ -14,7 +14,7 @@ from engine.reasoning.tasks.states import COLUMNS, Reasons, StepState, facts_of,
 
 Op: TypeAlias = Literal["create", "update", "complete", "reopen", "delete"]
 
-_MARK = "task_synced"
+_MARK = "agenda_synced"
 _LONGEST_HOST = 200
 _LONG_AGO = 200
 """A mark that lies this many revisions back is renewed even without a delta, so that it stays quick to find."""

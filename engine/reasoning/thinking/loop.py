@@ -19,6 +19,7 @@ from engine.values import STRING
 _SOURCE = "think"
 _MOST_ROUNDS = 50
 _OPTIONS_SHOWN = 10
+_MOST_SPANS = 50
 _TOKEN = re.compile(rf"{STRING}|[()]")
 
 
@@ -26,7 +27,7 @@ _TOKEN = re.compile(rf"{STRING}|[()]")
 class Attempt:
     reply: str
     verdict: Verdict | None
-    """None if the reply holds no fact that fits the pattern."""
+    """None if the reply holds no fact that fits the pattern, or lists several."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def think(
         while waiting := _next_reply(graph, run):
             number, reply = waiting
             fact = _read(graph, reply, pattern)
-            verdict = fact and propose(graph, fact, goal=goal, ignore=ignored, message=f"think {run}, round {number}")
+            message = f"think {run}, round {number}"
+            verdict = propose(graph, fact, goal=goal, ignore=ignored, message=message) if fact else None
             attempts.append(Attempt(reply, verdict))
             if verdict and verdict.admitted:
                 graph.tell(Atom("think_admitted", run, number, fact), source=_SOURCE)
@@ -106,7 +108,7 @@ def _next_reply(graph: Graph, run: int) -> tuple[int, str] | None:
 
 def _feedback(verdict: Verdict | None, pattern: str) -> str:
     if verdict is None:
-        return f"Your reply had no fact of the form {pattern}. Reply with the fact alone."
+        return f"Your reply had no fact of the form {pattern}, or several. Reply with one fact alone."
     lines = [f"You proposed {verdict.facts[0]}, which was refused:", *map(str, verdict.failures)]
     if options := [str(option) for option in verdict.options if len(option.facts) == 1 and not option.retract]:
         lines += ["These would pass:", *options]
@@ -114,13 +116,16 @@ def _feedback(verdict: Verdict | None, pattern: str) -> str:
 
 
 def _read(graph: Graph, reply: str, pattern: str) -> Atom | None:
-    """The last fact in a reply that fits the pattern, since a model may reason before it answers."""
-    for text in reversed(list(_spans(reply, pattern.partition("(")[0].strip(" .")))):
+    """The last fact in a reply that fits the pattern, as a model may reason first. A list of facts chooses none."""
+    fitting: list[tuple[str, Atom]] = []
+    for text in list(_spans(reply, pattern.partition("(")[0].strip(" .")))[-_MOST_SPANS:]:
         with contextlib.suppress(InputError, LimitError):
             atoms = [] if ".." in re.sub(STRING, "", text) else graph.parse(text)
             if len(atoms) == 1 and graph.query(f"Proposed' = {atoms[0]}, Proposed' = {pattern}"):
-                return atoms[0]
-    return None
+                fitting.append((text, atoms[0]))
+    lines = {line.strip(" \t\r-*`.,") for line in reply.split("\n")}
+    listed = {atom for text, atom in fitting if text in lines}
+    return fitting[-1][1] if fitting and len(listed) < 2 else None
 
 
 def _spans(reply: str, name: str) -> Iterator[str]:
