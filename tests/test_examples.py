@@ -59,7 +59,7 @@ def test_a_shipped_pack_is_sound_and_its_tests_guard_its_deciding_rules(name, tm
     assert pack.name == name and pack.manifest.description
     assert list(map(str, check_pack(pack, resolution, Limits()))) == []
 
-    report = run_pack_tests(resolution)
+    report = run_pack_tests(resolution, coverage=False)
     assert [failure for result in report.results for failure in result.failures] == report.errors == []
     stages = [s for file in pack.folder.glob("*.test") for case in read_cases(file, Limits()) for s in case.stages]
     expected = [part for stage in stages for expect in stage.expectations for part in expect.body]

@@ -42,37 +42,40 @@ def run_given(
 ) -> Report:
     coverage, results = Coverage(given.covered), []
     cases, errors = _read(paths, match, limits)
-    with _trials(given, coverage, limits) as run:
+    solver = Solver()
+    try:
         for case, scripted in cases:
-            results.append(Result(case.name, case.at, run(case, scripted)))
+            results.append(Result(case.name, case.at, _run(case, scripted, given, solver, coverage, limits)))
             if on_result:
                 on_result(results[-1])
+    finally:
+        solver.stop()
     return Report(results, errors, len(coverage.rules), coverage.never_fired())
 
 
-def any_fails(paths: Sequence[File], given: Given, match: str, limits: Limits, likely: Collection[str]) -> bool:
-    """Stop at the first test that fails. Those that expect something of the `likely` predicates run first."""
-
-    def mentions(case: Case) -> int:
-        expected = (part for stage in case.stages for expect in stage.expectations for part in expect.body)
-        return sum(atom.name in likely and not atom.sign for atom in s.find(s.Pred, *expected))
-
-    cases = sorted(_read(paths, match, limits)[0], key=lambda pair: -mentions(pair[0]))
-    with _trials(given, Coverage(lambda name: False), limits) as run:
-        return any(run(case, scripted) for case, scripted in cases)
-
-
 @contextlib.contextmanager
-def _trials(given: Given, coverage: Coverage, limits: Limits) -> Iterator[Callable[[Case, _Scripted], list[str]]]:
-    solver = Solver()
+def judging(paths: Sequence[File], match: str, limits: Limits) -> Iterator[Callable[[Given, Collection[str]], bool]]:
+    """A function that says whether any test fails. Those that expect one of some `likely` predicates run first."""
+    cases, solver = _read(paths, match, limits)[0], Solver()
 
-    def run(case: Case, scripted: _Scripted) -> list[str]:
-        return Trial(StandIns([*given.externals, *scripted]), solver, coverage, limits, given).run(case)
+    def any_fails(given: Given, likely: Collection[str]) -> bool:
+        def relevance(case: Case) -> int:
+            expected = (part for stage in case.stages for expect in stage.expectations for part in expect.body)
+            return sum(atom.name in likely and not atom.sign for atom in s.find(s.Pred, *expected))
+
+        ordered, unwatched = sorted(cases, key=lambda entry: -relevance(entry[0])), Coverage(lambda name: False)
+        return any(_run(*entry, given, solver, unwatched, limits) for entry in ordered)
 
     try:
-        yield run
+        yield any_fails
     finally:
         solver.stop()
+
+
+def _run(
+    case: Case, scripted: _Scripted, given: Given, solver: Solver, coverage: Coverage, limits: Limits
+) -> list[str]:
+    return Trial(StandIns([*given.externals, *scripted]), solver, coverage, limits, given).run(case)
 
 
 def _read(paths: Sequence[File], match: str, limits: Limits) -> tuple[list[tuple[Case, _Scripted]], list[EngineError]]:

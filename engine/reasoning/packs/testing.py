@@ -17,7 +17,7 @@ from engine.reasoning.packs.privacy import blanked
 from engine.reasoning.packs.resolution import Resolution
 from engine.testing import Report, Result
 from engine.testing.mutants import removable_rules
-from engine.testing.runner import any_fails, run_given
+from engine.testing.runner import judging, run_given
 from engine.testing.trial import Given
 
 
@@ -46,12 +46,17 @@ def run_pack_tests(
     match: str = "",
     limits: Limits | None = None,
     on_result: Callable[[Result], object] | None = None,
+    coverage: bool = True,
 ) -> Report:
     """Run the tests of the packs that were named; or those at some `paths`, with the packs loaded."""
     limits = limits or Limits()
     if paths:
         return run_given(paths, _given(resolution, None), match, limits, on_result)
-    parts = [run_given([pack.folder], _given(resolution, pack), match, limits, on_result) for pack in resolution.named]
+    parts = []
+    for pack in resolution.named:
+        given = _given(resolution, pack)
+        given = given if coverage else given._replace(covered=lambda name: False)
+        parts.append(run_given([pack.folder], given, match, limits, on_result))
     return Report(
         [result for part in parts for result in part.results],
         [error for part in parts for error in part.errors],
@@ -71,11 +76,11 @@ def mutate(
         given = _given(resolution, pack)
         # Or a test would fail for naming a predicate that is gone, whatever it expects of it.
         known = {sign + signature for signature, _ in mentions(pack.statements()) for sign in ("", "-")}
-        for at, derived in removable_rules(pack.statements()):
-            if not deciding or derived.intersection(pack.manifest.decides):
-                mutant = given._replace(texts=_without(given.texts, at), known=known)
-                names = [signature.partition("/")[0] for signature in derived]
-                yield at, any_fails([pack.folder], mutant, match, limits or Limits(), likely=names)
+        with judging([pack.folder], match, limits or Limits()) as any_fails:
+            for at, derived in removable_rules(pack.statements()):
+                if not deciding or derived.intersection(pack.manifest.decides):
+                    mutant = given._replace(texts=_without(given.texts, at), known=known)
+                    yield at, any_fails(mutant, [signature.partition("/")[0] for signature in derived])
 
 
 def _without(sources: Sequence[Source], at: Location) -> list[Source]:

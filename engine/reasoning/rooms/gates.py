@@ -75,7 +75,8 @@ def _admit_pack(pack: Pack, limits: Limits) -> dict[str, Any]:
     _confine(pack, limits)
     if errors := [each for each in check_pack(resolution.named[0], resolution, limits) if each.severity == "error"]:
         raise InputError(f"the pack {pack.name} fails `tenet pack check`", also=errors)
-    results = run_pack_tests(resolution, limits=limits).results if any(pack.folder.rglob("*.test")) else []
+    has_tests = any(pack.folder.rglob("*.test"))
+    results = run_pack_tests(resolution, limits=limits, coverage=False).results if has_tests else []
     if failed := next((result for result in results if result.failures), None):
         why = textwrap.indent("\n".join(failed.failures), "  ")
         raise InputError(f'the pack {pack.name} fails its test "{failed.name}"\n{why}')
