@@ -79,7 +79,7 @@ def _many(flag: str, metavar: str, help: str) -> Any:
 
 
 def ask(
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    question: Annotated[str, Argument(metavar="QUESTION", help="The question before the council.")],
     *,
     place: Place,
     fact: Annotated[list[str] | None, _many("--fact", "TEXT", "A fact that seats may cite.")] = None,
@@ -287,7 +287,7 @@ def export(
 
 
 def recall(
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    question: Annotated[str, Argument(metavar="QUESTION", help="The question before the council.")],
     *,
     place: Place,
     limit: Limit = 5,
