@@ -313,7 +313,9 @@ def list_(*, place: Place, limit: Limit = 50, bounds: Bounds) -> None:
     place.show(result, output.count(total, "deliberation"), {"Newest first": list(map(say.precedent, found))})
 
 
-def show(name: Annotated[str, Argument(metavar="DELIBERATION")], *, place: Place, bounds: Bounds) -> None:
+def show(
+    name: Annotated[str, Argument(metavar="DELIBERATION", help="Which one to show.")], *, place: Place, bounds: Bounds
+) -> None:
     """Show one deliberation as it stands now."""
     from engine.reasoning.council import sentences as say
 
@@ -322,7 +324,7 @@ def show(name: Annotated[str, Argument(metavar="DELIBERATION")], *, place: Place
     place.show(held, f"{held.id}: {held.question} {say.verdict(held)}", say.deliberation(held))
 
 
-def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write.")] = Path()) -> None:
     """Write copies of the seats and the constitution, to edit. If one of the names is taken, nothing is written."""
     from engine.reasoning.council.council import SHIPPED_CONSTITUTION
     from engine.reasoning.council.seats import SHIPPED_SEATS
