@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from engine.errors import (
 )
 
 _LISTED = 50
+_UNION_MEMBER = re.compile(r"(?:constrained-)?(?:str|int|float|bool)|[a-z-]+\[.*")
 
 
 class BusyError(LimitError):
@@ -104,10 +106,18 @@ class Refusal(Remark):
         )
 
 
+def _place(problem: Mapping[str, Any]) -> str:
+    """Without the names that pydantic gives to the members of a union."""
+    parts = [str(part)[:80] for part in problem["loc"]]
+    return ".".join(parts[:1] + [part for part in parts[1:] if not _UNION_MEMBER.fullmatch(part)])
+
+
 def invalid(problems: Sequence[Mapping[str, Any]]) -> ArgumentError:
     """The error for what pydantic found wrong with a request."""
-    places = [".".join(str(part)[:80] for part in problem["loc"]) for problem in problems[:_LISTED]]
-    first, *others = (f"{place or 'the request'}: {each['msg']}" for place, each in zip(places, problems, strict=False))
+    said: dict[str, list[str]] = {}
+    for problem in problems[:_LISTED]:
+        said.setdefault(_place(problem), []).append(problem["msg"].removeprefix("Value error, "))
+    first, *others = (f"{place or 'the request'}: {'; or '.join(each)}" for place, each in said.items())
     error = ArgumentError(first, hint="see the schema of the request", also=[Diagnostic(other) for other in others])
-    error.param = places[0] or None
+    error.param = next(iter(said)) or None
     return error

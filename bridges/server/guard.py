@@ -50,6 +50,7 @@ class Guard:
         if refusal := self._refuse_client(scope, headers) or self._refuse_load(lane, headers):
             return await refusal(scope, receive, send)
         pending: list[Message] = []
+        answering = False
 
         def leave_queue() -> None:
             nonlocal lane
@@ -60,7 +61,9 @@ class Guard:
             return pending.pop() if pending else await receive()
 
         async def sending(message: Message) -> None:
+            nonlocal answering
             if message["type"] == "http.response.start":
+                answering = True
                 sent = message["headers"] = [*message.get("headers", ()), *_ALWAYS]
                 # A subscription is idle, and lasts.
                 if scope["method"] == "GET" and dict(sent).get(b"content-type", b"").startswith(b"text/event-stream"):
@@ -77,6 +80,10 @@ class Guard:
                     return None
                 pending.append({"type": "http.request", "body": body, "more_body": False})
             await self._app(scope, replay, sending)
+        except asyncio.CancelledError:  # How uvicorn ends the requests that outlast it.
+            if not answering:
+                hint = "when it is back, see in the log whether a change was made"
+                await _no(503, "busy", "stopping", "the server is stopping", hint)(scope, receive, send)
         finally:
             leave_queue()
 

@@ -58,6 +58,7 @@ def test_refusals_are_structured(session):
     assert "drives(bo)" in refused["explanation"]
     assert call(session, "tell", facts="owner(Alice)")["location"]["column"] == 7
     assert call(session, "tell", fact="a")["param"] == "facts"
+    assert call(session, "tell", facts=3)["param"] == "facts"
     assert "no branch" in call(session, "query", branch="nowhere")["message"]
     assert session.head() == 1
 

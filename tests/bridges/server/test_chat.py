@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import openai
 import pytest
 
@@ -222,9 +223,10 @@ def test_a_broken_stream_is_an_error_and_records_nothing(served, upstream, endin
     assert recorded(served) == before
 
 
-def test_a_time_out_is_a_504_and_a_full_queue_a_429(serving, upstream):
-    upstream.script = [lambda handler: handler.await_hang_up()] * 2
-    with serving("--llm", f"{upstream.url}#small", "--call-timeout", "5", "--queue", "2") as served:
+def test_a_time_out_is_a_504_a_full_queue_a_429_and_a_stop_a_503(serving, upstream):
+    upstream.script = [lambda handler: handler.await_hang_up()] * 3
+    options = "--llm", f"{upstream.url}#small", "--call-timeout", "8", "--queue", "2"
+    with ThreadPoolExecutor(1) as thread, serving(*options) as served:
         with ThreadPoolExecutor(2) as threads:
             slow = [threads.submit(ask, served, "Hang.", stream) for stream in (False, True)]
             assert all(upstream.waiting.get(timeout=60) for _ in slow)
@@ -233,6 +235,10 @@ def test_a_time_out_is_a_504_and_a_full_queue_a_429(serving, upstream):
             assert served.http.get("/api/query").status_code == 200
         assert {(each.exception().status_code, each.exception().code) for each in slow} == {(504, "upstream_timeout")}
         assert recorded(served) == 0
+        request = {"model": "tenet", "messages": said("Outlast it.")}
+        last = thread.submit(httpx.post, f"{served.url}/v1/chat/completions", json=request, timeout=60, trust_env=False)
+        assert upstream.waiting.get(timeout=60)
+    assert last.result().status_code == 503
 
 
 @BOTH
