@@ -1,12 +1,13 @@
 """`tenet reason`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running
+from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running, Tools
 from engine.errors import InputError, LedgerError
 from engine.limits import Limits
 
@@ -49,13 +50,16 @@ def reason(
     author: Author = None,
     as_json: Json = False,
     run: Running,
+    tools: Tools,
 ) -> None:
     """Work on a task with a reasoning strategy, and leave the trace in the ledger.
 
     It prints the answer, or UNDECIDED and why; the exit status is 0 in both cases, and 3 if the model is out of reach.
-    With --db, the same command takes up the same run, and follows any corrections.
+    With --db, the same command takes up the same run, and follows any corrections. The react strategy has a
+    calculator, and may read the files of --workspace.
     """
     from engine.reasoning import strategies
+    from engine.reasoning.tools.files import READ_ONLY
 
     if run.replay and retry:
         raise InputError("a replay cannot make a failed call again", hint="leave out --retry or --replay")
@@ -67,14 +71,17 @@ def reason(
     for key, text in _pairs("--input", inputs):
         texts.setdefault(key, []).append(text)
     given = {**dict(_pairs("--set", settings)), **texts}
+    if tools.workspace:
+        tools = dataclasses.replace(tools, allow=[*READ_ONLY, *(tools.allow or ())])
 
     with (
+        tools.toolbox() as toolbox,
         output.progress() as report,
         run.whole_run() as limits,
         run.open(db, branch, limits=limits, author=author) as graph,
     ):
         graph.on_progress(report)
-        result = strategies.reason(graph, task, strategy, run=name, settings=given, retry=retry)
+        result = strategies.reason(graph, task, strategy, run=name, settings=given, tools=toolbox, retry=retry)
     if as_json:
         output.print_json(result.to_dict())
     else:

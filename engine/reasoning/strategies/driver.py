@@ -6,14 +6,16 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from engine import Atom, ExternalError, Graph, Id, InputError
+from engine import Atom, ExternalError, Graph, Id, InputError, LimitError
 from engine.errors import UnusableReplyError
 from engine.language.mistakes import did_you_mean
 from engine.reasoning.packs import load_pack
 from engine.reasoning.packs.catalog import Catalog, all_packs
-from engine.reasoning.packs.manifest import is_name
+from engine.reasoning.packs.manifest import FILE_NAME
 from engine.reasoning.packs.pack import Pack
 from engine.reasoning.packs.resolution import resolve
 from engine.reasoning.requests import forget, serve
@@ -21,12 +23,15 @@ from engine.reasoning.strategies.result import Result, read_result
 from engine.reasoning.strategies.settings import checked_text, setting_facts
 from engine.values import Value, write_value
 
+if TYPE_CHECKING:
+    from engine.reasoning.tools import Toolbox
+
 _SOURCE = "reason"
 _RUN = re.compile(r"(?!not\Z)[a-z][A-Za-z0-9_]{0,63}")
 
 
-def _is_strategy(pack: Pack, catalog: Catalog) -> bool:
-    return any(below.key == "kernel" for below in resolve([pack.folder], catalog).packs[:-1])
+def _builds_on(pack: Pack, catalog: Catalog) -> set[str]:
+    return {below.key for below in resolve([pack.folder], catalog).packs[:-1]}
 
 
 def names() -> list[str]:
@@ -34,18 +39,21 @@ def names() -> list[str]:
     catalog, found = Catalog(all_packs()), set()
     for pack in catalog.packs:
         with contextlib.suppress(InputError):
-            if _is_strategy(pack, catalog):
+            if "kernel" in _builds_on(pack, catalog):
                 found.add(pack.name)
     return sorted(found)
 
 
-def _pack_name(strategy: str) -> str:
+def _find(strategy: str) -> tuple[str, set[str]]:
+    """A strategy's name, and the packs that it builds on."""
     catalog = Catalog(all_packs())
-    if (catalog.named(strategy) or not is_name(strategy)) and _is_strategy(pack := catalog.find(strategy), catalog):
-        return pack.name
+    if catalog.named(strategy) or (strategy and Path(strategy, FILE_NAME).exists()):
+        pack = catalog.find(strategy)
+        if "kernel" in (below := _builds_on(pack, catalog)):
+            return pack.name, below
     known = names()
-    hint = did_you_mean(strategy, set(known)) or f"the strategies are {', '.join(known)}"
-    raise InputError(f"there is no strategy called {strategy!r}", hint=hint)
+    hint = f"{did_you_mean(strategy, set(known)) or ''} The strategies are {', '.join(known)}"
+    raise InputError(f"there is no strategy called {strategy!r}", hint=hint.strip())
 
 
 def reason(
@@ -55,7 +63,7 @@ def reason(
     *,
     run: str | None = None,
     settings: Mapping[str, object] | None = None,
-    tools: object = None,
+    tools: Toolbox | None = None,
     retry: bool = False,
 ) -> Result:
     """Work on a task with a strategy, given by its pack's name or folder.
@@ -63,27 +71,41 @@ def reason(
     `settings` holds numbers, and inputs as lists of texts. The same request to the same models takes up the run that
     the graph has, with any corrections. With `retry`, its failed calls are made again.
     """
-    task, name = checked_text(task, "the task"), _pack_name(strategy)
+    task, (name, below) = checked_text(task, "the task"), _find(strategy)
     load_pack(graph, strategy)
-    return _work(graph, _start(graph, task, name, run, settings or {}), name, retry)
+    facts = setting_facts(graph, _constant(name), settings or {})
+    if "tool-requests" not in below:
+        return _work(graph, _start(graph, task, name, run, facts), name, retry)
+
+    from engine.reasoning.strategies.acting import serve_tools, tool_facts
+    from engine.reasoning.tools import Toolbox
+
+    with contextlib.nullcontext(tools) if tools else Toolbox() as toolbox:
+        started = _start(graph, task, name, run, [*facts, *tool_facts(toolbox)])
+        return _work(graph, started, name, retry, lambda only: serve_tools(graph, toolbox, only))
 
 
 def critique(graph: Graph, task: str, answer: str) -> Result:
     """The verdict of the judge role on an answer: "accepted" or "rejected", with its review as the reason."""
     task, answer = checked_text(task, "the task"), checked_text(answer, "the answer")
     load_pack(graph, "kernel")
-    return _work(graph, _start(graph, task, "critique", None, {"answer": answer}), "critique", retry=False)
+    facts = setting_facts(graph, Id("critique"), {"answer": answer})
+    return _work(graph, _start(graph, task, "critique", None, facts), "critique", retry=False)
+
+
+def _constant(name: str) -> Id:
+    return Id(name.replace("-", "_"))
 
 
 def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _start(graph: Graph, task: str, name: str, named: str | None, settings: Mapping[str, object]) -> Id:
+def _start(graph: Graph, task: str, name: str, named: str | None, settings: list[Atom]) -> Id:
     if named is not None and not (isinstance(named, str) and _RUN.fullmatch(named)):
         raise InputError(f"{named!r} cannot name a run", hint="start with a to z, and go on with letters, digits or _")
-    strategy = Id(name.replace("-", "_"))
-    facts = [Atom("reason_task", strategy, task), *setting_facts(graph, strategy, settings)]
+    strategy = _constant(name)
+    facts = [Atom("reason_task", strategy, task), *settings]
     request = _digest(list(map(str, facts)))
     models = _digest({role: [model.name, dict(model.settings)] for role, model in graph.models.items()})
     run = Id(named or f"run_{_digest([request, models])[:8]}")
@@ -106,9 +128,10 @@ def _start(graph: Graph, task: str, name: str, named: str | None, settings: Mapp
 
 
 def _surplus(graph: Graph, run: Id, facts: list[Atom]) -> list[Atom]:
-    """The end of each list that a shorter one now replaces."""
+    """What new facts replace without a key: the former tools, and the end of each list that is now shorter."""
     counts = {fact.args[0]: fact.args[1] for fact in facts if fact.name == "reason_given"}
-    return [
+    tools = graph.query(f"reason_tool({run}, N, Text)") if "reason_tool/3" in graph.predicates else []
+    return [Atom("reason_tool", run, row["N"], row["Text"]) for row in tools] + [
         Atom("thought", run, name, row["Author"], row["Text"])
         for given in graph.query(f"reason_given({run}, Input, Count), reason_takes(_, Input, Kind, _)")
         for position in range(counts.get(given["Input"], given["Count"]), given["Count"])
@@ -117,14 +140,26 @@ def _surplus(graph: Graph, run: Id, facts: list[Atom]) -> list[Atom]:
     ]
 
 
-def _work(graph: Graph, run: Id, strategy: str, retry: bool) -> Result:
+def _work(
+    graph: Graph, run: Id, strategy: str, retry: bool, act: Callable[[Callable[[Value], bool]], int] = lambda only: 0
+) -> Result:
+    """`act` settles the calls of tools that are due, and returns their number."""
+
     def is_ours(id: Value) -> bool:
         return isinstance(id, tuple) and id[:1] == (run,)
 
     if retry and (failed := graph.query(f"model_failure(({run}, Q), _)")):
         forget(graph, [(run, row["Q"]) for row in failed])
     before = graph.model_call_counts[0]
-    _refuse_silence(graph, run, serve(graph, is_ours).failures)
+    while True:
+        _refuse_silence(graph, run, serve(graph, is_ours).failures)
+        if not act(is_ours):
+            break
+        if (spent := graph.model_call_counts[0] - before) >= max(1, graph.limits.calls) and graph.query(
+            f"model_due(({run}, _), _, _, _, _)"
+        ):
+            hint = "go on with the same command, or allow more with --max-calls (in Python, `Limits(calls=...)`)"
+            raise LimitError(f"the rules still have questions after {spent} live calls", hint=hint)
     return read_result(graph, run, strategy, graph.model_call_counts[0] - before)
 
 

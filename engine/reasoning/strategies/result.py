@@ -51,7 +51,9 @@ class Result:
 
 def _line(item: dict[str, Any]) -> str:
     """Long texts come last, so that the short fields of the items stand below each other."""
-    cells = {name: " ".join(map(write_prose, x)) if isinstance(x, list) else write_prose(x) for name, x in item.items()}
+    cells = {
+        name: ", ".join(map(write_prose, x)) if isinstance(x, list) else write_prose(x) for name, x in item.items()
+    }
     name, text = cells.pop("id"), cells.pop("text", None)
     fields = [*(f"{field} {cell}" for field, cell in cells.items()), *([f'"{text}"'] if text else [])]
     return " ".join(f"{name}: {'; '.join(fields)}".split())

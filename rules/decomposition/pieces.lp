@@ -1,0 +1,62 @@
+% Decomposition: the planner, for any task. A run is the piece of its name, with two parts: `task`, which is the task's
+% text, and `answer`, which is a plan. ../planner/planner.lp describes plans, and its gates can all be read.
+%
+% The host writes   reason_task(Run, decomposition, Task)
+%                   the thoughts plan(1), plan(2), ..., which are the lines of a plan; else a model writes one
+%                   piece_reported(Piece, Prompt, Outcome), for a piece that is ready
+% The host reads    piece_ready(Piece, Prompt), product(Piece, Value), reason_answer(Run, Answer)
+
+reason_offers(decomposition, attempts, 2, 1, 10).
+reason_takes(decomposition, plan, plan, 100).
+
+task(Run, Task) :- reason_uses(Run, decomposition), reason_task(Run, _, Task).
+
+plan_piece(main, Run, parts, "Do the task.", 0) :- task(Run, _).
+plan_piece(Run, task, host, "State the task.", 0) :- task(Run, _).
+piece_reported(part(Run, task), "State the task.", text(Task)) :- task(Run, Task).
+plan_need(Run, answer, 1, task) :- task(Run, _).
+plan_result(Run, answer) :- task(Run, _).
+
+reason_line(Run, plan, N, Line) :- task(Run, _), thought(Run, plan(N), _, Line).
+stock_method(Run, @text.trim(Plan)) :- task(Run, _), reason_lines(Run, plan, Plan).
+stock_method_takes(Run, 1, task) :- task(Run, _), stock_method(Run, _).
+plan_piece(Run, answer, stock(Run), "Follow the plan.", 1) :- task(Run, _), stock_method(Run, _).
+plan_piece(Run, answer, plan, Instruction, 1) :-
+    task(Run, Task), not stock_method(Run, _),
+    &text.concat[Task, "\n\nA formula holds only numbers and the names of other pieces. For example:\n",
+                 "boxes(task) number: How many boxes are there?\npens = boxes * 12\n\nThe names:"](Instruction).
+
+within(Run, part(Run, answer), "answer") :- task(Run, _).
+within(Run, Piece, @text.concat(Path, ".", Name)) :- within(Run, Parent, Path), piece_in(Piece, Parent, Name).
+
+% Pieces reach a model as the kernel's questions, so that they share its budget and a failure stops nothing else. The
+% planner then makes the same call, and finds it in the record.
+
+reply_type(ask(text), text; ask(number), number; ask(bool), bool; plan, text; calculation, text).
+reason_prompt(Run, piece(Piece, Sample), Prompt, Type, default, Sample) :-
+    within(Run, Piece, _), piece_prompt(Piece, Prompt), piece(Piece, Method, _, _), reply_type(Method, Type),
+    reason_option(Run, attempts, Most), Sample = 0..Most - 1.
+
+tried(Run, Piece, Sample, Prompt) :- task(Run, _), model_sent((Run, piece(Piece, Sample)), Prompt, _, _, _).
+superseded(Run, Piece, Sample) :- tried(Run, Piece, Sample, _), tried(Run, Piece, Sample + 1, Prompt), tried(Run, Piece, Sample, Prompt).
+superseded(Run, Piece, Sample) :- tried(Run, Piece, Sample, Old), tried(Run, Piece, 0, Prompt), Old != Prompt.
+latest(Run, Piece, Sample, Prompt) :- tried(Run, Piece, Sample, Prompt), not superseded(Run, Piece, Sample).
+
+piece_sent(Piece, Prompt, Sample) :-
+    latest(Run, Piece, Sample, Prompt), not model_failure((Run, piece(Piece, Sample)), _).
+unanswered(Run, Piece, Why) :-
+    latest(Run, Piece, Sample, Prompt), model_failure((Run, piece(Piece, Sample)), Why), piece_ready(Piece, Prompt).
+
+flawed(Run, Piece, Why) :- unanswered(Run, Piece, Why).
+flawed(Run, Piece, Why) :- within(Run, Piece, _), piece_failed(Piece, Why).
+reason_wants(Run, piece(Piece, 0)) :- within(Run, Piece, _), piece_ready(Piece, _).
+reason_wants(Run, piece(Piece, Sample + 1)) :-
+    flawed(Run, Piece, _), latest(Run, Piece, Sample, _), reason_option(Run, attempts, Most), Sample + 1 < Most,
+    not piece_reported(Piece, _, _).
+
+reason_answer(Run, @text.of(Value)) :- task(Run, _), product(Run, Value).
+reason_undecided(Run, @text.concat(Path, " failed: ", Why)) :- flawed(Run, Piece, Why), within(Run, Piece, Path).
+
+reason_detail(Run, pieces, Path, text, Instruction) :-
+    within(Run, Piece, Path), piece(Piece, _, Instruction, _), Piece != part(Run, answer), Instruction != "".
+reason_detail(Run, pieces, Path, value, Value) :- within(Run, Piece, Path), product(Piece, Value).
