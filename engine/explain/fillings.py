@@ -29,7 +29,7 @@ def fillings(workspace: Workspace, text: str, near: Sequence[str]) -> Iterator[A
     domains = []
     for place, texts in enumerate(given):
         if texts is None:
-            kind = relation and relation.columns[place].type
+            kind = relation.columns[place].type if relation else None
             texts = list({text: None for each in sources for text in each.domain(pattern.signature, place, kind)})
             if not (kind and kind.options):
                 texts.sort(key=lambda text: term_order(read_value(text)))
