@@ -99,11 +99,10 @@ def test_without_a_model_health_is_yellow_and_the_stock_answers(served):
     report = resource("rules/demo/report.md").read_text(encoding="utf-8")
     messages = [{"role": "user", "content": f"{report}\nWhat is the ratio of cash to borrowings in 2025?"}]
     assert served.client.chat.completions.create(model="tenet", messages=messages).tenet["served_from"] == "stock"
-    for model in served.client.models.list():
+    for model in ("tenet", "tenet/chain-of-thought"):
         with pytest.raises(openai.APIStatusError) as caught:
-            served.client.chat.completions.create(model=model.id, messages=[{"role": "user", "content": "Hello"}])
-        assert 400 <= caught.value.status_code < 500
-        assert caught.value.code == "no_model" or model.id != "tenet"
+            served.client.chat.completions.create(model=model, messages=[{"role": "user", "content": "Hello"}])
+        assert (caught.value.status_code, caught.value.code) == (424, "no_model")
 
 
 def test_openapi_describes_every_operation(served):
