@@ -1,6 +1,7 @@
 """`python -m benchmarks gsm8k` and `python -m benchmarks finqa`."""
 
 import contextlib
+import functools
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -20,10 +21,13 @@ from benchmarks.accuracy.datasets import DataSet, Item, ItemId, Key
 from benchmarks.accuracy.outcomes import Journal, Outcome
 from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Runner, progress
+from benchmarks.accuracy.spreading import attempts_on
 from bridges import open_model
 from engine import InputError
 from engine.cli import output
 from engine.cli.common import status_of
+from engine.cli.options import ClusterAddress, Spreading, Workers
+from engine.config import ModelChoice
 
 
 class FilesAfterOneFlag(TyperCommand):
@@ -59,6 +63,8 @@ class Options:
     split: str | None
     mirror: str | None
     cache: Path | None
+    cluster: str | None
+    workers: int | None
 
 
 def _command(dataset: DataSet, about: str) -> Callable[..., None]:
@@ -79,6 +85,8 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
         split: Annotated[str | None, Option(metavar="NAME", help="The file to download, such as train.")] = None,
         mirror: Annotated[str | None, Option(metavar="URL", help="Download from this folder.")] = None,
         cache: Annotated[Path | None, Option(metavar="DIR", help="For downloads, replies and unfinished runs.")] = None,
+        cluster: ClusterAddress = None,
+        workers: Workers = None,
     ) -> None:
         given = locals()
         options = Options(**{name: given[name] for name in Options.__annotations__})
@@ -138,7 +146,13 @@ def _run(dataset: DataSet, options: Options) -> int:
         setting = Setting(is_finqa, model, bool(options.recorded), options.samples, options.rounds, options.stock)
         journal = None if options.replay else _journal(cache, names, items, setting)
         runner, outcomes = Runner(items, model, journal), {}
+        choices = {"default": ModelChoice(options.llm, max_tokens=options.max_tokens)} if options.llm else {}
+        pool = stack.enter_context(Spreading(cluster=options.cluster, workers=options.workers).pool(choices))
         for name in names:
+            if pool:
+                elsewhere = functools.partial(attempts_on, pool, name, setting, model, options.replay)
+                outcomes[name] = runner.run(name, elsewhere)
+                continue
             with arms.ARMS[name](setting) as solver:
                 outcomes[name] = runner.run(name, solver)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine import Call, Completion, ExternalError, Model, Question
-from engine.calls import Request
+from engine.calls import CallRecord, Request
 from engine.ledger import Ledger
 
 
@@ -31,18 +31,19 @@ class RecordingModel:
     a replay has to fail where the run did.
     """
 
-    def __init__(self, model: Model, path: Path, *, replay: bool = False) -> None:
+    def __init__(self, model: Model, record: Path | CallRecord, *, replay: bool = False) -> None:
         self.name, self.settings, self.concurrency = model.name, model.settings, model.concurrency
         self._cost = Cost()
         self._trouble: Exception | None = None
         self._model, self._replay = model, replay
         self._settings = json.dumps(dict(model.settings), sort_keys=True)
         self._lock = threading.Lock()
-        self._ledger = Ledger(path, create=not replay)
+        self.record = Ledger(record, create=not replay) if isinstance(record, Path) else record
 
     def close(self) -> None:
         with self._lock:
-            self._ledger.close()
+            if isinstance(self.record, Ledger):
+                self.record.close()
 
     def take(self) -> tuple[Cost, Exception | None]:
         """Since the last time: the cost, and why the model could not be asked, which is no fault of its answers."""
@@ -63,7 +64,7 @@ class RecordingModel:
         request = Request("reply", (json.dumps(question.message), json.dumps(question.schema), str(question.sample)))
         try:
             with self._lock:
-                known = self._ledger.find_calls(request)
+                known = self.record.find_calls(request)
             recorded = next((c for c in known if (c.model, c.settings) == (self.name, self._settings)), None)
             call = recorded or self._ask(request, question)
         except Exception as error:
@@ -94,5 +95,5 @@ class RecordingModel:
             reply_tokens=completion.reply_tokens,
         )
         with self._lock:
-            self._ledger.record_calls([call])
+            self.record.record_calls([call])
         return call

@@ -66,6 +66,18 @@ def _attempt(solver: Solver, items: Sequence[Item]) -> list[Outcome]:
     return [dataclasses.replace(outcome, seconds=seconds) for outcome in outcomes]
 
 
+Tried = tuple[Item, Outcome, Exception | None]
+"""The last is why the model could not be asked."""
+
+
+def attempts(solver: Solver, model: RecordingModel | None, items: Sequence[Item]) -> Iterator[Tried]:
+    for start in range(0, len(items), solver.batch):
+        batch = items[start : start + solver.batch]
+        for item, outcome in zip(batch, _attempt(solver, batch), strict=True):
+            outcome.cost, cause = model.take() if model else (Cost(), None)
+            yield item, outcome, cause
+
+
 class Runner:
     def __init__(self, items: Sequence[Item], model: RecordingModel | None, journal: Journal | None) -> None:
         self._items, self._model, self._journal = items, model, journal
@@ -73,7 +85,8 @@ class Runner:
         self.troubles: list[ExternalError] = []
         """One for each item on which the model could not be asked. The next run tries those again."""
 
-    def run(self, arm: str, solver: Solver) -> dict[ItemId, Outcome]:
+    def run(self, arm: str, solver: Solver | Callable[[Sequence[Item]], Iterable[Tried]]) -> dict[ItemId, Outcome]:
+        """In place of an open arm, `solver` may be a function that has the items tried elsewhere."""
         done = (
             {id: outcome for (name, id), outcome in self._journal.done.items() if name == arm} if self._journal else {}
         )
@@ -81,16 +94,14 @@ class Runner:
             cost.live, cost.recorded = 0, cost.live + cost.recorded
         waiting = [item for item in self._items if item.id not in done]
         with progress(arm, len(self._items)) as report:
-            for start in range(0, len(waiting), solver.batch):
-                report(len(done))
-                batch = waiting[start : start + solver.batch]
-                for item, outcome in zip(batch, _attempt(solver, batch), strict=True):
-                    done[item.id] = self._settle(arm, item, outcome)
             report(len(done))
+            tried = attempts(solver, self._model, waiting) if isinstance(solver, Solver) else solver(waiting)
+            for item, outcome, cause in tried:
+                done[item.id] = self._settle(arm, item, outcome, cause)
+                report(len(done))
         return {item.id: done[item.id] for item in self._items}
 
-    def _settle(self, arm: str, item: Item, outcome: Outcome) -> Outcome:
-        outcome.cost, cause = self._model.take() if self._model else (Cost(), None)
+    def _settle(self, arm: str, item: Item, outcome: Outcome, cause: Exception | None) -> Outcome:
         self._in_a_row = self._in_a_row + 1 if cause else 0
         if cause is None:
             if self._journal:

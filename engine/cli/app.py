@@ -27,6 +27,7 @@ _MODULES = {
     "archive": ["dump", "restore", "verify", "keygen"],
     "run": ["run"],
     "items": ["items"],
+    "forks": ["forks"],
     "tools": ["tools"],
     "approvals": ["approvals"],
     "think": ["hint", "propose", "think"],

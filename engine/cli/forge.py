@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Json, protect
+from engine.cli.options import Json, Spreading, protect
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def forge(
     ] = 0.87,
     folds: Annotated[int, Option("--folds", metavar="N", help="The folds of the cross-validation.")] = 4,
     as_json: Json = False,
+    spreading: Spreading,
 ) -> None:
     """Mine and certify the shapes of a data set's solutions, and write a stock.
 
@@ -45,9 +46,11 @@ def forge(
     protect(out, [data, database])
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"{out} cannot be written", hint="name a file in a folder that exists")
-    stock = forging.forge(
-        _adapter(adapter, database), data, support=support, precision=precision, folds=folds, progress=output.note
-    )
+    reader = _adapter(adapter, database)
+    with spreading.pool({}) as pool:
+        stock = forging.forge(
+            reader, data, support=support, precision=precision, folds=folds, progress=output.note, pool=pool
+        )
     with output.replacing(out) as file:
         file.write(stock.text())
     dossier = {"sha256": stock.sha256, **stock.dossier}

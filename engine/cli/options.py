@@ -7,7 +7,7 @@ import contextlib
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -290,9 +290,7 @@ class Spreading:
     cluster: ClusterAddress = None
     workers: Workers = None
 
-    def pool(
-        self, llm: Sequence[str] | None = None, max_tokens: int | None = None
-    ) -> "contextlib.AbstractContextManager[Pool | None]":
+    def pool(self, choices: Mapping[str, ModelChoice]) -> "contextlib.AbstractContextManager[Pool | None]":
         """None for this process alone. Each worker opens the models for itself."""
         if self.cluster is None:
             if self.workers:
@@ -303,7 +301,7 @@ class Spreading:
 
         choices = {
             role: each._replace(spec=str(Path(each.spec).absolute())) if _exists(each.spec) else each
-            for role, each in model_choices(llm, max_tokens).items()
+            for role, each in choices.items()
         }
         return Cluster(self.cluster, workers=self.workers, models=functools.partial(open_models, choices))
 

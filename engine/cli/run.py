@@ -20,6 +20,7 @@ from engine.cli.options import (
     Running,
     Spreading,
     Tools,
+    model_choices,
     protect,
     read_constants,
 )
@@ -88,7 +89,7 @@ def run(
     schedule = Schedule(retries=retries, backoff=backoff, escalate=escalate or (), accept_gaps=accept_gaps)
     with contextlib.ExitStack() as stack:
         toolbox = stack.enter_context(tools.toolbox()) if tools.names_tools() else None
-        pool = stack.enter_context(spreading.pool(running.llm, running.max_tokens))
+        pool = stack.enter_context(spreading.pool(model_choices(running.llm, running.max_tokens)))
         progress = stack.enter_context(output.progress("running"))
         limits = stack.enter_context(running.whole_run())
         graph = stack.enter_context(running.open(db, branch, limits=limits, author=author))

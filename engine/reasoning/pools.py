@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from engine import Call, EngineError, Graph, InputError, Limits, Model
 from engine.calls import Request
 from engine.externals.registry import Registry
+from engine.history.snapshots import Snapshot
+from engine.ledger.branches import check_name
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -107,24 +109,38 @@ def portable(limits: Limits) -> Limits:
     return Limits(**{name: value for name, value in vars(limits).items() if name != "deadline"})
 
 
-def map_forks(graph: Graph, work: Callable[[Graph, T], R], tasks: Mapping[str, T], pool: Pool) -> dict[str, R]:
-    """Run `work(fork, task)` on a fork for each task, with the pool's models, and return what each gave.
+def call_on(pool: Pool, function: Callable[..., R], *args: Any) -> R:
+    """One call of a function, wherever the pool has room."""
+    return in_order(pool, lambda seat, given: function(*given), [args])[0]
 
-    Each fork comes back as a branch with its task's name and one revision, ready for `graph.merge(name)`.
+
+def map_forks(
+    graph: Graph, work: Callable[[Graph, T], R], tasks: Mapping[str, T], pool: Pool
+) -> dict[str, R | EngineError]:
+    """Run `work(fork, task)` on a fork for each task, with the pool's models, and return what each gave or raised.
+
+    Each fork whose work ends well comes back as a branch with its task's name, ready for `graph.merge(name)`.
     """
+    for name in tasks:
+        check_name(name)
     if taken := tasks.keys() & graph.branches().keys():
         raise InputError(f"there is already a branch `{min(taken)}`", hint="choose another name")
-    start, limits, replay = graph.snapshot(), portable(graph.limits), graph.replay
-    view = graph.at(graph.revision)
+    limits, replay = portable(graph.limits), graph.replay
 
-    def on_fork(seat: Seat, task: T) -> tuple[R, Any]:
+    def on_fork(seat: Seat, task: T) -> tuple[R | EngineError, Snapshot | None]:
         with Graph(model=seat.models, limits=limits, replay=replay, record=DeskRecord(seat)) as fork:
-            fork.adopt(start, check=False)
-            return work(fork, task), fork.snapshot()
+            try:
+                fork.adopt(start, check=False)
+                return work(fork, task), fork.snapshot()
+            except EngineError as error:
+                vars(error).pop("explanation", None)  # It belongs to the fork.
+                return error, None
 
-    finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), graph), strict=True))
-    with view:
+    with graph.at(graph.revision) as view:
+        start = view.snapshot()
+        finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), graph), strict=True))
         for name, (_, snapshot) in finished.items():
-            with view.fork(name) as fork:
-                fork.adopt(snapshot, check=False, message=f"the work on {name}")
+            if snapshot:
+                with view.fork(name) as fork:
+                    fork.adopt(snapshot, check=False, message=f"the work on {name}")
     return {name: result for name, (result, _) in finished.items()}

@@ -12,12 +12,17 @@ import pytest
 
 pytest.importorskip("distributed")
 
+from typer.testing import CliRunner
+
+from benchmarks.__main__ import app as benchmarks
 from bridges.cluster import Cluster
 from engine import Graph, InputError, ScriptedModel
 from engine.cli import app
 from engine.reasoning.pools import OneProcess, map_forks
 from engine.reasoning.runs import Items, Schedule, read_job, run_batch
 from engine.reasoning.tools import Toolbox
+from tests.benchmarks.test_accuracy_runs import PROBLEMS
+from tests.reasoning.test_forge import invented, saved
 
 RULES = """
 #concept value(B) {
@@ -148,3 +153,29 @@ def test_the_command_takes_an_address(address, tmp_path, monkeypatch, capsys):
 def test_a_bad_address_is_refused():
     with pytest.raises(InputError, match="no Dask scheduler"):
         Cluster("nonsense://")
+
+
+def test_a_stock_forged_on_the_cluster_is_the_same(address, tmp_path):
+    pytest.importorskip("lightgbm")
+    data = str(saved(tmp_path / "items.jsonl", map(invented, range(60))))
+    for name, options in (("alone", []), ("spread", ["--cluster", address])):
+        assert app.run(["forge", "finqa", data, "--folds", "2", "--out", str(tmp_path / name), *options]) == 0
+    assert (tmp_path / "alone").read_bytes() == (tmp_path / "spread").read_bytes()
+
+
+def test_the_harness_gives_the_same_answers_and_keeps_the_replies(address, tmp_path, monkeypatch):
+    def script():
+        return ScriptedModel(lambda prompt: ["13 * 17 = 221\nA: 221"] * 2)
+
+    def predictions(*options):
+        line = "gsm8k --data items.jsonl --llm scripted --arm gated-vote --samples 2 --cache . --predictions out.jsonl"
+        done = CliRunner().invoke(benchmarks, [*line.split(), *options], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return Path("out.jsonl").read_text()
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("benchmarks.accuracy.command.open_model", lambda spec, max_tokens: script())
+    monkeypatch.setattr("bridges.models.open_models", lambda choices: {"default": script()})
+    saved(tmp_path / "items.jsonl", PROBLEMS)
+    spread = predictions("--cluster", address)
+    assert spread == predictions("--replay") and '"answer": 221' in spread

@@ -147,3 +147,12 @@ def test_bad_input(tenet, config, args, message):
         write(name, text)
     refused = tenet(*args.split())
     assert refused.status == 2 and message in refused.err
+
+
+def test_forks(tenet):
+    tenet("tell", write("a.lp", "twice(2*N) :- n(N). :- n(0)."), "--db", "a.db")
+    files = write("one.lp", "n(1). extra :- n(1)."), write("zero.lp", "n(0)."), write("n.csv", "n\n2\n")
+    done = tenet("forks", *files, "--db", "a.db", "--merge", "--json")
+    assert done.status == 1 and done.json["n"]["added"] == ["n(2)", "twice(4)"] and "error" in done.json["zero"]
+    assert tenet("query", "twice(X), extra", "--db", "a.db").lines == ["X=2", "X=4"]
+    assert "zero" not in tenet("branches", "--db", "a.db").out and tenet("verify", "--db", "a.db").status == 0

@@ -14,6 +14,7 @@ from engine.reasoning.adapters.base import Adapter, Method, Unusable
 from engine.reasoning.forge.admission import certify
 from engine.reasoning.forge.fitting import fit_proposer, one_blas_thread
 from engine.reasoning.forge.training import train
+from engine.reasoning.pools import Pool
 from engine.reasoning.ranking.wording import Wording
 from engine.reasoning.stock.file import Stock
 
@@ -28,6 +29,7 @@ def forge(
     precision: float = 0.87,
     folds: int = 4,
     progress: Callable[[str], None] = lambda stage: None,
+    pool: Pool | None = None,
 ) -> Stock:
     """A shape must reproduce the oracle on `support` items. The threshold aims at `precision` in cross-validation."""
     if support < 2 or folds < 2 or not 0 < precision <= 1:
@@ -68,6 +70,8 @@ def forge(
     if isinstance(adapter, Arithmetic):
         solved = [method if isinstance(method, Method) else None for method in methods]
         with one_blas_thread():
-            rankers, dossier["cross_validation"] = train(items, solved, labels, shapes, precision, folds, progress)
+            rankers, dossier["cross_validation"] = train(
+                items, solved, labels, shapes, precision, folds, progress, pool
+            )
         dossier["settings"] |= {"precision": precision, "folds": folds}
     return Stock(shapes, proposer, rankers, dossier)

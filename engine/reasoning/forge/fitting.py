@@ -5,13 +5,14 @@ from __future__ import annotations
 import importlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
 
 from engine.errors import EngineError
+from engine.reasoning.pools import Pool, call_on
 from engine.reasoning.ranking.models import Array, Ensemble, Forest, Linear, Network, softmax
 
 T = TypeVar("T")
@@ -48,13 +49,23 @@ def _extra(module: str) -> Any:
         raise EngineError(f"forging a stock needs the `forge` extra ({error})", hint=hint) from error
 
 
-def side_by_side(fit: Callable[[int], T], folds: Iterable[int]) -> Iterator[T]:
+def side_by_side(fit: Callable[[int], T], folds: Sequence[int], spread: bool = False) -> Iterator[T]:
     """One thread a fit, and none within it, so that a stock does not depend on the number of cores."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    pool = ThreadPoolExecutor(len(folds) if spread else min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         yield from pool.map(fit, folds)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def fit_on(pool: Pool | None, fit: Callable[..., T], *args: Any) -> T:
+    """On a worker if there is a pool. Only the rows that the fit learns from travel."""
+    return call_on(pool, _with_one_thread, fit, args) if pool else fit(*args)
+
+
+def _with_one_thread(fit: Callable[..., T], args: Sequence[Any]) -> T:
+    with one_blas_thread():
+        return fit(*args)
 
 
 def one_blas_thread() -> Any:

@@ -17,6 +17,7 @@ from engine.errors import InputError
 from engine.reasoning.adapters.arithmetic import TOLERANCE, Problem
 from engine.reasoning.adapters.base import Method
 from engine.reasoning.forge import fitting
+from engine.reasoning.pools import Pool
 from engine.reasoning.ranking.bindings import Proposal
 from engine.reasoning.ranking.models import Array, Ensemble, Linear, softmax
 from engine.reasoning.ranking.operands import Case, Features
@@ -60,6 +61,7 @@ def train(
     precision: float,
     folds: int,
     progress: Callable[[str], None],
+    pool: Pool | None = None,
 ) -> tuple[Rankers, dict[str, Any]]:
     progress("reading documents")
     examples = examples_of(problems, methods, labels, folds)
@@ -69,7 +71,7 @@ def train(
             raise InputError("too few items have an admitted shape to train rankers", hint=f"{hint}, on many documents")
     progress("learning to rank operands")
     chances = shape_chances(examples, len(shapes), folds)
-    wording, operands, relevance = rank_operands(examples, folds)
+    wording, operands, relevance = rank_operands(examples, folds, pool)
     progress("learning to rank bindings")
     read = [Shape.read(shape) for shape in shapes]
     choices = [choice_of(e, Proposal(e.case, read, c, r)) for e, c, r in zip(examples, chances, relevance, strict=True)]
@@ -77,14 +79,14 @@ def train(
 
     def fit_without(fold: int) -> Ensemble:
         known = [c for e, c in zip(examples, choices, strict=True) if c and e.fold != fold]
-        fitted = rank_bindings(known, _NETWORKS if fold == _NO_FOLD else 1)
+        fitted = rank_bindings(known, _NETWORKS if fold == _NO_FOLD else 1, pool)
         for index, choice in enumerate(choices):
             if choice and examples[index].fold == fold:
                 outcomes[index] = outcome(choice, fitting.bulk_scores(*fitted, choice.features.matrix))
         return fitted[1]
 
     progress("training on all items, and cross-validating")
-    fits = fitting.side_by_side(fit_without, [_NO_FOLD, *range(folds)])
+    fits = fitting.side_by_side(fit_without, [_NO_FOLD, *range(folds)], spread=bool(pool))
     bindings = next(fits)
     for number, _ in enumerate(fits, 1):
         progress(f"cross-validated fold {number} of {folds}")
@@ -160,7 +162,9 @@ def shape_chances(examples: Sequence[Example], shapes: int, folds: int) -> Array
     return chances
 
 
-def rank_operands(examples: Sequence[Example], folds: int) -> tuple[Linear, Ensemble, list[Array]]:
+def rank_operands(
+    examples: Sequence[Example], folds: int, pool: Pool | None = None
+) -> tuple[Linear, Ensemble, list[Array]]:
     """The two models of relevance, and what each example's givens score when their fold is held out."""
     sizes = [len(example.case.givens) for example in examples]
     cuts = np.cumsum(sizes)[:-1]
@@ -189,12 +193,12 @@ def rank_operands(examples: Sequence[Example], folds: int) -> tuple[Linear, Ense
         held = fold_of == fold
         rows = sampled & ~held
         counts = np.unique(owner[rows], return_counts=True)[1]
-        fitted = fitting.fit_relevance(features[0].names, matrix[rows], used[rows], counts)
+        fitted = fitting.fit_on(pool, fitting.fit_relevance, features[0].names, matrix[rows], used[rows], counts)
         if held.any():
             relevance[held] = fitting.bulk_scores(*fitted, matrix[held])
         return fitted[1]
 
-    operands, *_ = fitting.side_by_side(fit_without, [_NO_FOLD, *np.unique(fold_of)])
+    operands, *_ = fitting.side_by_side(fit_without, [_NO_FOLD, *np.unique(fold_of)], spread=bool(pool))
     return cues.model(fit_wording(known), smallest=0.05), operands, np.split(relevance, cuts)
 
 
@@ -209,7 +213,7 @@ def choice_of(example: Example, proposal: Proposal) -> Choice | None:
     return Choice(proposal.features(bindings), results + 1j * compares, np.append(right, not right.any()))
 
 
-def rank_bindings(choices: Sequence[Choice], networks: int) -> tuple[Any, Ensemble]:
+def rank_bindings(choices: Sequence[Choice], networks: int, pool: Pool | None = None) -> tuple[Any, Ensemble]:
     """Train on the right bindings, the likely wrong ones, and a sample of the rest."""
     random = np.random.default_rng(0)
     rows, right, offsets = [], [], []
@@ -222,7 +226,8 @@ def rank_bindings(choices: Sequence[Choice], networks: int) -> tuple[Any, Ensemb
         offsets.append(np.where(sure[kept], 0, -math.log(_SAMPLED)))
     sizes = np.array([len(each) for each in right])
     names = choices[0].features.names
-    return fitting.fit_choice(names, np.vstack(rows), np.concatenate(right), sizes, np.concatenate(offsets), networks)
+    given = names, np.vstack(rows), np.concatenate(right), sizes, np.concatenate(offsets), networks
+    return fitting.fit_on(pool, fitting.fit_choice, *given)
 
 
 def outcome(choice: Choice, scores: Array) -> tuple[float, bool]:
