@@ -34,7 +34,8 @@ struck(Run, First, Why) :- original(Run, S, First), thought_lost(Run, S, Why).
 pooled(Run, S) :- original(Run, S, S), not struck(Run, S, _).
 
 side(Run, S, Side) :- pooled(Run, S), debate_side(Run, S, Side).
-side(Run, S, Side) :- pooled(Run, S), reason_reply(Run, side(S), Letter), letter(Letter, Side), not debate_side(Run, S, _).
+side(Run, S, Side) :-
+    pooled(Run, S), reason_reply(Run, side(S), Letter), letter(Letter, Side), not debate_side(Run, S, _).
 
 % The gate. It is the same for the host's points and for those that a model invents.
 
@@ -64,7 +65,8 @@ debate_refused(Run, P, Why) :- named(Run, P, S), original(Run, S, First), struck
 debate_refused(Run, P, @text.concat(S, " is not in the pool")) :- named(Run, P, S), not original(Run, S, _).
 debate_refused(Run, P, @text.concat(S, " is not on its side")) :-
     refused(Run, P), calls(Run, P, S), pooled(Run, S), point(Run, P, Side), not side(Run, S, Side).
-debate_refused(Run, P, "no statement in the pool is on its side") :- refused(Run, P), point(Run, P, Side), not side(Run, _, Side).
+debate_refused(Run, P, "no statement in the pool is on its side") :-
+    refused(Run, P), point(Run, P, Side), not side(Run, _, Side).
 debate_refused(Run, P, @text.concat(S, " was found not to support it")) :-
     refused(Run, P), eligible(Run, P, S), thought_verdict(Run, backing(P, S), no).
 debate_refused(Run, P, @text.concat(S, " has not been judged")) :-
@@ -78,7 +80,8 @@ admitted_for(Run, P, Side) :- debate_admitted(Run, P), point(Run, P, Side).
 testifies(Run, S, Side) :- admitted_for(Run, P, Side), debate_witness(Run, P, S).
 debate_count(Run, viewpoint(V), Points, Witnesses) :-
     viewpoint(Run, V),
-    Points = #count { P : admitted_for(Run, P, viewpoint(V)) }, Witnesses = #count { S : testifies(Run, S, viewpoint(V)) }.
+    Points = #count { P : admitted_for(Run, P, viewpoint(V)) },
+    Witnesses = #count { S : testifies(Run, S, viewpoint(V)) }.
 debate_lead(Run, Side, Witnesses - Rival) :-
     debate_count(Run, Side, _, Witnesses), Rival = #max { N : debate_count(Run, Other, _, N), Other != Side; 0 },
     Witnesses >= Rival.
@@ -91,8 +94,9 @@ wins(Run, Side, Lead) :- heard(Run), debate_lead(Run, Side, Lead), reason_option
 reason_answer(Run, Text) :- wins(Run, Side, _), thought_text(Run, Side, Text).
 reason_because(Run, @text.concat(Side, " leads by ", Lead, " in distinct witnesses")) :- wins(Run, Side, Lead).
 
-short(Run, Side, Lead, Margin) :- contested(Run), debate_lead(Run, Side, Lead), reason_option(Run, margin, Margin), Lead < Margin.
+short(Run, Side, Lead, Margin) :-
+    contested(Run), debate_lead(Run, Side, Lead), reason_option(Run, margin, Margin), Lead < Margin.
 reason_undecided(Run, @text.concat("the lead is ", Lead, " in distinct witnesses, and ", Margin, " decides")) :-
     short(Run, _, Lead, Margin).
 reason_undecided(Run, @text.concat(Q, " failed: ", Why)) :- unheard(Run, Q, Why).
-reason_undecided(Run, "a debate needs two viewpoints") :- task(Run, _), not contested(Run).
+reason_undecided(Run, "a debate needs two viewpoints") :- task(Run, _), not contested(Run), not unheard(Run, _, _).

@@ -12,7 +12,8 @@ given(Run, viewpoints) :- task(Run, _), thought(Run, viewpoint(_), _, _).
 
 asks(Run, viewpoints) :- task(Run, _), not given(Run, viewpoints).
 asks(Run, pool) :- contested(Run), not given(Run, pool).
-asks(Run, speech(V)) :- contested(Run), viewpoint(Run, V), reason_lines(Run, pool, _), not thought(Run, point(V, _), _, _).
+asks(Run, speech(V)) :-
+    contested(Run), viewpoint(Run, V), reason_lines(Run, pool, _), not thought(Run, point(V, _), _, _).
 asks(Run, side(S)) :- contested(Run), pooled(Run, S), not debate_side(Run, S, _).
 asks(Run, check(backing(P, S))) :- eligible(Run, P, S), not thought_verdict(Run, backing(P, S), _).
 reason_wants(Run, Q) :- asks(Run, Q).
@@ -39,7 +40,8 @@ reason_line(Run, viewpoints, V, @text.concat(Letter, ": ", Text)) :-
     task(Run, _), thought_text(Run, viewpoint(V), Text), letter(Letter, viewpoint(V)).
 reason_line(Run, pool, N, @text.concat("- ", Text)) :-
     task(Run, _), thought_text(Run, pool(N), Text), not thought_withdrawn(Run, pool(N), _).
-framed(Run, @text.concat("Question: ", Task, "\n\nViewpoints:\n", Lines)) :- task(Run, Task), reason_lines(Run, viewpoints, Lines).
+framed(Run, @text.concat("Question: ", Task, "\n\nViewpoints:\n", Lines)) :-
+    task(Run, Task), reason_lines(Run, viewpoints, Lines).
 options(Run, Options) :- framed(Run, _), Last = #max { V : reason_line(Run, viewpoints, V, _) }, choices(Last, Options).
 
 thought_prompt(Run, viewpoints, Prompt, 0) :-
@@ -51,7 +53,8 @@ thought_prompt(Run, pool, Prompt, 0) :-
     &text.concat[Frame, "\n\nList up to ", Most, " short factual statements that bear on the question, whichever way ",
                  "they point. Write a numbered list, one statement a line, and nothing else."](Prompt).
 thought_prompt(Run, speech(V), Prompt, 0) :-
-    task(Run, Task), thought_text(Run, viewpoint(V), View), reason_lines(Run, pool, Pool), reason_option(Run, points, Most),
+    task(Run, Task), thought_text(Run, viewpoint(V), View), reason_lines(Run, pool, Pool),
+    reason_option(Run, points, Most),
     &text.concat["Question: ", Task, "\n\nEvidence:\n", Pool, "\n\nYou argue for this viewpoint: ", View](Brief),
     &text.concat[Brief, "\nMake up to ", Most, " points for it that between them use all the evidence in its favour. ",
                  "Write a numbered list, one sentence a line, and nothing else."](Prompt).
@@ -60,6 +63,6 @@ reason_prompt(Run, side(S), Prompt, one_of(Options), judge, 0) :-
     framed(Run, Frame), options(Run, Options), wording(Run, S, _), thought_text(Run, S, Text),
     &text.concat[Frame, "\n\nStatement: ", Text, "\n\nWhich viewpoint does the statement favour?"](Prompt).
 thought_to_check(Run, backing(P, S), Prompt) :-
-    point(Run, P, _), wording(Run, S, _), thought_text(Run, P, Point), thought_text(Run, S, Statement),
-    &text.concat["Point: ", Point, "\n\nStatement: ", Statement,
+    task(Run, Task), point(Run, P, _), wording(Run, S, _), thought_text(Run, P, Point), thought_text(Run, S, Statement),
+    &text.concat["Question: ", Task, "\n\nPoint: ", Point, "\n\nStatement: ", Statement,
                  "\n\nTaken as true, is the statement direct evidence for the point?"](Prompt).

@@ -4,6 +4,6 @@
 reason_task(pens, decomposition, "Three boxes hold a dozen pens each. How many pens are there?").
 thought(pens, plan(1), host, "boxes() number: How many boxes are there?").
 thought(pens, plan(2), host, "total = boxes * 12").
-piece_reported(part(part(pens, answer), boxes), "How many boxes are there?", number(3)).
+piece_reported(part(part(run(pens), answer), boxes), "How many boxes are there?", number(3)).
 
 #show piece_ready/2.  #show reason_answer/2.

@@ -1,4 +1,4 @@
-% Decomposition: the planner, for any task. A run is the piece of its name, with two parts: `task`, which is the task's
+% Decomposition: the planner, for any task. A run is the piece run(Run), with two parts: `task`, which is the task's
 % text, and `answer`, which is a plan. ../planner/planner.lp describes plans, and its gates can all be read.
 %
 % The host writes   reason_task(Run, decomposition, Task)
@@ -11,22 +11,22 @@ reason_takes(decomposition, plan, plan, 100).
 
 task(Run, Task) :- reason_uses(Run, decomposition), reason_task(Run, _, Task).
 
-plan_piece(main, Run, parts, "Do the task.", 0) :- task(Run, _).
-plan_piece(Run, task, host, "State the task.", 0) :- task(Run, _).
-piece_reported(part(Run, task), "State the task.", text(Task)) :- task(Run, Task).
-plan_need(Run, answer, 1, task) :- task(Run, _).
-plan_result(Run, answer) :- task(Run, _).
+plan_piece(main, run(Run), parts, "Do the task.", 0) :- task(Run, _).
+plan_piece(run(Run), task, host, "State the task.", 0) :- task(Run, _).
+piece_reported(part(run(Run), task), "State the task.", text(Task)) :- task(Run, Task).
+plan_need(run(Run), answer, 1, task) :- task(Run, _).
+plan_result(run(Run), answer) :- task(Run, _).
 
 reason_line(Run, plan, N, Line) :- task(Run, _), thought(Run, plan(N), _, Line).
-stock_method(Run, @text.trim(Plan)) :- task(Run, _), reason_lines(Run, plan, Plan).
-stock_method_takes(Run, 1, task) :- task(Run, _), stock_method(Run, _).
-plan_piece(Run, answer, stock(Run), "Follow the plan.", 1) :- task(Run, _), stock_method(Run, _).
-plan_piece(Run, answer, plan, Instruction, 1) :-
-    task(Run, Task), not stock_method(Run, _),
+stock_method(run(Run), @text.trim(Plan)) :- task(Run, _), reason_lines(Run, plan, Plan).
+stock_method_takes(run(Run), 1, task) :- task(Run, _), stock_method(run(Run), _).
+plan_piece(run(Run), answer, stock(run(Run)), "Follow the plan.", 1) :- task(Run, _), stock_method(run(Run), _).
+plan_piece(run(Run), answer, plan, Instruction, 1) :-
+    task(Run, Task), not stock_method(run(Run), _),
     &text.concat[Task, "\n\nA formula holds only numbers and the names of other pieces. For example:\n",
                  "boxes(task) number: How many boxes are there?\npens = boxes * 12\n\nThe names:"](Instruction).
 
-within(Run, part(Run, answer), "answer") :- task(Run, _).
+within(Run, part(run(Run), answer), "answer") :- task(Run, _).
 within(Run, Piece, @text.concat(Path, ".", Name)) :- within(Run, Parent, Path), piece_in(Piece, Parent, Name).
 
 % Pieces reach a model as the kernel's questions, so that they share its budget and a failure stops nothing else. The
@@ -38,7 +38,8 @@ reason_prompt(Run, piece(Piece, Sample), Prompt, Type, default, Sample) :-
     reason_option(Run, attempts, Most), Sample = 0..Most - 1.
 
 tried(Run, Piece, Sample, Prompt) :- task(Run, _), model_sent((Run, piece(Piece, Sample)), Prompt, _, _, _).
-superseded(Run, Piece, Sample) :- tried(Run, Piece, Sample, _), tried(Run, Piece, Sample + 1, Prompt), tried(Run, Piece, Sample, Prompt).
+superseded(Run, Piece, Sample) :-
+    tried(Run, Piece, Sample, _), tried(Run, Piece, Sample + 1, Prompt), tried(Run, Piece, Sample, Prompt).
 superseded(Run, Piece, Sample) :- tried(Run, Piece, Sample, Old), tried(Run, Piece, 0, Prompt), Old != Prompt.
 latest(Run, Piece, Sample, Prompt) :- tried(Run, Piece, Sample, Prompt), not superseded(Run, Piece, Sample).
 
@@ -54,9 +55,9 @@ reason_wants(Run, piece(Piece, Sample + 1)) :-
     flawed(Run, Piece, _), latest(Run, Piece, Sample, _), reason_option(Run, attempts, Most), Sample + 1 < Most,
     not piece_reported(Piece, _, _).
 
-reason_answer(Run, @text.of(Value)) :- task(Run, _), product(Run, Value).
+reason_answer(Run, @text.of(Value)) :- task(Run, _), product(run(Run), Value).
 reason_undecided(Run, @text.concat(Path, " failed: ", Why)) :- flawed(Run, Piece, Why), within(Run, Piece, Path).
 
 reason_detail(Run, pieces, Path, text, Instruction) :-
-    within(Run, Piece, Path), piece(Piece, _, Instruction, _), Piece != part(Run, answer), Instruction != "".
+    within(Run, Piece, Path), piece(Piece, _, Instruction, _), Piece != part(run(Run), answer), Instruction != "".
 reason_detail(Run, pieces, Path, value, Value) :- within(Run, Piece, Path), product(Piece, Value).

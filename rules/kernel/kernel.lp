@@ -31,7 +31,8 @@
 #relation reason_origin(run: id, request: text, models: text) key(run).
 
 reason_uses(Run, Strategy) :- reason_task(Run, Strategy, _).
-reason_uses(Run, Other) :- reason_task(Run, Strategy, _), reason_delegates(Strategy, Other), reason_hands_over(Run, Other).
+reason_uses(Run, Other) :-
+    reason_task(Run, Strategy, _), reason_delegates(Strategy, Other), reason_hands_over(Run, Other).
 
 % Settings.
 

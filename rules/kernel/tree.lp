@@ -21,7 +21,8 @@ tree_depth(Run, Child, Depth + 1) :- tree_child(Run, Parent, Child), tree_depth(
 tree_final(Run, N) :- tree_child(Run, _, N), thought_states(Run, node(N), _).
 tree_final(Run, N) :- last_level(Run, N), thought_text(Run, node(N), _).
 
-thought_link(Run, node(Child), rests_on, node(Child / 10)) :- tree_search(Run), thought_text(Run, node(Child), _), Child > 9.
+thought_link(Run, node(Child), rests_on, node(Child / 10)) :-
+    tree_search(Run), thought_text(Run, node(Child), _), Child > 9.
 
 % Prompts. Siblings are samples of one prompt.
 
@@ -30,10 +31,13 @@ tree_path(Run, Child, @text.concat(Before, "\n\nStep ", Depth, ": ", Step)) :-
     thought_text(Run, node(Child), Step).
 
 asks(Run, N, "\n\nFinish the solution briefly. End with a line that starts with \"Answer:\".") :- last_level(Run, N).
-asks(Run, N, "\n\nWrite only the next step towards a solution, in one or two sentences. If that step completes the solution, end with a line that starts with \"Answer:\".") :-
-    tree_child(Run, _, N), not last_level(Run, N).
+asks(Run, N, Request) :-
+    tree_child(Run, _, N), not last_level(Run, N),
+    &text.concat["\n\nWrite only the next step towards a solution, in one or two sentences. If that step completes ",
+                 "the solution, end with a line that starts with \"Answer:\"."](Request).
 thought_prompt(Run, node(Child), @text.concat(Path, Request), 10 * Seed + Child \ 10) :-
-    tree_child(Run, Parent, Child), tree_path(Run, Parent, Path), asks(Run, Child, Request), reason_option(Run, seed, Seed).
+    tree_child(Run, Parent, Child), tree_path(Run, Parent, Path), asks(Run, Child, Request),
+    reason_option(Run, seed, Seed).
 
 thought_to_score(Run, node(N), @text.concat(Path, "\n\nHow good is this solution? Its answer must be right.")) :-
     tree_final(Run, N), tree_path(Run, N, Path).

@@ -21,7 +21,8 @@ search(Run) :- reason_uses(Run, mcts).
 tree_search(Run) :- search(Run).
 
 turn(Run, Parent, (Child \ 10 - 1 + Seed + Parent) \ Branching, Child) :-
-    search(Run), tree_child(Run, Parent, Child), reason_option(Run, seed, Seed), reason_option(Run, branching, Branching).
+    search(Run), tree_child(Run, Parent, Child), reason_option(Run, seed, Seed),
+    reason_option(Run, branching, Branching).
 above(Run, N, N) :- search(Run), tree_depth(Run, N, _).
 above(Run, Parent, N) :- above(Run, Child, N), tree_child(Run, Parent, Child).
 
@@ -57,8 +58,10 @@ bound(Run, I, N, Turn, Child, Total / Visits + Weight * Bonus) :-
 
 % The children are compared in turn, since an aggregate could not depend on earlier iterations of itself.
 leader(Run, I, N, 0, Child, Bound) :- bound(Run, I, N, 0, Child, Bound).
-leader(Run, I, N, Turn, Child, Bound) :- leader(Run, I, N, Turn - 1, _, Best), bound(Run, I, N, Turn, Child, Bound), Bound > Best.
-leader(Run, I, N, Turn, Child, Best) :- leader(Run, I, N, Turn - 1, Child, Best), bound(Run, I, N, Turn, _, Bound), Bound <= Best.
+leader(Run, I, N, Turn, Child, Bound) :-
+    leader(Run, I, N, Turn - 1, _, Best), bound(Run, I, N, Turn, Child, Bound), Bound > Best.
+leader(Run, I, N, Turn, Child, Best) :-
+    leader(Run, I, N, Turn - 1, Child, Best), bound(Run, I, N, Turn, _, Bound), Bound <= Best.
 at(Run, I, Child) :- leader(Run, I, _, Turn, Child, _), reason_option(Run, branching, Branching), Turn = Branching - 1.
 
 % Backing up.
@@ -85,7 +88,8 @@ best(Run, T) :- solution(Run, N, _, _), not beaten(Run, N), outcome(Run, N, T).
 
 reason_answer(Run, Answer) :- best(Run, T), thought_answer(Run, T, Answer).
 reason_because(Run, @text.concat(T, " is the best solution that the search reached")) :- best(Run, T).
-reason_undecided(Run, "no solution has a score in the mid band or above") :- mcts_visits(Run, _, _, _), not best(Run, _).
+reason_undecided(Run, "no solution has a score in the mid band or above") :-
+    mcts_visits(Run, _, _, _), not best(Run, _).
 
 thought_link(Run, rollout(N), rests_on, node(N)) :- search(Run), thought_text(Run, rollout(N), _).
 

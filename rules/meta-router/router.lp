@@ -22,7 +22,8 @@ reason_prompt(Run, label, Prompt, one_of((simple, calculation, stepwise, writing
     task(Run, Task),
     &text.concat["Task: ", Task, "\n\nWhat kind of task is this?\n",
                  "simple: a fact or a short explanation\ncalculation: it has one numeric answer\n",
-                 "stepwise: a chain of questions, each of which needs the one before\nwriting: a text to compose or improve\n",
+                 "stepwise: a chain of questions, each of which needs the one before\n",
+                 "writing: a text to compose or improve\n",
                  "puzzle: several approaches must be tried\ndispute: a decision or a claim with opposing sides"](Prompt).
 reason_wants(Run, label) :- task(Run, _), not router_label(Run, _).
 
@@ -33,8 +34,10 @@ label(Run, Label) :- task(Run, _), model_reply((Run, label), Label), not router_
 router_choice(Run, Label, Strategy) :- label(Run, Label), router_route(Label, Strategy).
 reason_hands_over(Run, Strategy) :- router_choice(Run, _, Strategy).
 
-reason_undecided(Run, @text.concat("the label ", Label, " has no route")) :- label(Run, Label), not router_route(Label, _).
+reason_undecided(Run, @text.concat("the label ", Label, " has no route")) :-
+    label(Run, Label), not router_route(Label, _).
 reason_undecided(Run, @text.concat("the task got no label: ", Why)) :-
     task(Run, _), reason_failed(Run, label, Why), not label(Run, _).
 
-reason_detail(Run, route, Label, strategy, @text.replace(@text.of(Strategy), "_", "-")) :- router_choice(Run, Label, Strategy).
+reason_detail(Run, route, Label, strategy, @text.replace(@text.of(Strategy), "_", "-")) :-
+    router_choice(Run, Label, Strategy).

@@ -20,7 +20,8 @@ react_action(Run, N, Tool, @text.trim(@text.slice(Line, @text.length(Tool)))) :-
     action_line(Run, N, Line), &text.split[@text.replace(Line, "{", " ")](0, Tool).
 
 thought_offered(Run, observation(N), tool, Text) :-
-    react_action(Run, N, Tool, Arguments), tool_served((Run, N), asked(Tool), asked(Arguments), (done; failed; denied), Text).
+    react_action(Run, N, Tool, Arguments),
+    tool_served((Run, N), asked(Tool), asked(Arguments), (done; failed; denied), Text).
 
 % The loop.
 
@@ -29,7 +30,8 @@ reached(Run, N + 1) :- done(Run, N), allowed(Run, N + 1).
 taken(Run, N) :- reached(Run, N), thought_stands(Run, step(N)).
 reason_wants(Run, step(N)) :- reached(Run, N).
 
-call(Run, N, Tool, @text.replace(@text.replace(Arguments, ": ", ":"), ", ", ",")) :- react_action(Run, N, Tool, Arguments).
+call(Run, N, Tool, @text.replace(@text.replace(Arguments, ": ", ":"), ", ", ",")) :-
+    react_action(Run, N, Tool, Arguments).
 repeats(Run, N) :- call(Run, N, Tool, Arguments), call(Run, Earlier, Tool, Arguments), Earlier < N.
 acts(Run, N, Tool, Arguments) :- taken(Run, N), react_action(Run, N, Tool, Arguments), not repeats(Run, N).
 
@@ -38,7 +40,8 @@ tool_request((Run, N), Tool, Arguments) :- react_pending(Run, N, Tool, Arguments
 
 done(Run, N) :- acts(Run, N, _, _), thought_stands(Run, observation(N)).
 done(Run, N) :- taken(Run, N), idle(Run, N).
-idle(Run, N) :- task(Run, _), thought_text(Run, step(N), _), not react_action(Run, N, _, _), not thought_states(Run, step(N), _).
+idle(Run, N) :-
+    task(Run, _), thought_text(Run, step(N), _), not react_action(Run, N, _, _), not thought_states(Run, step(N), _).
 
 reason_answer(Run, Answer) :- taken(Run, N), thought_states(Run, step(N), Answer), not react_action(Run, N, _, _).
 
@@ -69,7 +72,7 @@ transcript(Run, 1, Text) :-
 transcript(Run, N + 1, @text.concat(Before, "\n\n", Thought, "Action: ", Line, "\nObservation: ", Seen)) :-
     transcript(Run, N, Before), action_line(Run, N, Line), thought_text(Run, observation(N), Seen),
     thought_text(Run, step(N), Text), &text.split[Text, "Action:"](0, Thought).
-transcript(Run, N + 1, @text.concat(Before, "\n\n", Text, "\nObservation: That had no Action line and no Answer line.")) :-
+transcript(Run, N + 1, @text.concat(Before, "\n\n", Text, "\nObservation: That had no Action and no Answer.")) :-
     transcript(Run, N, Before), idle(Run, N), thought_text(Run, step(N), Text).
 thought_prompt(Run, step(N), @text.concat(Text, "\n\nWrite your next turn."), 0) :- transcript(Run, N, Text).
 

@@ -35,7 +35,8 @@ reason_undecided(Run, @text.concat("the judge gave draft ", N, " no score: ", Wh
 % Prompts. A round whose draft is missing passes its prompt on.
 
 shown(Run, N, @text.concat("Task: ", Task, "\n\nDraft:\n", Text)) :- task(Run, Task), thought_text(Run, draft(N), Text).
-reviewed(Run, N, @text.concat(Shown, "\n\nReview:\n", Text)) :- shown(Run, N, Shown), thought_text(Run, review(N), Text).
+reviewed(Run, N, @text.concat(Shown, "\n\nReview:\n", Text)) :-
+    shown(Run, N, Shown), thought_text(Run, review(N), Text).
 reviewed(Run, N, Shown) :- shown(Run, N, Shown), not thought_text(Run, review(N), _).
 
 brief(Run, 1, Task) :- task(Run, Task).
@@ -46,8 +47,10 @@ brief(Run, N + 1, Text) :- brief(Run, N, Text), round(Run, N + 1), not thought_t
 thought_prompt(Run, draft(N), Prompt, N - 1) :- brief(Run, N, Prompt).
 reason_prompt(Run, review(N), Prompt, text, judge, 0) :-
     shown(Run, N, Shown),
-    &text.concat[Shown, "\n\nReview the draft in a few sentences. Say what is wrong or missing, if anything is."](Prompt).
-thought_to_score(Run, draft(N), @text.concat(Text, "\n\nHow well does the draft do the task?")) :- reviewed(Run, N, Text).
+    &text.concat[Shown,
+                 "\n\nReview the draft in a few sentences. Say what is wrong or missing, if anything is."](Prompt).
+thought_to_score(Run, draft(N), @text.concat(Text, "\n\nHow well does the draft do the task?")) :-
+    reviewed(Run, N, Text).
 
 thought_link(Run, draft(N), refines, draft(N - 1)) :- shown(Run, N, _), shown(Run, N - 1, _).
 thought_link(Run, review(N), rests_on, draft(N)) :- task(Run, _), thought_text(Run, review(N), _).

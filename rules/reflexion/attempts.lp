@@ -46,7 +46,9 @@ thought_to_check(Run, attempt(N), @text.concat(Shown, "\n\nDoes the attempt solv
     shown(Run, N, Shown).
 thought_prompt(Run, lesson(N), Prompt, 0) :-
     shown(Run, N, Shown),
-    &text.concat[Shown, "\n\nThis attempt failed its check. In two sentences, say what went wrong and what to do instead."](Prompt).
+    &text.concat[Shown,
+                 "\n\nThis attempt failed its check. In two sentences, say what went wrong ",
+                 "and what to do instead."](Prompt).
 
 thought_link(Run, lesson(N), attacks, attempt(N)) :- task(Run, _), thought_text(Run, lesson(N), _).
 

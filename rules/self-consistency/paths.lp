@@ -31,3 +31,4 @@ reason_undecided(Run, @text.concat("the lead is ", Lead, ", and the margin is ",
 
 reason_detail(Run, tally, Answer, votes, Votes) :- task(Run, _), vote_tally(Run, Answer, Votes).
 reason_detail(Run, votes, path(N), vote, Answer) :- path(Run, N), vote_of(Run, path(N), Answer).
+reason_detail(Run, votes, path(N), each(lost), Why) :- path(Run, N), thought_lost(Run, path(N), Why).

@@ -34,14 +34,15 @@ thought_link(Run, reply(N), (answers; rests_on), probe(N)) :- task(Run, _), thou
 
 % Prompts.
 
-shown(Run, @text.concat("Task: ", Task, "\n\nA first answer:\n", Text)) :- task(Run, Task), thought_text(Run, thesis, Text).
+shown(Run, @text.concat("Task: ", Task, "\n\nA first answer:\n", Text)) :-
+    task(Run, Task), thought_text(Run, thesis, Text).
 
 thought_prompt(Run, thesis, @text.concat(Task, "\n\nAnswer briefly, with your main reason."), 0) :- task(Run, Task).
 reason_prompt(Run, probing, Prompt, text, judge, 0) :-
     shown(Run, Shown), reason_option(Run, questions, Most),
     &text.concat[Shown, "\n\nAsk up to ", Most, " short questions that test the assumptions of this answer. ",
                  "Write a numbered list, one question a line, and nothing else."](Prompt).
-thought_prompt(Run, reply(N), @text.concat(Shown, "\n\nAnswer this question about it, briefly and frankly: ", Probe), 0) :-
+thought_prompt(Run, reply(N), @text.concat(Shown, "\n\nAnswer this question briefly and frankly: ", Probe), 0) :-
     shown(Run, Shown), thought_text(Run, probe(N), Probe).
 
 reason_line(Run, dialogue, N, @text.concat("Q: ", Probe, "\nA: ", Reply)) :-

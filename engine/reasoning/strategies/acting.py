@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from engine import Atom, EngineError, Graph, Id, InputError
-from engine.arithmetic import calculate, operation_name
+from engine.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.externals.library.math import pow_
 from engine.numbers import Number
 from engine.reasoning.planner.formulas import read_formula
@@ -43,7 +43,7 @@ def _calculated(arguments: Value) -> tuple[Id, str]:
         if "expression" not in (given := read_arguments(arguments)):
             raise InputError('it takes {"expression": "..."}')
         return Id("done"), write_prose(_value(read_formula(str(given["expression"]))))
-    except (EngineError, ArithmeticError, ValueError) as error:
+    except (EngineError, Refused, Undefined, ArithmeticError, ValueError) as error:
         return Id("failed"), f"the calculation failed: {error.message if isinstance(error, EngineError) else error}"
 
 

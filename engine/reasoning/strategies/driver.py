@@ -105,8 +105,7 @@ def _start(graph: Graph, task: str, name: str, named: str | None, settings: list
     if named is not None and not (isinstance(named, str) and _RUN.fullmatch(named)):
         raise InputError(f"{named!r} cannot name a run", hint="start with a to z, and go on with letters, digits or _")
     strategy = _constant(name)
-    facts = [Atom("reason_task", strategy, task), *settings]
-    request = _digest(list(map(str, facts)))
+    request = _digest([strategy, task, *map(str, settings)])
     models = _digest({role: [model.name, dict(model.settings)] for role, model in graph.models.items()})
     run = Id(named or f"run_{_digest([request, models])[:8]}")
     if not named and not graph.models:
@@ -115,16 +114,27 @@ def _start(graph: Graph, task: str, name: str, named: str | None, settings: list
         run = earlier[0]["Run"] if earlier else run
 
     for row in graph.query(f"reason_task({run}, Strategy, Task)"):
-        if (row["Strategy"], row["Task"]) != (strategy, task):
+        if (row["Strategy"], row["Task"].rstrip()) != (strategy, task):
             raise InputError(f"the run {run} has another task or strategy", hint="give this one another name")
         # Telling the inputs again would bring back those that the user has retracted.
         if not settings or graph.query(f'reason_origin({run}, "{request}", _)'):
             return run
-    facts.append(Atom("reason_origin", request, models))
+    facts = [
+        Atom("reason_task", strategy, _spelling(graph, task, models)),
+        *settings,
+        Atom("reason_origin", request, models),
+    ]
     with graph.transaction(f"reason by {name}"):
         graph.retract(_surplus(graph, run, facts))
         graph.tell([Atom(fact.name, run, *fact.args) for fact in facts], source=_SOURCE)
     return run
+
+
+def _spelling(graph: Graph, task: str, models: str) -> str:
+    """A graph holds one answer to a prompt. So the task ends in one more space for each further set of models."""
+    rows = graph.query("reason_task(Run, _, Task), reason_origin(Run, _, Models)") if graph.models else []
+    taken: dict[str, str] = {row["Models"]: row["Task"] for row in rows if row["Task"].rstrip() == task}
+    return taken.get(models) or (max(taken.values(), key=len) + " " if taken else task)
 
 
 def _surplus(graph: Graph, run: Id, facts: list[Atom]) -> list[Atom]:
