@@ -90,7 +90,7 @@ def _measure(items: int, workers: int, holes: int, wait: float) -> int:
 def cluster(
     items: Annotated[int, Option(min=1, metavar="N", help="The rows of each batch.")] = 200,
     workers: Annotated[int, Option(min=1, metavar="N", help="Worker processes.")] = 2,
-    holes: Annotated[int, Option(min=1, metavar="N", help="The size of an item of the solver workload.")] = 8,
+    holes: Annotated[int, Option(min=1, metavar="N", help="The size of an item of the solver workload.")] = 7,
     wait: Annotated[float, Option(min=0, metavar="SECONDS", help="How long the scripted model takes.")] = 0.2,
 ) -> None:
     """The speed-up of `tenet run --cluster local`. Needs the `cluster` extra."""
