@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import json
 import os
@@ -17,6 +18,17 @@ from engine.language.facts import is_fact
 from engine.language.parser import parse
 from engine.limits import Limits
 from engine.schema import Relation
+
+
+class Unsaved(Source):
+    """A file's text as an editor has it. The name is the file's path, and it loads as that file would."""
+
+    __slots__ = ()
+
+
+_SMALL = 32_000
+_parse_small = functools.lru_cache(maxsize=128)(parse)
+"""A server loads the same packs into one graph after another, and parsing is half of that work."""
 
 
 @dataclass
@@ -41,7 +53,7 @@ class Module:
     @classmethod
     def parse(cls, source: Source, in_base: bool = True) -> Module:
         module = cls(source, starts_in_base=in_base)
-        for statement in parse(source):
+        for statement in (_parse_small if len(source.text) <= _SMALL else parse)(source):
             if isinstance(statement, Relation):
                 module.relations.append(statement)
             elif isinstance(statement, s.Part):
@@ -114,7 +126,8 @@ def read_modules(roots: Iterable[Path | Source], name_of: Callable[[Path], str],
     modules: dict[str, Module] = {}
     queue: list[tuple[Path | Source, Location | None, bool]] = [(root, None, True) for root in roots]
     for origin, included_at, in_base in queue:
-        name = origin.name if isinstance(origin, Source) else name_of(origin)
+        path = Path(origin.name) if isinstance(origin, Unsaved) else origin
+        name = path.name if isinstance(path, Source) else name_of(path)
         if name in modules:
             continue
         try:
@@ -130,7 +143,7 @@ def read_modules(roots: Iterable[Path | Source], name_of: Callable[[Path], str],
             if include.system:
                 hint = "bound the steps with a constant, as in `step(1..n).`, and solve with `-c n=...`"
                 raise InputError(f"`<{include.path}>` is a script of clingo's, and no script runs", include.at, hint)
-            folder = Path() if isinstance(origin, Source) else origin.parent
+            folder = Path() if isinstance(path, Source) else path.parent
             target = Path(os.path.normpath(folder / include.path))
             module.includes.append(name_of(target))
             queue.append((target, include.at, from_base))
