@@ -42,22 +42,21 @@ class OnnxEmbedder:
                 huggingface_hub.hf_hub_download(self._repo, file) if self._repo else str(self._folder / file)
                 for file in _FILES
             )
-            tokenizer = tokenizers.Tokenizer.from_file(words)
+            tokenizer = tokenizers.Tokenizer.from_file(words).compile()
             session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
             raise ExternalError(f"cannot load {self.name}: {reason}", hint="check the name and the network") from error
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        tokenizer.enable_padding()
-        return tokenizer, session
+        padding, truncation = tokenizers.Padding(), tokenizers.Truncation(_MAX_TOKENS)
+        return functools.partial(tokenizer.encode_batch, padding=padding, truncation=truncation), session
 
     def embed(self, texts: Sequence[str], /) -> list[list[float]]:
         """The mean of each text's token vectors, scaled to length 1."""
         import numpy
 
-        (tokenizer, session), vectors = self._runtime, []
+        (encode, session), vectors = self._runtime, []
         for start in range(0, len(texts), _BATCH):
-            encoded = tokenizer.encode_batch(list(texts[start : start + _BATCH]))
+            encoded = encode(list(texts[start : start + _BATCH]))
             fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
             arrays = {
                 name: numpy.array([getattr(e, field) for e in encoded], "int64") for name, field in fields.items()

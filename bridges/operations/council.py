@@ -230,6 +230,13 @@ OPERATIONS = [
     Operation(council_ask, uses_model=True),
     Operation(council_grade, destructive=True),
     # These tell the clock the day, which can be a revision.
-    *map(Operation, (council_prove, council_judgments, council_audit, council_mind, council_export)),
-    *(Operation(each, read_only=True) for each in (council_recall, council_list, council_show, council_reputation)),
+    Operation(council_prove),
+    Operation(council_judgments),
+    Operation(council_audit),
+    Operation(council_mind),
+    Operation(council_export),
+    Operation(council_recall, read_only=True),
+    Operation(council_list, read_only=True),
+    Operation(council_show, read_only=True),
+    Operation(council_reputation, read_only=True),
 ]

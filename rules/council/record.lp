@@ -3,8 +3,8 @@
 % Read on in this order:
 %   verdict.lp      evidence, the weighted vote, objections     council_verdict(D, Position), council_status(D, Status)
 %   outcomes.lp     the clock, reviews, grades                  council_due(D, Seat), council_dissent(D, Seat, End)
-%   reputation.lp   skill, calibration, trust                   council_reputation(Seat, Weight), council_trust(D, Basis)
-%   memory.lp       what may be recalled, and as what           council_validity(D, Validity), council_authority(D, P)
+%   reputation.lp   skill, calibration, trust                   council_reputation(Seat, W), council_trust(D, Basis)
+%   memory.lp       what may be recalled, and as what           council_validity(D, V), council_authority(D, P)
 % A constitution, such as the pack council-constitution, derives council_breach(D, Article, Subject).
 
 #relation council_today(day: date) key().

@@ -20,15 +20,20 @@ hit_size(D, Seat, Size * Score) :- grade_size(D, Seat, Size), council_score(D, S
 error_size(D, Seat, Size * Error) :- grade_size(D, Seat, Size), council_error(D, Seat, Error).
 
 graded(Seat) :- council_score(_, Seat, _).
-all_grades(Seat, Sum) :- graded(Seat), Sum = #sum { Size, D : grade_size(D, Seat, Size) }.
-all_hits(Seat, Sum) :- graded(Seat), Sum = #sum { Size, D : hit_size(D, Seat, Size) }.
-all_errors(Seat, Sum) :- graded(Seat), Sum = #sum { Size, D : error_size(D, Seat, Size) }.
 
 % If the clock is set back, no grade counts for more than one.
 unit(Size) :- Latest = #max { Day : scaled(Day) }, size(Latest, Size).
 
+% The sums are gathered one at a time. The grounder passes over their former values, so one join of all would be slow.
+sums(Seat, Grades) :- graded(Seat), Grades = #sum { Size, D : grade_size(D, Seat, Size) }.
+sums(Seat, Grades, Hits) :- sums(Seat, Grades), all_hits(Seat, Hits).
+sums(Seat, Grades, Hits, Errors) :- sums(Seat, Grades, Hits), all_errors(Seat, Errors).
+sums(Seat, Grades, Hits, Errors, Unit) :- sums(Seat, Grades, Hits, Errors), unit(Unit).
+all_hits(Seat, Sum) :- graded(Seat), Sum = #sum { Size, D : hit_size(D, Seat, Size) }.
+all_errors(Seat, Sum) :- graded(Seat), Sum = #sum { Size, D : error_size(D, Seat, Size) }.
+
 #concept council_skill(Seat, Hits, Grades, Skill, Brier) {
-    require unit(Unit), all_grades(Seat, AllGrades), all_hits(Seat, AllHits), all_errors(Seat, AllErrors).
+    require sums(Seat, AllGrades, AllHits, AllErrors, Unit).
     let     Hits = AllHits / Unit, Grades = AllGrades / Unit.
     let     Skill = (Hits + 1) / (Grades + 2).
     let     Brier = (AllErrors / Unit + 2 * 0.25) / (Grades + 2).
@@ -43,13 +48,15 @@ council_reputation(Seat, 0.5) :- council_seat(_, Seat, _), not graded(Seat).
 % Trust is earned on the whole record: enough grades, right more often than not, and better than always saying 50%.
 
 edge(D, Seat, (0.5 - Score) * (0.5 - Score) - Error) :- council_score(D, Seat, Score), council_error(D, Seat, Error).
-council_record(Seat, Grades, Hits, Errors) :-
-    graded(Seat), Grades = #count { D : council_score(D, Seat, _) },
-    Hits = #sum { Score, D : council_score(D, Seat, Score) }, Errors = #sum { Error, D : council_error(D, Seat, Error) }.
+grades(Seat, Count) :- graded(Seat), Count = #count { D : council_score(D, Seat, _) }.
+hits(Seat, Sum) :- graded(Seat), Sum = #sum { Score, D : council_score(D, Seat, Score) }.
+errors(Seat, Sum) :- graded(Seat), Sum = #sum { Error, D : council_error(D, Seat, Error) }.
+record(Seat, Grades, Hits) :- grades(Seat, Grades), hits(Seat, Hits).
+council_record(Seat, Grades, Hits, Errors) :- record(Seat, Grades, Hits), errors(Seat, Errors).
 beats_a_coin(Seat) :- graded(Seat), #sum { Edge, D : edge(D, Seat, Edge) } > 0.
 
-council_proven(Seat) :-
-    council_record(Seat, Grades, Hits, _), Grades >= council_enough_grades, 2 * Hits > Grades, beats_a_coin(Seat).
+mostly_right(Seat) :- record(Seat, Grades, Hits), Grades >= council_enough_grades, 2 * Hits > Grades.
+council_proven(Seat) :- mostly_right(Seat), beats_a_coin(Seat).
 
 asserted(D) :- council_leads(D, P), council_asserts(D, _, P).
 unproven_asserter(D) :- council_leads(D, P), council_asserts(D, Seat, P), not council_proven(Seat).

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from engine import Atom, Graph, Id, InputError
-from engine.history.queries import as_facts
+from engine.history.queries import Mode, as_facts
 from engine.reasoning.council.words import stems
 
 _OFFERED = 8
@@ -27,6 +27,17 @@ def _pattern(signature: str) -> str:
 def _matching(graph: Graph, pattern: str) -> list[Atom]:
     atoms, _ = as_facts(pattern, graph.query, {}, "")
     return [atom for atom in atoms if graph.holds(atom)]
+
+
+def _beliefs(graph: Graph, signature: str, mode: Mode = "believed") -> list[Atom]:
+    return [Atom(signature.rpartition("/")[0], *row.values()) for row in graph.query(_pattern(signature), mode=mode)]
+
+
+def _certain(graph: Graph, beliefs: Sequence[Atom]) -> list[Atom]:
+    """Those that hold in every answer set. One that was merely chosen is no evidence."""
+    signatures = set(map(_signature, beliefs))
+    certain = {atom for signature in signatures for atom in _beliefs(graph, signature, "cautious")}
+    return [belief for belief in beliefs if belief in certain]
 
 
 def _source(signature: str) -> str:
@@ -71,6 +82,8 @@ def named_beliefs(graph: Graph, patterns: Sequence[str], most: int) -> list[Atom
         found += atoms
     if len(found := list(dict.fromkeys(found))) > most:
         raise InputError(f"{len(found)} beliefs are named as evidence, and {most} is the most", hint="name fewer")
+    if chosen := set(found).difference(_certain(graph, found)):
+        raise InputError(f"{min(chosen)} holds only in some answer sets", hint="cite the facts behind the choice")
     watch(graph, map(_signature, found))
     return found
 
@@ -78,16 +91,13 @@ def named_beliefs(graph: Graph, patterns: Sequence[str], most: int) -> list[Atom
 def offered_beliefs(graph: Graph, question: str) -> list[Atom]:
     """All of a few beliefs; of more, those that share the rarest terms with the question."""
     signatures = [each for each in graph.predicates if not each.startswith(_NOT_OFFERED) and "__" not in each]
-    beliefs = [
-        Atom(signature.rpartition("/")[0], *row.values())
-        for signature in signatures
-        for row in graph.query(_pattern(signature))
-    ]
+    beliefs = [belief for signature in signatures for belief in _beliefs(graph, signature)]
     if len(beliefs) > _OFFERED:
         asked, *terms = map(set, stems([question, *map(str, beliefs)]))
         counts = Counter(term for each in terms for term in each & asked)
         scores = [math.fsum(1 / counts[term] for term in each & asked) for each in terms]
         best = sorted(range(len(beliefs)), key=lambda place: -scores[place])[:_OFFERED]
         beliefs = [beliefs[place] for place in best if scores[place]]
+    beliefs = _certain(graph, beliefs)
     watched = _watch_what_can_be(graph, beliefs)
     return [belief for belief in beliefs if _signature(belief) in watched]

@@ -72,7 +72,9 @@ class Record:
             first = "D" if self._only is None else write_value(self._only)
             table = self._tables[name] = {}
             for row in self._graph.query(f"council_{name}({', '.join([first, *columns])})"):
-                table.setdefault(row.get("D", self._only), []).append(tuple(row[column] for column in columns))
+                table.setdefault(row["D"] if self._only is None else self._only, []).append(
+                    tuple(row[column] for column in columns)
+                )
         return self._tables[name]
 
     def rows(self, name: str, d: Value, *start: object) -> list[Row]:

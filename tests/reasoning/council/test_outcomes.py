@@ -33,6 +33,14 @@ def test_a_verdict_follows_a_derived_belief_and_takes_what_rested_on_it_along(co
         council.convene(Matter("Nuts?", evidence=["ample(nuts)"], options=["yes", "no"]))
 
 
+def test_of_many_beliefs_the_closest_are_offered_and_a_chosen_one_never(council):
+    council.graph.load_text('1 { route(rail; air) } 1.  shelf(1..20).  fare("by rail", 2.5).')
+    held = decide(council, "Which route has the lower fares?", facts=(), evidence='belief(fare("by rail",2.5))')
+    assert held.verdict == "yes" and [each.text for each in held.exhibits] == ['fare("by rail",2.5)']
+    with pytest.raises(InputError, match="only in some answer sets"):
+        council.convene(Matter("Go?", evidence=["route(_)"], options=["yes", "no"]))
+
+
 def test_a_disproven_conclusion_comes_only_as_a_warning(council):
     decide(council, "Open a shop in Leeds?")
     decide(council, "Hire a second baker?")
