@@ -169,7 +169,7 @@ def test_relative_links_resolve(page):
 
 def test_the_python_page_has_every_public_name_and_parameter():
     spans = re.findall(r"`([^`\n]+)`", prose(ROOT / "docs/python.md"))
-    members = {name: member for name, member in vars(engine.Graph).items() if not name.startswith("_")}
+    members = {name: member for name, member in inspect.getmembers(engine.Graph) if not name.startswith("_")}
     missing = [name for name in [*engine.__all__, *members] if not any(re.match(rf"@?{name}\b", s) for s in spans)]
     for name, function in {"Graph": engine.Graph, **members}.items():
         if callable(function):

@@ -1,0 +1,45 @@
+"""What the methods of a graph take, and its reading."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import Source
+from engine.history.branch import Plan
+from engine.history.draft import Draft, Fact, read_facts
+from engine.history.workspace import Workspace
+from engine.language.facts import FactReader
+from engine.values import Atom
+
+if TYPE_CHECKING:
+    pass
+
+
+Facts = Fact | Iterable[Fact]
+File = str | os.PathLike[str]
+
+
+def listed(facts: Facts) -> list[Fact]:
+    return [facts] if isinstance(facts, str | Atom) or not isinstance(facts, Iterable) else list(facts)
+
+
+def origins(files: Iterable[File | Source]) -> list[Path | Source]:
+    return [file if isinstance(file, Source) else Path(file) for file in files]
+
+
+def texts_of(facts: Facts, workspace: Workspace) -> list[str]:
+    program = workspace.program
+    return read_facts(listed(facts), program, FactReader(program.constants, workspace.limits))
+
+
+def telling(tell: Facts, retract: Facts) -> Plan:
+    told, retracted = listed(tell), listed(retract)
+
+    def plan(draft: Draft) -> None:
+        draft.retract(draft.atoms(retracted))
+        draft.tell(draft.atoms(told), "told")
+
+    return plan

@@ -1,0 +1,148 @@
+"""The methods that change beliefs, or try a change."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import InputError, MovedError, Source
+from engine.graph.arguments import Facts, File, listed, origins, telling
+from engine.graph.base import Base
+from engine.history import listing
+from engine.history.branch import Plan
+from engine.history.change import Change
+from engine.history.draft import Draft, constant_texts, source_name
+from engine.history.sections import CONSTANTS
+from engine.solver.solution import Solution
+
+if TYPE_CHECKING:
+    pass
+
+
+class Changing(Base):
+    def tell(self, facts: Facts, *, source: str = "told", message: str = "") -> Change:
+        """Tell one fact or several, as text or as `Atom`s. A new value for a key supersedes the old one."""
+        if not isinstance(source, str):
+            raise InputError(f"{source!r} cannot name a source", hint='give text, such as source="lab"')
+        given = listed(facts)
+        return self._commit(lambda draft: draft.tell(draft.atoms(given), source), message)
+
+    def retract(self, facts: Facts, *, message: str = "") -> Change:
+        """Take back facts, whichever sources told them."""
+        given = listed(facts)
+        return self._commit(lambda draft: draft.retract(draft.atoms(given)), message)
+
+    def load(
+        self,
+        *files: File | Source,
+        constants: Mapping[str, object] | None = None,
+        message: str = "",
+        **options: str | None,
+    ) -> Change:
+        """Load rule and data files. Loading a file again replaces its rules and its support for facts.
+
+        `constants` stand in for `#const` values until one is set to None. `options` settle an ambiguous data file:
+        `relation`, `encoding`, `decimal`, `dates` and `sheet`.
+        """
+        paths, given = origins(files), constant_texts(constants)
+        return self._commit(lambda draft: draft.load(paths, given, options), message)
+
+    def load_text(self, text: str, name: str | None = None, *, message: str = "") -> Change:
+        """Load rules and facts from a string. With the `name` of an earlier text, it replaces that one."""
+        source = Source(
+            name or f"<text {hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}>",
+            text.removeprefix("\ufeff"),
+        )
+        return self._commit(lambda draft: draft.load([source], {}, {}), message)
+
+    def unload(self, source: File, *, message: str = "") -> Change:
+        """Remove a file, a named text or a source of told facts, with its rules and its support for facts."""
+        as_file = source_name(Path(source), self._branch.store.base)
+        return self._commit(
+            lambda draft: draft.unload(as_file if as_file in draft.source_names() else str(source)), message
+        )
+
+    def solve(
+        self,
+        *files: File | Source,
+        models: int = 1,
+        constants: Mapping[str, object] | None = None,
+        stats: bool = False,
+        **options: str | None,
+    ) -> Solution:
+        """Load files, and list up to `models` answer sets, or with 0 all. Only bad input raises: see `error`.
+
+        With files, `constants` replace all earlier ones, so that a run means the same with and without a ledger.
+        Answers that came from another model than this graph's, or another version of a function, are renewed.
+        """
+        paths, given = origins(files), constant_texts(constants)
+        with self._outside_transaction() as branch:
+            if paths:
+                given = {**dict.fromkeys(branch.workspace.state.get(CONSTANTS, ())), **given}
+            return listing.solve(branch, lambda draft: draft.load(paths, given, options), models, stats)
+
+    @contextlib.contextmanager
+    def transaction(self, message: str = "", *, on: int | None = None) -> Iterator[Change]:
+        """Make one revision of the changes in the block, or none if it raises. Reads in it see the state before it.
+
+        The `Change` is filled in when the block ends. With `on`, it is refused unless that is the newest revision.
+        """
+
+        def unmoved(_: Draft) -> None:
+            if on not in (None, self._branch.revision):
+                raise MovedError(f"another change has come since revision {on}", hint="look again, and retry")
+
+        with self._branch.store.lock:
+            if self._pending:
+                raise InputError("transactions do not nest")
+            plans: list[Plan] = [unmoved]
+            change = Change({}, [], [], dict)
+            self._pending = plans, change
+            try:
+                yield change
+            finally:
+                self._pending = None
+            done = self._commit(lambda draft: [plan(draft) for plan in plans], message)
+            vars(change).clear()
+            vars(change).update(vars(done))
+
+    def what_if(self, tell: Facts = (), retract: Facts = ()) -> Change:
+        """The consequences of a change, without making it. Raises if it would be refused."""
+        with self._branch as branch:
+            return branch.preview(telling(tell, retract))
+
+    @contextlib.contextmanager
+    def supposing(self, tell: Facts = (), retract: Facts = ()) -> Iterator[Change]:
+        """As `what_if`, and within the block, reads and explanations see the beliefs that the change would leave."""
+        with self._branch as branch, branch.supposing(telling(tell, retract)) as change:
+            yield change
+
+    def subscribe(self, callback: Callable[[Change], object]) -> Callable[[], None]:
+        """Call a function after each revision, until the function returned is called.
+
+        Another process's revisions are announced at this graph's next read or change. What a callback raises is logged.
+        """
+        token, subscribers = object(), self._subscribers
+        subscribers[token] = callback
+
+        def announce(change: Change) -> None:
+            for subscriber in list(subscribers.values()):
+                try:
+                    subscriber(change)
+                except Exception:
+                    logging.getLogger("engine").exception("a subscriber failed on revision %s", change.revision)
+
+        def unsubscribe() -> None:
+            subscribers.pop(token, None)
+
+        self._branch.on_change = announce
+        return unsubscribe
+
+    def on_progress(self, callback: Callable[[str, int, int], object]) -> None:
+        """Report long work to a function, as its stage (`calls` or `revisions`), the steps done and their total."""
+        self._branch.caller.on_progress = lambda done, total: callback("calls", done, total)
+        self._branch.on_verified = lambda done, total: callback("revisions", done, total)
