@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import io
 import json
 import os
@@ -15,7 +14,7 @@ from engine.errors import InputError, Location, Source
 from engine.files import read_bytes
 from engine.language import syntax as s
 from engine.language.facts import is_fact
-from engine.language.parser import parse
+from engine.language.parser import parse_file
 from engine.limits import Limits
 from engine.schema import Relation
 
@@ -24,11 +23,6 @@ class Unsaved(Source):
     """A file's text as an editor has it. The name is the file's path, and it loads as that file would."""
 
     __slots__ = ()
-
-
-_SMALL = 32_000
-_parse_small = functools.lru_cache(maxsize=128)(parse)
-"""A server loads the same packs into one graph after another, and parsing is half of that work."""
 
 
 @dataclass
@@ -53,7 +47,7 @@ class Module:
     @classmethod
     def parse(cls, source: Source, in_base: bool = True) -> Module:
         module = cls(source, starts_in_base=in_base)
-        for statement in (_parse_small if len(source.text) <= _SMALL else parse)(source):
+        for statement in parse_file(source):
             if isinstance(statement, Relation):
                 module.relations.append(statement)
             elif isinstance(statement, s.Part):

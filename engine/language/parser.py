@@ -17,6 +17,7 @@ from engine.language.syntax import Node
 from engine.resources import resource
 from engine.schema import Relation
 
+_REMEMBERED_LENGTH = 32_000
 _COMMENT_START = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*|%[^\n]*')
 _INSIDE_COMMENT = re.compile(r"%\*|\*%|%[^\n]*")
 
@@ -68,6 +69,16 @@ def parse(source: Source) -> list[Node | Relation]:
     """The statements of a rule file."""
     statements: list[Node | Relation] = _parse(source, "start")
     return statements
+
+
+def parse_file(source: Source) -> tuple[Node | Relation, ...]:
+    """As `parse`, and a small file is remembered: a server loads the same packs into one graph after another."""
+    return _remembered(source) if len(source.text) <= _REMEMBERED_LENGTH else tuple(parse(source))
+
+
+@functools.lru_cache(maxsize=256)
+def _remembered(source: Source) -> tuple[Node | Relation, ...]:
+    return tuple(parse(source))
 
 
 def parse_query(source: Source) -> tuple[Node, ...]:

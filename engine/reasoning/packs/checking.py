@@ -13,12 +13,13 @@ from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.mistakes import did_you_mean
 from engine.language.modules import read_source
+from engine.language.parser import parse_file
 from engine.language.renaming import facts_in, mentions
 from engine.limits import Limits
 from engine.reasoning.packs import externals, privacy
 from engine.reasoning.packs.loading import placeholders, texts
 from engine.reasoning.packs.manifest import KEYS
-from engine.reasoning.packs.pack import EXAMPLE, Pack, statements_of
+from engine.reasoning.packs.pack import EXAMPLE, Pack
 from engine.reasoning.packs.resolution import Resolution
 from engine.testing.reader import read_cases
 
@@ -131,7 +132,7 @@ def _check_example(pack: Pack, own: Resolution, limits: Limits, registry: Regist
         yield _warning(f"the pack {pack.name} has no example", None, f"write one in {example}")
         return
     private = {signature for signature, _ in mentions(pack.statements())} - privacy.public_predicates(own.packs)
-    for signature, at in dict(reversed(list(mentions(statements_of(read_source(example, limits)))))).items():
+    for signature, at in dict(reversed(list(mentions(parse_file(read_source(example, limits)))))).items():
         if signature in private:
             hint = "to reach the pack's, list it under `reads` or `provides`"
             yield _warning(f"`{signature}` is private to the pack, so this is another predicate", at, hint)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from engine.errors import InputError, Source
 from engine.language.modules import read_source
-from engine.language.parser import parse
+from engine.language.parser import parse_file
 from engine.language.renaming import Statement
 from engine.limits import Limits
 from engine.reasoning.packs import seal
@@ -26,11 +26,6 @@ def is_rule_file(name: str, pack: str) -> bool:
     stem, _, suffix = name.lower().rpartition(".")
     of_example = stem == "example" or (stem.startswith("example") and key_of(stem) != key_of(pack))
     return suffix == "lp" and not of_example and not name.startswith(".")
-
-
-@functools.lru_cache(maxsize=512)
-def statements_of(source: Source) -> tuple[Statement, ...]:
-    return tuple(parse(source))
 
 
 @dataclass(frozen=True)
@@ -82,7 +77,7 @@ class Pack:
         return [read_source(path, Limits()) for path in paths]
 
     def statements(self) -> list[Statement]:
-        return [statement for source in self.rules for statement in statements_of(source)]
+        return [statement for source in self.rules for statement in parse_file(source)]
 
     @property
     def room(self) -> Path | None:

@@ -13,8 +13,9 @@ from engine.errors import InputError, Location, Source
 from engine.history.recordings import without_recordings
 from engine.language import syntax as s
 from engine.language.concepts import UNMET
+from engine.language.parser import parse_file
 from engine.language.renaming import places_to_rename, with_prefix
-from engine.reasoning.packs.pack import Pack, statements_of
+from engine.reasoning.packs.pack import Pack
 
 
 class Renamed(NamedTuple):
@@ -56,7 +57,7 @@ def renamed(below: Sequence[Pack]) -> list[Renamed]:
 
 @functools.lru_cache(maxsize=512)
 def _places(source: Source, public: frozenset[str], concepts: frozenset[str], constants: frozenset[str]) -> list[int]:
-    return places_to_rename(statements_of(source), public, concepts, constants)
+    return places_to_rename(parse_file(source), public, concepts, constants)
 
 
 def blanked(text: str, at: Location) -> str:
@@ -70,7 +71,7 @@ def self_contained(source: Source, below: Sequence[Pack]) -> str:
     if without_recordings(text) != text:
         hint = "keep them in a file such as example-answers.lp, and include that from the example"
         raise InputError(f"{source.name} holds recorded answers, and a pack's rules may not", hint=hint)
-    for include in (statement for statement in statements_of(source) if isinstance(statement, s.Include)):
+    for include in (statement for statement in parse_file(source) if isinstance(statement, s.Include)):
         loaded = {("..", pack.name, Path(file.name).name) for pack in below for file in pack.rules}
         parts = PurePosixPath(include.path).parts
         if parts not in loaded and ("..", below[-1].name, *parts) not in loaded:

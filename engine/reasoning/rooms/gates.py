@@ -14,10 +14,11 @@ from engine.errors import Diagnostic, EngineError, InputError, Location
 from engine.files import is_data_file
 from engine.language import syntax as s
 from engine.language.modules import read_source
+from engine.language.parser import parse_file
 from engine.limits import Limits
 from engine.reasoning.packs.catalog import Catalog, shipped
 from engine.reasoning.packs.checking import check_pack
-from engine.reasoning.packs.pack import Pack, statements_of
+from engine.reasoning.packs.pack import Pack
 from engine.reasoning.packs.resolution import resolve
 from engine.reasoning.packs.seal import LARGEST_MB, too_large
 from engine.reasoning.packs.testing import run_pack_tests
@@ -106,7 +107,7 @@ def _confine(pack: Pack, limits: Limits) -> None:
             if isinstance(edit, Load):
                 reach(edit.paths, edit.at, may_be_data=True)
     for file in queue:
-        for statement in statements_of(read_source(file, limits)):
+        for statement in parse_file(read_source(file, limits)):
             if isinstance(statement, s.Include):
                 reach([file.parent / statement.path], statement.at, may_be_data=False)
 
