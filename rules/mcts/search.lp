@@ -20,7 +20,7 @@ reason_offers(mcts, seed, 0, 0, 1000000).
 search(Run) :- reason_uses(Run, mcts).
 tree_search(Run) :- search(Run).
 
-turn(Run, Parent, (Child \ 10 - 1 + Seed + Parent) \ Branching, Child) :-
+turn(Run, Parent, (Child \ 10 - 1 + Seed + Parent) \ Branching + 1, Child) :-
     search(Run), tree_child(Run, Parent, Child), reason_option(Run, seed, Seed),
     reason_option(Run, branching, Branching).
 above(Run, N, N) :- search(Run), tree_depth(Run, N, _).
@@ -38,14 +38,14 @@ reward(Run, N, Score) :- scored(Run, N, Score).
 reward(Run, N, 0) :- outcome(Run, N, T), thought_lost(Run, T, _), reason_settled(Run, T).
 reward(Run, N, 0) :- outcome(Run, N, T), reason_failed(Run, score(T), _), not scored(Run, N, _).
 
-% Selection. tally(Run, I, ...) is the state after I iterations. The root starts with one visit, as every node does.
+% Selection. tally(Run, I, ...) is the state before iteration I. The root starts with one visit, as every node does.
 
-tally(Run, 0, 0, 1, 0) :- search(Run).
-at(Run, I + 1, 0) :- tally(Run, I, 0, _, _), reason_option(Run, iterations, Most), I < Most.
-leaves(Run, I, N, Visits) :- at(Run, I, N), inner(Run, N), tally(Run, I - 1, N, Visits, _).
+tally(Run, 1, 0, 1, 0) :- search(Run).
+at(Run, I, 0) :- tally(Run, I, 0, _, _), reason_option(Run, iterations, Most), I <= Most.
+leaves(Run, I, N, Visits) :- at(Run, I, N), inner(Run, N), tally(Run, I, N, Visits, _).
 
 % A child that has not been tried comes first.
-expands(Run, I, Child) :- leaves(Run, I, N, Visits), turn(Run, N, Visits - 1, Child).
+expands(Run, I, Child) :- leaves(Run, I, N, Visits), turn(Run, N, Visits, Child).
 mcts_picks(Run, I, N) :- expands(Run, I, N).
 mcts_picks(Run, I, N) :- at(Run, I, N), not inner(Run, N).
 
@@ -53,24 +53,24 @@ mcts_picks(Run, I, N) :- at(Run, I, N), not inner(Run, N).
 compares(Run, I, N, Log) :-
     leaves(Run, I, N, Visits), reason_option(Run, branching, Branching), Visits > Branching, &math.log[Visits](Log).
 bound(Run, I, N, Turn, Child, Total / Visits + Weight * Bonus) :-
-    compares(Run, I, N, Log), turn(Run, N, Turn, Child), tally(Run, I - 1, Child, Visits, Total),
+    compares(Run, I, N, Log), turn(Run, N, Turn, Child), tally(Run, I, Child, Visits, Total),
     reason_option(Run, exploration, Weight), &math.sqrt[1.0 * Log / Visits](Bonus).
 
-% The children are compared in turn, since an aggregate could not depend on earlier iterations of itself.
-leader(Run, I, N, 0, Child, Bound) :- bound(Run, I, N, 0, Child, Bound).
-leader(Run, I, N, Turn, Child, Bound) :-
-    leader(Run, I, N, Turn - 1, _, Best), bound(Run, I, N, Turn, Child, Bound), Bound > Best.
-leader(Run, I, N, Turn, Child, Best) :-
-    leader(Run, I, N, Turn - 1, Child, Best), bound(Run, I, N, Turn, _, Bound), Bound <= Best.
-at(Run, I, Child) :- leader(Run, I, _, Turn, Child, _), reason_option(Run, branching, Branching), Turn = Branching - 1.
+% The leader so far meets the child whose turn is next. An aggregate could not depend on earlier iterations of itself.
+leader(Run, I, N, 2, Child, Bound) :- bound(Run, I, N, 1, Child, Bound).
+leader(Run, I, N, Turn + 1, Child, Bound) :-
+    leader(Run, I, N, Turn, _, Best), bound(Run, I, N, Turn, Child, Bound), Bound > Best.
+leader(Run, I, N, Turn + 1, Child, Best) :-
+    leader(Run, I, N, Turn, Child, Best), bound(Run, I, N, Turn, _, Bound), Bound <= Best.
+at(Run, I, Child) :- leader(Run, I, _, Turn, Child, _), reason_option(Run, branching, Branching), Turn > Branching.
 
 % Backing up.
 
 gains(Run, I, Leaf, Reward) :- mcts_picks(Run, I, Leaf), reward(Run, Leaf, Reward).
-tally(Run, I, Leaf, 1, Reward) :- expands(Run, I, Leaf), gains(Run, I, Leaf, Reward).
-tally(Run, I, N, Visits + 1, Total + Reward) :-
-    gains(Run, I, Leaf, Reward), above(Run, N, Leaf), tally(Run, I - 1, N, Visits, Total).
-tally(Run, I, N, Visits, Total) :- gains(Run, I, Leaf, _), tally(Run, I - 1, N, Visits, Total), not above(Run, N, Leaf).
+tally(Run, I + 1, Leaf, 1, Reward) :- expands(Run, I, Leaf), gains(Run, I, Leaf, Reward).
+tally(Run, I + 1, N, Visits + 1, Total + Reward) :-
+    gains(Run, I, Leaf, Reward), above(Run, N, Leaf), tally(Run, I, N, Visits, Total).
+tally(Run, I + 1, N, Visits, Total) :- gains(Run, I, Leaf, _), tally(Run, I, N, Visits, Total), not above(Run, N, Leaf).
 
 reason_wants(Run, node(N)) :- mcts_picks(Run, _, N).
 reason_wants(Run, T) :- mcts_picks(Run, _, N), outcome(Run, N, T).
@@ -78,7 +78,8 @@ reason_wants(Run, score(T)) :- mcts_picks(Run, _, N), outcome(Run, N, T), though
 
 % The answer is the best solution that was played out, from the mid band up. Of equals, the most visited gives it.
 
-mcts_visits(Run, N, Visits, Total) :- reason_option(Run, iterations, I), tally(Run, I, N, Visits, Total), N > 0.
+past_end(Run, Most + 1) :- search(Run), reason_option(Run, iterations, Most).
+mcts_visits(Run, N, Visits, Total) :- tally(Run, I, N, Visits, Total), past_end(Run, I), N > 0.
 solution(Run, N, Score, Visits) :-
     mcts_visits(Run, N, Visits, _), scored(Run, N, Score), outcome(Run, N, T), not thought_band(Run, T, low).
 beaten(Run, N) :- solution(Run, N, Score, _), solution(Run, _, More, _), More > Score.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from engine import Atom, EngineError, Graph, Id, InputError
 from engine.arithmetic import Refused, Undefined, calculate, operation_name
@@ -49,7 +50,7 @@ def _calculated(arguments: Value) -> tuple[Id, str]:
 
 def _value(formula: Atom) -> Number:
     match formula:
-        case Atom("number", (number,)):
+        case Atom("number", (int() | Fraction() as number,)):
             return number
         case Atom("apply", (name, left, right)) if name in _FUNCTIONS:
             return _FUNCTIONS[name](_value(left), _value(right))

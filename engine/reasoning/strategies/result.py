@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from engine import Atom, Graph, Id
-from engine.numbers import Number
-from engine.values import term_order, write_prose
+from engine.values import Value, term_order, write_prose
 
 _NAMED = 6
 
@@ -50,13 +50,15 @@ class Result:
 
 
 def _line(item: dict[str, Any]) -> str:
-    """Long texts come last, so that the short fields of the items stand below each other."""
-    cells = {
-        name: ", ".join(map(write_prose, x)) if isinstance(x, list) else write_prose(x) for name, x in item.items()
-    }
+    """The item's text comes last, as it may be long."""
+    cells = {name: ", ".join(map(str, x)) if isinstance(x, list) else str(x) for name, x in item.items()}
     name, text = cells.pop("id"), cells.pop("text", None)
     fields = [*(f"{field} {cell}" for field, cell in cells.items()), *([f'"{text}"'] if text else [])]
     return " ".join(f"{name}: {'; '.join(fields)}".split())
+
+
+def _plain(value: Value) -> int | float | str:
+    return value if isinstance(value, int) else float(value) if isinstance(value, Fraction) else write_prose(value)
 
 
 def _details(graph: Graph, run: Id) -> dict[str, list[dict[str, Any]]]:
@@ -65,9 +67,7 @@ def _details(graph: Graph, run: Id) -> dict[str, list[dict[str, Any]]]:
     for row in sorted(rows, key=lambda row: [term_order(row[column]) for column in rows.columns]):
         name, field = write_prose(row["Item"]), row["Field"]
         item = sections.setdefault(write_prose(row["Section"]), {}).setdefault(name, {"id": name})
-        value = row["Value"] if isinstance(row["Value"], Number) else write_prose(row["Value"])
-        if not isinstance(value, int | str):
-            value = float(value)
+        value = _plain(row["Value"])
         if isinstance(field, Atom) and field.name == "each":
             item.setdefault(write_prose(field.args[0]), []).append(value)
         else:
