@@ -14,7 +14,7 @@ demo: .venv/has-core
 	"$(BIN)/tenet" solve rules/examples/travel.lp
 
 test: .venv/has-test
-	"$(BIN)/python" -m pytest
+	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .

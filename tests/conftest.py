@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -6,6 +7,10 @@ from engine import Graph
 
 # A shell starts a background job with Ctrl-C ignored, and the processes under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# llama.cpp's threads spin while they wait for each other, so they crawl when other tests have the cores.
+if os.environ.get("PYTEST_XDIST_WORKER"):
+    os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 
 
 @pytest.fixture
