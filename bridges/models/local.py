@@ -105,4 +105,8 @@ class LocalModel:
         return from_thread(self.name, produce)
 
     def complete(self, question: Question, /) -> Completion:
-        return self.load().complete(question, self._temperature if question.sample else 0, self._max_tokens)
+        return self.complete_with(question, self._temperature, self._max_tokens)
+
+    def complete_with(self, question: Question, temperature: float, max_tokens: int) -> Completion:
+        """As `complete`, with other settings for this one call."""
+        return self.load().complete(question, temperature if question.sample else 0, max_tokens)

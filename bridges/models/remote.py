@@ -96,15 +96,15 @@ class RemoteModel:
         key = self._key()
         return {**headers, "Authorization": f"Bearer {key}" if key else Omit()}
 
-    def _body(self, question: Question) -> dict[str, Any]:
+    def _body(self, question: Question, temperature: float, max_tokens: int) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self._model,
             "messages": [{"role": "user", "content": question.message}],
             "seed": question.sample,
-            "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": self._max_tokens,
+            "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": max_tokens,
         }
         if "temperature" not in self._refused:
-            body["temperature"] = self._temperature if question.sample else 0
+            body["temperature"] = temperature if question.sample else 0
         if schema := question.schema:
             body["response_format"] = {
                 "type": "json_schema",
@@ -113,13 +113,17 @@ class RemoteModel:
         return body
 
     def complete(self, question: Question, /) -> Completion:
+        return self.complete_with(question, self._temperature, self._max_tokens)
+
+    def complete_with(self, question: Question, temperature: float, max_tokens: int) -> Completion:
+        """As `complete`, with other settings for this one call."""
         client = self.load()
         import openai
 
         deadline = time.monotonic() + question.seconds
         pauses = list(_PAUSES)
         while True:
-            body = self._body(question)
+            body = self._body(question, temperature, max_tokens)
             left = min(max(deadline - time.monotonic(), 0.001), threading.TIMEOUT_MAX)
             timeout = openai.Timeout(left, connect=min(left, _CONNECT_SECONDS))
             try:

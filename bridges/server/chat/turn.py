@@ -92,9 +92,17 @@ class _Watched:
         self._model, self._ended = model, ended
 
     def complete(self, question: Question, /) -> Completion:
+        return self._watch(question, self._model.complete)
+
+    def complete_with(self, question: Question, temperature: float, max_tokens: int) -> Completion:
+        if not (tuned := getattr(self._model, "complete_with", None)):
+            return self.complete(question)
+        return self._watch(question, lambda asked: tuned(asked, temperature, max_tokens))
+
+    def _watch(self, question: Question, complete: Callable[[Question], Completion]) -> Completion:
         self.started.append(question)
         try:
-            reply = None if self._ended.is_set() else self._model.complete(question)
+            reply = None if self._ended.is_set() else complete(question)
         except Exception as error:
             self.failures.append(as_model_error(self.name, error))
             raise
