@@ -4,6 +4,7 @@ import typer
 
 from benchmarks.accuracy.command import FilesAfterOneFlag, finqa, gsm8k
 from benchmarks.cluster import cluster
+from benchmarks.consensus.command import consensus
 from benchmarks.council.command import council, council_recall
 from benchmarks.learning.command import drift, lattice
 from benchmarks.serving.command import serving
@@ -12,6 +13,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command(cls=FilesAfterOneFlag)(gsm8k)
 app.command(cls=FilesAfterOneFlag)(finqa)
 app.command()(cluster)
+app.command()(consensus)
 app.command()(council)
 app.command()(council_recall)
 app.command()(drift)

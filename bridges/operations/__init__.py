@@ -12,6 +12,7 @@ _MODULES = [
     "beliefs",
     "history",
     "council",
+    "consensus",
     "thinking",
     "memory",
     "recall",

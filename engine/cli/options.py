@@ -227,6 +227,18 @@ class Running(Bounds):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Panel(Running):
+    """As `Running`, where several models may be named without a role: `default`, and then `model2`, `model3`, ..."""
+
+    def models(self) -> "dict[str, Model]":
+        specs = list(self.llm or ())
+        bare = [place for place, text in enumerate(specs) if not _ROLE.fullmatch(text) or _exists(text)]
+        for number, place in enumerate(bare[1:], 2):
+            specs[place] = f"model{number}={specs[place]}"
+        return read_models(specs, self.max_tokens)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Tools:
     """Which tools there are, and which may be called. They add to [tools] in tenet.toml."""
 

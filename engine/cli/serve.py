@@ -7,7 +7,7 @@ from typer import Argument
 
 from engine.cli import output
 from engine.cli.listening import Listening, Port
-from engine.cli.options import Branch, OptionalDb, Running
+from engine.cli.options import Branch, OptionalDb, Panel
 
 
 def serve(
@@ -17,7 +17,7 @@ def serve(
     db: OptionalDb = None,
     branch: Branch = "main",
     listening: Listening,
-    run: Running,
+    run: Panel,
 ) -> None:
     """Serve an OpenAI-compatible endpoint and a REST API.
 

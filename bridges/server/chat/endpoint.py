@@ -24,6 +24,7 @@ _HEADERS = {
     "x-tenet-served-from": "`stock`, `record`, `model`, `large`, or the kind of run that the model's name picks.",
     "x-tenet-calls": "The live model calls that the answer cost.",
     "x-tenet-revision": "The revision of the ledger that the answer rests on.",
+    "x-tenet-integrity": "From `tenet/consensus`: `high`, `medium`, `low` or `clarification_needed`.",
 }
 
 
@@ -67,7 +68,8 @@ class _Completion(Response):
         return {"served_from": turn.served_from, "calls": turn.calls, "revision": turn.revision}
 
     def _origin_headers(self) -> dict[str, str]:
-        return {f"x-tenet-{name.replace('_', '-')}": str(value) for name, value in self._origin().items()}
+        told = self._origin() | {name: value for name, value in self._turn.details.items() if name == "integrity"}
+        return {f"x-tenet-{name.replace('_', '-')}": str(value) for name, value in told.items()}
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         pieces: list[Piece] = []

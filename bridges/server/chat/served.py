@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 
 from bridges.operations import Session
+from bridges.server.chat.consensus import consensus
 from bridges.server.chat.routing import Router
 from bridges.server.chat.turn import Outcome, ServedModel, Turn, from_run
 from engine import Model
@@ -23,5 +24,6 @@ def served_models(session: Session) -> dict[str, ServedModel]:
     """`turn.from_run` makes a served model of a blocking function."""
     return {
         "tenet": Router(session),
+        "tenet/consensus": consensus(session),
         **{f"tenet/{name}": from_run("strategy", functools.partial(_reason, name)) for name in strategies.names()},
     }

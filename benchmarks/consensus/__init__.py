@@ -1,0 +1,1 @@
+"""Accuracy at each integrity level, on recorded solutions of pairs of models."""

@@ -1,0 +1,118 @@
+"""What answers say in so many words. Whatever takes understanding is left to the judge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from engine import Atom
+from engine.externals.replies import read_numeral
+from engine.reasoning.consensus import english as en
+from engine.reasoning.consensus.english import lowered, sentences_of, words_of
+from engine.reasoning.consensus.voices import CUT_OFF
+from engine.reasoning.consensus.worked import worked_facts
+from engine.reasoning.gates import Gates
+from engine.reasoning.steps import read_solution
+from engine.values import Id, Value
+
+_POINTS, _STATEMENTS = 3, 40
+"""How many sentences of an answer the judge examines the others on, and how many are read at all."""
+_VERDICT = re.compile(r"\A\W*(?:answer\W+)?(yes|no)\b\s*(?:[-,.:;!*\u2013\u2014]+|\Z)", re.IGNORECASE)
+_UN = re.compile(r"\Aun(?!der|i[^mn]|til|less)(?=\w{4})")
+_NAMING = re.compile(r"(The .+) (is|are|was|were) ((?:[A-Z]\w* ?)+)")
+_YES, _NO = Id("yes"), Id("no")
+
+
+class Statement(NamedTuple):
+    key: tuple[str, ...]
+    """Equal for sentences that differ only in polarity or in their one value."""
+    subject: Value
+    attribute: str
+    value: Value
+    sentence: str
+
+
+def _key(words: list[str]) -> tuple[str, ...]:
+    """A question and its statement have one key, and so have "contains" and "does contain"."""
+    helpers = {"are": "is", "am": "is", "were": "was"}
+    verbs = sorted(helpers.get(word, word) for word in words if word in en.AUXILIARIES - en.DO)
+    return (*verbs, *(word.removesuffix("s") for word in words if word not in en.AUXILIARIES))
+
+
+def read_statement(sentence: str) -> Statement | None:
+    text = _VERDICT.sub("", sentence).strip()
+    said = lowered(text)
+    flips = sum(word in en.NEGATIONS or bool(_UN.match(word)) for word in said)
+    words = [_UN.sub("", word) for word in said if word not in en.NEGATIONS and word not in en.ARTICLES]
+    if not words:
+        return None
+    value: Value = _NO if flips % 2 else _YES
+    numbers = {place: number for place, word in enumerate(words) if (number := read_numeral(word)) is not None}
+    if not flips and len(numbers) == 1 and len(words) > 1:
+        ((place, value),) = numbers.items()
+        words[place] = "_"
+    elif not flips and (named := _NAMING.fullmatch(" ".join(words_of(text)))) and " of " in named[1]:
+        value = named[3].casefold()
+        words = [*(word for word in lowered(named[1]) if word not in en.ARTICLES), named[2], "_"]
+    verb = next((place for place, word in enumerate(words) if word in en.AUXILIARIES), 0)
+    subject = " ".join(words[:verb]) or Id("unknown")
+    return Statement(_key(words), subject, " ".join(words[verb:]), value, sentence)
+
+
+def _statements(text: str) -> list[Statement]:
+    sentences = list(sentences_of(text))[:_STATEMENTS]
+    # Half a sentence claims nothing, and nor does a question or a lead-in.
+    whole = (each for each in sentences if not each.endswith((CUT_OFF, "?", ":")))
+    return list(filter(None, map(read_statement, whole)))
+
+
+def _main_claim(question: str, form: str, text: str, statements: list[Statement]) -> Value | None:
+    asked = [each for each in map(read_statement, sentences_of(question)) if each and each.sentence.endswith("?")]
+    if form == "yes_no":
+        if verdict := _VERDICT.match(text):
+            return Id(verdict[1].lower())
+        echoes = {each.value == ask.value for ask in asked[-1:] for each in statements if each.key == ask.key}
+        return (_YES if echoes.pop() else _NO) if len(echoes) == 1 else None
+    if form == "number" and not text.endswith(CUT_OFF):
+        new = set(map(read_numeral, words_of(text))) - set(map(read_numeral, words_of(question))) - {None}
+        return new.pop() if len(new) == 1 else None
+    if form == "name":
+        names = {each.value for each in statements[:1] if type(each.value) is str}
+        return names.pop() if names else None
+    return None
+
+
+def _is_worked(question: str, form: str, texts: Mapping[str, str]) -> bool:
+    has_numbers = any(read_numeral(word) is not None for word in words_of(question))
+    return form != "yes_no" and has_numbers and any(read_solution(text).steps for text in texts.values())
+
+
+def answer_facts(
+    case: Value, question: str, form: str, texts: Mapping[str, str], gates: Callable[[], Gates]
+) -> Iterator[Atom]:
+    """The facts of the packs `consensus` and `consensus-claims` that the texts of the answers give."""
+    worked = _is_worked(question, form, texts)
+    read = {model: [] if worked else _statements(text) for model, text in texts.items()}
+    spelling: dict[tuple[str, ...], Statement] = {}
+    for each in (each for statements in read.values() for each in statements):
+        if each.key not in spelling or isinstance(spelling[each.key].subject, Id):
+            spelling[each.key] = each
+    for model, text in texts.items():
+        yield Atom("consensus_text", case, model, text)
+        yield Atom("consensus_answered", case, model, len(text.split()))
+        if cut_off := text.endswith(CUT_OFF):
+            yield Atom("consensus_cut_off", case, model)
+        if worked and not cut_off:
+            verdict = gates().judge(question, text)
+            main, facts = verdict.stated, list(worked_facts(case, model, verdict))
+            yield from facts if main is None else [Atom("consensus_read", case, model, facts[0].args[-1]), *facts[1:]]
+        elif (spelt := _main_claim(question, form, text, read[model])) is not None:
+            yield Atom("consensus_read", case, model, spelt)
+        for place, each in enumerate(read[model]):
+            claim = (case, model, spelling[each.key].subject, spelling[each.key].attribute, each.value)
+            elsewhere = any(other.key == each.key for name in read if name != model for other in read[name])
+            if place < _POINTS or elsewhere:
+                yield Atom("consensus_states", *claim)
+            if place < _POINTS:
+                yield Atom("consensus_point", *claim, each.sentence)

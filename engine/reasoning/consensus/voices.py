@@ -1,0 +1,60 @@
+"""The models of a conversation: which of them answer, which judges, and how each samples in the turn under way."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from engine import Completion, InputError, Model, Question
+from engine.config import read_config
+
+JUDGE = "judge"
+WINDOW = 10
+CUT_OFF = " [\u2026]"
+"""Ends an answer that ran out of tokens."""
+_HOTTEST = 2.0
+
+
+def read_settings() -> tuple[Sequence[str] | None, int]:
+    """`models` and `window` under [consensus] in tenet.toml."""
+    config = read_config()
+    table = config.table("consensus")
+    names, window = table.get("models"), table.get("window", WINDOW)
+    listed = names is None or (isinstance(names, list) and all(isinstance(name, str) for name in names))
+    if table.keys() - {"models", "window"} or not listed or type(window) is not int or window < 0:
+        raise config.error("[consensus] is not valid", 'it takes models = ["a", "b"] and window = 10')
+    return names, window
+
+
+def panel_of(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:
+    """In the order of their names. By default, every model but the judge answers."""
+    if missing := [name for name in names or () if name not in models and models]:
+        raise InputError(f"no model has the name {missing[0]}", hint=f"name it with --llm {missing[0]}=SPEC")
+    return {name: models[name] for name in sorted(models) if (name in names if names else name != JUDGE)}
+
+
+class Voice:
+    """A model that takes each turn's sampling without being loaded again, and whose cut-off answer is kept."""
+
+    def __init__(self, model: Model) -> None:
+        self.name, self.concurrency, self.settings = model.name, model.concurrency, model.settings
+        self.load = getattr(model, "load", lambda: None)
+        self._model = model
+        self._sampling: tuple[float, int] | None = None
+
+    def tune(self, warmth: float, tokens: int) -> None:
+        """The model's own `max_tokens` stays the ceiling. A model without `complete_with` samples as it always does."""
+        own = self._model.settings
+        temperature, most = own.get("temperature"), own.get("max_tokens")
+        if hasattr(self._model, "complete_with") and isinstance(temperature, int | float) and isinstance(most, int):
+            self._sampling = round(min(temperature * warmth, _HOTTEST), 4), min(tokens, most)
+            self.settings = {**own, "temperature": self._sampling[0], "max_tokens": self._sampling[1]}
+
+    def complete(self, question: Question, /) -> Completion:
+        tuned = getattr(self._model, "complete_with", None)
+        reply: Completion = (
+            tuned(question, *self._sampling) if tuned and self._sampling else self._model.complete(question)
+        )
+        if reply.cut_off and reply.text.strip() and reply.text.count("<think>") <= reply.text.count("</think>"):
+            return dataclasses.replace(reply, text=reply.text.rstrip() + CUT_OFF, cut_off=False)
+        return reply

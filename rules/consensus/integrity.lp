@@ -1,0 +1,41 @@
+% The integrity of the chosen answer: the first of these findings that holds.
+
+level(1, low, unconfirmed).
+level(2, low, conflict).
+level(3, low, nothing_agreed).
+level(4, medium, majority).
+level(5, medium, details_disputed).
+level(6, medium, working_doubted).
+level(7, medium, partly_agreed).
+level(8, medium, same_model).
+level(9, high, agreed).
+
+finding(Q, unconfirmed) :- asked(Q), not pair(Q, _, _).
+
+% A conflict is grave if it is over the main claim or a polarity, or if there is no agreed main claim to outweigh it.
+main_agreed(Q) :- agreed(Q, Point, _), main(Point).
+grave(Q, Point) :- disputed(Q, Point), not main_agreed(Q).
+grave(Q, Point) :- disputed(Q, Point), says(Q, _, Point, (yes; no)).
+panel(Q, All) :- disputed(Q, _), All = #count { M : answers(Q, M) }.
+carried(Q, Point) :-
+    grave(Q, Point), consensus_chosen(Q, M), panel(Q, All), not opposes(Q, M, M, Point),
+    #count { Other : shares(Q, M, Other, Point), not opposes(Q, M, Other, Point) } >= All / 2.
+
+finding(Q, conflict) :- grave(Q, Point), not carried(Q, Point).
+finding(Q, majority) :- carried(Q, _).
+finding(Q, details_disputed) :- disputed(Q, _).
+
+backed(Q) :- consensus_chosen(Q, M), shares(Q, M, _, _).
+finding(Q, nothing_agreed) :- asked(Q), not backed(Q).
+finding(Q, working_doubted) :- consensus_chosen(Q, M), consensus_doubt(Q, M, _).
+
+% Without an agreed main claim, more than half of all points must be agreed. One main claim alone is not confirmed.
+finding(Q, partly_agreed) :- consensus_divergence(Q, claims, Share), Share >= 0.5, not main_agreed(Q).
+finding(Q, partly_agreed) :- commits(Q, _), not main_agreed(Q).
+
+independent(Q) :- consensus_chosen(Q, M), shares(Q, M, Other, _), not consensus_twins(Q, M, Other).
+finding(Q, same_model) :- backed(Q), not independent(Q).
+finding(Q, agreed) :- backed(Q).
+
+consensus_integrity(Q, Level, Why) :-
+    asked(Q), First = #min { Rank : finding(Q, Found), level(Rank, _, Found) }, level(First, Level, Why).

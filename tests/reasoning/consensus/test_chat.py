@@ -1,0 +1,186 @@
+"""Turns of a consensus chat, with scripted models."""
+
+import itertools
+
+import pytest
+
+from engine import Completion, ExternalError, Graph, InputError
+from engine.reasoning.consensus import Chat
+from engine.reasoning.consensus.replaying import Replay
+from tests.consensus_scripts import judge, speaker
+
+RULINGS = {
+    ("Go ahead", "with yes"): "yes",
+    ("Better stay out", "with yes"): "no",
+    ("Reply: It was William", "own words"): "William Shakespeare",
+    ("Reply: Shakespeare did", "own words"): "Shakespeare",
+    ("One answer: shakespeare",): "same",
+    ("Text: Tea calms", "Statement: Tea makes"): "contradicts",
+    ("Reply: Tea", "topic"): "tea",
+    ("Reply: Tea calms", "tone"): "warm",
+    ("Reply: Tea makes", "tone"): "harsh",
+    ("Reply: Tea makes", "How much"): "full",
+    ('means "Oslo"',): "impossible",
+}
+
+
+class Room:
+    """One graph for all tests. Each gets a conversation of its own, and says what the two models reply."""
+
+    def __init__(self):
+        self.replies, self.names = {}, itertools.count()
+        self.models = {name: speaker(name, lambda prompt, name=name: self.reply(name, prompt)) for name in "ab"}
+        self.chat = Chat(models={**self.models, "judge": judge(RULINGS)}, window=2)
+
+    def reply(self, name, prompt):
+        return self.replies[name](prompt) if callable(self.replies[name]) else self.replies[name]
+
+    def say(self, text, a="Fine.", b=...):
+        self.replies = {"a": a, "b": a if b is ... else b}
+        return self.chat.say(text)
+
+
+@pytest.fixture(scope="module")
+def shared():
+    room = Room()
+    with room.chat:
+        yield room
+
+
+@pytest.fixture
+def room(shared):
+    shared.chat.conversation = f"talk {next(shared.names)}"
+    return shared
+
+
+def test_safe_against_not_safe_is_a_conflict(room):
+    reply = room.say("Describe the drug.", "The drug is safe for children.", "The drug isn't safe for children.")
+    assert (reply.integrity, reply.reason_code, reply.agreed) == ("low", "conflict", [])
+    assert [(each["subject"], each["values"]) for each in reply.disputed] == [("drug", {"a": "yes", "b": "no"})]
+    assert (reply.chosen, reply.chosen_by) == ("a", "name")
+
+
+def test_the_judge_finds_a_conflict_in_other_words(room):
+    reply = room.say("May I swim in the lake?", "Go ahead.", "Better stay out.")
+    assert (reply.integrity, reply.disputed[0]["values"], reply.judged) == ("low", {"a": "yes", "b": "no"}, True)
+
+
+def test_the_judge_finds_agreement_in_other_words(room):
+    reply = room.say("Who wrote Hamlet?", "It was William Shakespeare.", "Shakespeare did.")
+    assert (reply.integrity, [each["value"] for each in reply.agreed]) == ("high", ["shakespeare"])
+
+
+def test_divergence_and_the_reason_for_the_choice(room):
+    reply = room.say("Describe tea.", "Tea calms you.", "Tea makes you tense and jumpy.")
+    assert (reply.integrity, reply.chosen, reply.chosen_by) == ("low", "b", "coverage")
+    assert reply.divergence == {"claims": 1, "topic": 0, "tone": 1, "length": 0.5}
+
+
+def test_worked_answers_go_through_the_gates(room):
+    question = "Ann has 3 boxes of 4 pens. How many pens has she?"
+    reply = room.say(question, "3 * 4 = 13. Answer: 13", "4 * 3 = 12. Answer: 12")
+    assert (reply.integrity, reply.chosen, reply.chosen_by) == ("low", "b", "contradictions")
+    assert "wrong_arithmetic" in reply.answers[0]["doubts"]
+
+
+def test_one_survivor_is_unconfirmed_and_none_is_an_error_that_can_be_retried(room):
+    with pytest.raises(ExternalError, match="no model answered"):
+        room.say("Is ice cold?", None)
+    reply = room.say("Is ice cold?", None, "Yes.")
+    assert (reply.turn, reply.integrity, reply.unconfirmed, list(reply.failed)) == (1, "low", True, ["a"])
+
+
+def test_a_judge_that_agrees_with_everything_makes_no_agreement():
+    models = {"a": speaker("a", "Go ahead."), "b": speaker("b", "Better stay out."), "judge": speaker("j", "agrees")}
+    with Chat(models=models) as chat:
+        reply = chat.say("May I swim in the lake?")
+    assert (reply.integrity, reply.reason_code, reply.judged) == ("low", "nothing_agreed", False)
+
+
+def test_a_pronoun_is_resolved_to_the_newest_turn_of_its_own_conversation(room):
+    assert room.say("What is its population?").reason_code == "no_earlier_turn"
+    room.say("Tell me about Peru.")
+    room.say("Tell me about Japan.")
+    reply = room.say("What is its population?")
+    assert (reply.integrity, reply.reference) == ("high", {"word": "its", "readings": ["Japan"], "turn": 3})
+    assert room.models["b"].prompts[-1].endswith('(Here "its" refers to Japan.)')
+    assert "Peru" in room.models["b"].prompts[-1]
+    room.say("Thanks!")
+    room.say("/state")
+    assert room.say("Is it large?").reason_code == "no_referent"
+
+
+def test_the_user_is_asked_only_if_the_readings_have_different_answers(room):
+    room.say("Compare Python and Rust.")
+    assert room.say("Is it free?", "Yes.").integrity == "high"
+    compiled = lambda prompt: "Yes." if "refers to Rust" in prompt else "No."  # noqa: E731
+    reply = room.say("Is it compiled?", compiled)
+    assert (reply.integrity, reply.reason_code) == ("clarification_needed", "ambiguous_reference")
+    assert reply.answer == 'What do you mean by "it": Python or Rust?'
+    assert room.say("I meant Rust.", compiled).answer == "Yes."
+
+
+def test_the_judge_rules_a_reading_out(room):
+    room.say("Compare Oslo and Everest.")
+    assert room.say("Can I climb it?").reference["readings"] == ["Everest"]
+
+
+def test_commands_come_before_categories_and_the_default(room):
+    turns = [room.say(text) for text in ("Hello.", "Imagine a poem.", "/coherent", "Hello.", "/reset")]
+    assert [(each.moved_by, each.mode) for each in turns] == [
+        ("default", "analytical"),
+        ("category(invention)", "creative"),
+        ("command(coherent)", "coherent"),
+        ("default", "coherent"),
+        ("command(reset)", "analytical"),
+    ]
+    assert turns[2].calls == {"live": 0, "recorded": 0}
+    for text in ("/nonsense", " ", "a\0b"):
+        with pytest.raises(InputError):
+            room.say(text)
+
+
+class Tunable:
+    name, concurrency = "tunable", 1
+
+    def __init__(self):
+        self.settings, self.seen = {"temperature": 0.8, "max_tokens": 600}, []
+
+    def complete_with(self, question, temperature, max_tokens):
+        self.seen.append((temperature, max_tokens, question.prompt.split(".")[0]))
+        return Completion("It goes on and", cut_off=True)
+
+
+def test_the_mode_and_the_complexity_set_the_prompt_and_the_sampling():
+    model = Tunable()
+    with Chat(models={"only": model}) as chat:
+        assert chat.say("Is ice cold?").answer == "It goes on and [\u2026]"
+        chat.say("/creative")
+        chat.say("Describe ice.")
+        chat.say("Imagine " + "a very " * 10 + "cold place.")
+    assert model.seen == [
+        (0.2, 192, "Be precise, and give your reasons"),
+        (1.0, 512, "Be imaginative and warm"),
+        (1.0, 600, "Be imaginative and warm"),
+    ]
+
+
+def test_grades_break_a_tie_and_a_replay_gives_each_turn_as_it_was(tmp_path):
+    models = {"a": speaker("a", "Yes."), "b": speaker("b", "No."), "c": speaker("c", None)}
+    with Chat(tmp_path / "c.db", models=models) as chat:
+        first = chat.say("Is ice warm?")
+        assert chat.grade("correct")["reputation"] == 0.6667
+        assert chat.grade("incorrect")["reputation"] == 0.3333
+        with pytest.raises(InputError, match="c gave no answer"):
+            chat.grade("correct", "c")
+        second = chat.say("Is it hot?")
+    assert (first.chosen, second.chosen, second.chosen_by) == ("a", "b", "record")
+    with Graph(tmp_path / "c.db", read_only=True) as ledger:
+        replay = Replay(ledger, {}, "default")
+        for text, was in (("Is ice warm?", first), ("Is it hot?", second)):
+            again = replay.say(text)
+            assert again.calls["live"] == 0
+            assert again.to_dict() | {"calls": was.calls, "revision": was.revision} == was.to_dict()
+        with pytest.raises(ExternalError, match="no recorded answer"):
+            replay.say("Is fire hot?")
+        assert ledger.verify() == ledger.revision
