@@ -37,6 +37,7 @@ _MODULES = {
     "reason": ["reason"],
     "forge": ["forge"],
     "council": ["council"],
+    "chat": ["chat"],
     "learn": ["learn"],
     "demo": ["demo"],
     "init": ["init"],
