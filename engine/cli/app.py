@@ -43,6 +43,7 @@ _MODULES = {
     "init": ["init"],
     "repl": ["repl"],
     "serve": ["serve"],
+    "studio": ["studio"],
     "mcp": ["mcp"],
     "test": ["test"],
     "pack": ["pack"],

@@ -1,0 +1,177 @@
+"""Reading, checking and saving the sources of rules."""
+
+import threading
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bridges.operations.beliefs import Name, check_rules
+from bridges.operations.frame import Branch, Message, Result
+from bridges.operations.refusals import Remark
+from bridges.operations.results import Changed
+from bridges.operations.session import Session
+from bridges.studio.files import Files, StaleError, includes_in, version_of
+from bridges.studio.mirror import Mirror, Mirrors
+from engine.checking import check_files
+from engine.errors import Diagnostic, InputError, Source
+from engine.history.sections import CONSTANTS, texts
+from engine.language.facts import FactReader
+from engine.language.modules import Module
+from engine.reasoning.packs.loading import loaded_packs, sources_of
+from engine.values import sorted_atoms
+
+_PROBLEMS = 100
+
+Text = Annotated[str, Field(description="The whole text, as the editor has it.")]
+
+
+class Listed(Result):
+    name: str
+    kind: Literal["file", "text", "included", "including", "pack"]
+    """A `file` is saved to disk and to the ledger, and a `text` to the ledger alone. The others are only read."""
+
+
+class Sources(Result):
+    sources: list[Listed]
+
+
+class Opened(Listed):
+    text: str
+    version: str
+    """Give it back when saving."""
+    loaded: bool
+    """Whether the branch has these rules. A file may differ, after a rollback or an edit on disk."""
+
+
+class Problem(Remark):
+    severity: Literal["error", "warning"]
+    here: bool
+    """Whether its location is in the text that was checked."""
+
+
+class Checked(Result):
+    problems: list[Problem]
+
+
+class Saved(Result):
+    change: Changed
+    source: Opened
+
+
+def _without_includes(source: Source) -> Source:
+    """With blanks in their place, so that no file is read and every location stays."""
+    text = source.text
+    for include in includes_in(source):
+        blank = "".join(character if character == "\n" else " " for character in include.at.text)
+        text = text[: include.at.start] + blank + text[include.at.end :]
+    return Source(source.name, text)
+
+
+def _same_rules(source: Source, stored: Module | None) -> bool:
+    try:
+        module = Module.parse(source)
+    except InputError:
+        return False
+    stored = stored or Module(source)
+    return (module.statements, module.relations) == (stored.statements, stored.relations)
+
+
+def _whole_text(session: Session, mirror: Mirror, name: str) -> str:
+    """A ledger keeps a text's facts apart from its rules. Without them, saving it would retract them."""
+    module, facts = mirror.program.modules.get(name), set(mirror.told_by(name))
+    if module:
+        reader = FactReader(mirror.program.constants, session.limits)
+        facts -= {atom for fact in module.dependent for atom in reader.atoms(fact)}
+    parts = [module.source.text.rstrip() if module else "", "\n".join(f"{atom}." for atom in sorted_atoms(facts))]
+    return "\n\n".join(filter(None, parts)) + "\n" * any(parts)
+
+
+class Editing:
+    def __init__(self, mirrors: Mirrors, files: Files) -> None:
+        self._mirrors, self._files = mirrors, files
+        self._saving = threading.Lock()
+
+    def _listed(self, mirror: Mirror) -> dict[str, Listed]:
+        modules = mirror.program.modules
+        included = {name for module in modules.values() for name in module.includes}
+        packed = {name for pack in loaded_packs(modules) for name in sources_of(pack, modules)}
+        listed = {name: Listed(name=name, kind="file") for name in self._files.by_name}
+        for name, module in modules.items():
+            if name in packed:
+                listed.setdefault(name, Listed(name=name, kind="pack"))
+            elif name in included or module.includes:
+                listed.setdefault(name, Listed(name=name, kind="included" if name in included else "including"))
+            else:
+                listed.setdefault(name, Listed(name=name, kind="text"))
+        return listed
+
+    def studio_sources(self, session: Session, branch: Branch = None) -> Sources:
+        """List the files that the studio was started with, and the other sources of the branch's rules."""
+        with self._mirrors.of(session, branch) as mirror:
+            return Sources(sources=list(self._listed(mirror).values()))
+
+    def studio_source(self, session: Session, name: Name, branch: Branch = None) -> Opened:
+        """Give the text of a source. The name is a label, not a path; an unknown one is a new, empty text."""
+        file = self._files.by_name.get(name)
+        with self._mirrors.of(session, branch) as mirror:
+            kind = self._listed(mirror).get(name, Listed(name=name, kind="text")).kind
+            text = file.read() if file else _whole_text(session, mirror, name)
+            stored = mirror.program.modules.get(name)
+        loaded = not file or _same_rules(Source(name, text), stored)
+        return Opened(name=name, kind=kind, text=text, version=version_of(text), loaded=loaded)
+
+    def _admit(self, name: str, text: str) -> None:
+        if file := self._files.by_name.get(name):
+            file.admit(text, name)
+        else:
+            check_rules(text, name)
+
+    def studio_check(self, session: Session, name: Name, text: Text, branch: Branch = None) -> Checked:
+        """Find the mistakes that show without grounding, if this text took the place of the source of that name."""
+        with self._mirrors.of(session, branch) as mirror:
+            others = [module.source for other, module in mirror.program.modules.items() if other != name]
+            defined = Source("<beliefs>", "".join(f"#defined {signature}.\n" for signature in mirror.tables))
+            constants = texts(mirror.state, CONSTANTS)
+        found: list[Diagnostic]
+        try:
+            self._admit(name, text)
+            sources = [*map(_without_includes, (Source(name, text), *others)), defined]
+            found = check_files(sources, constants, session.limits, {})
+        except InputError as error:
+            found = error.diagnostics
+        problems = [
+            Problem(**dict(Remark.about(each)), severity=each.severity, here=here)
+            for each in found
+            if (here := bool(each.location and each.location.file == name)) or each.severity == "error"
+        ]
+        return Checked(problems=problems[:_PROBLEMS])
+
+    def studio_save(
+        self,
+        session: Session,
+        name: Name,
+        text: Text,
+        version: Annotated[str, Field(description="That of the text which was edited, from `studio_source`.")],
+        message: Message = "",
+        branch: Branch = None,
+    ) -> Saved:
+        """Load a text in place of its source, and write it to its file if the studio was started with that file.
+
+        If the rules are refused, or the source has changed since `version`, nothing is loaded or written.
+        """
+        text, message = text.removeprefix("\ufeff").replace("\r\n", "\n"), message or f"edit {name}"
+        with self._saving:
+            current = self.studio_source(session, name, branch)
+            if current.kind not in ("file", "text"):
+                raise InputError(f"{name} is only read here", hint="to edit a file, name it on the command line")
+            if current.version != version:
+                raise StaleError(f"{name} has changed since it was opened", hint="compare the two, and save again")
+            self._admit(name, text)
+            if file := self._files.by_name.get(name):
+                with file.replacing(text, version), session.writing(branch) as graph:
+                    change = Changed.of(graph.load(file.unsaved(text), message=message))
+                self._files.note_recordings()
+            else:
+                with session.writing(branch) as graph:
+                    change = Changed.of(graph.load_text(text, name, message=message))
+            return Saved(change=change, source=self.studio_source(session, name, branch))

@@ -1,0 +1,130 @@
+"""Beliefs as tables, searched and paged, and the changes that the page makes to them."""
+
+import itertools
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bridges.operations.beliefs import Facts
+from bridges.operations.frame import PAGE, Branch, Limit, Message, Offset, Result, page
+from bridges.operations.results import Changed
+from bridges.operations.session import Session
+from bridges.studio.mirror import Mirrors
+from engine.language import syntax as s
+from engine.language.dependencies import derived_atoms
+from engine.language.program import Program
+from engine.values import split_atom, write_value
+
+
+class Predicate(Result):
+    signature: str
+    count: int
+    columns: list[str]
+    """Their names, from a `#relation` or else from the variables in the heads of rules. An unknown one is empty."""
+
+
+class Overview(Result):
+    predicates: list[Predicate]
+    """Those that have beliefs or a `#relation`."""
+    models: dict[str, str]
+    """The name of each role's model."""
+    temporary: bool
+    """Whether the ledger ends with the server."""
+    ledger: str
+    revision: int
+
+
+class Belief(Result):
+    atom: str
+    arguments: list[str]
+    sources: list[str]
+    """Who told it. Empty if it is derived."""
+
+
+class Beliefs(Result):
+    beliefs: list[Belief]
+    total: int
+    revision: int
+
+
+class Bindings(Result):
+    columns: list[str]
+    rows: list[list[str]]
+    total: int
+
+
+def studio_query(
+    session: Session, pattern: str, branch: Branch = None, limit: Limit = 50, offset: Offset = 0
+) -> Bindings:
+    """As `query`, with each value as the text of its term, so that a name, a string and a long integer stay apart."""
+    with session.reading(branch) as graph:
+        found = graph.query(pattern)
+    rows = [[write_value(row[name]) for name in found.columns] for row in page(found, limit, offset)]
+    return Bindings(columns=found.columns, rows=rows, total=len(found))
+
+
+def studio_change(
+    session: Session, tell: Facts, retract: Facts, message: Message = "", branch: Branch = None, limit: Limit = PAGE
+) -> Changed:
+    """Retract and tell facts as one revision, as a repair needs."""
+    with session.writing(branch) as graph:
+        with graph.transaction(message) as change:
+            graph.retract(retract)
+            graph.tell(tell)
+        return Changed.of(change, limit)
+
+
+def _column_names(program: Program) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for head in (atom for rule in program.written for atom in derived_atoms(rule.head)):
+        known = names.setdefault(head.signature, [""] * len(head.args))
+        for place, term in enumerate(head.args):
+            if isinstance(term, s.Var) and not term.name.startswith(s.FRESH) and not known[place]:
+                known[place] = term.name
+    return names | {name: [column.name for column in each.columns] for name, each in program.relations.items()}
+
+
+class Tables:
+    def __init__(self, mirrors: Mirrors) -> None:
+        self._mirrors = mirrors
+
+    def studio_overview(self, session: Session, branch: Branch = None) -> Overview:
+        """List the predicates, with how many beliefs each has."""
+        with self._mirrors.of(session, branch) as mirror:
+            columns = _column_names(mirror.program)
+            predicates = [
+                Predicate(signature=name, count=len(mirror.tables.get(name, ())), columns=columns.get(name, []))
+                for name in sorted(mirror.tables.keys() | mirror.program.relations.keys())
+            ]
+            return Overview(
+                predicates=predicates,
+                models={role: model.name for role, model in session.models.items()},
+                temporary=session.temporary,
+                ledger=session.path.name,
+                revision=mirror.revision,
+            )
+
+    def studio_beliefs(
+        self,
+        session: Session,
+        predicate: Annotated[str | None, Field(description="A signature, such as `age/2`; by default, all.")] = None,
+        search: Annotated[str, Field(max_length=500, description="Words that the atom has, in any case.")] = "",
+        origin: Literal["any", "told", "derived"] = "any",
+        branch: Branch = None,
+        limit: Limit = 50,
+        offset: Offset = 0,
+    ) -> Beliefs:
+        """Give a page of the beliefs, in order."""
+        with self._mirrors.of(session, branch) as mirror:
+            names = [predicate] if predicate else sorted(mirror.tables)
+            atoms = list(itertools.chain.from_iterable(mirror.tables.get(name, ()) for name in names))
+            for word in dict.fromkeys(search.casefold().split()):
+                atoms = [atom for atom in atoms if word in atom.casefold()]
+            if origin != "any":
+                told = mirror.told()
+                atoms = [atom for atom in atoms if (atom in told) == (origin == "told")]
+            listed = [
+                Belief(atom=atom, arguments=split_atom(atom)[1], sources=mirror.sources_of(atom))
+                for atom in page(atoms, limit, offset)
+            ]
+            return Beliefs(beliefs=listed, total=len(atoms), revision=mirror.revision)

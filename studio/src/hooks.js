@@ -1,0 +1,78 @@
+import { call } from "./api.js";
+import { createContext, useContext, useEffect, useRef, useState } from "./libraries.js";
+
+/** What a view is given: `branch`, `revision`, `overview`, `change`, `params`, `theme`, `go` and `switchTo`. */
+export const Studio = createContext();
+export const useStudio = () => useContext(Studio);
+
+/**
+ * An operation's result, read again after each revision. With no `args`, nothing is asked.
+ * One request is under way at a time, so a burst of revisions or of keys costs two.
+ */
+export function useOperation(name, args, also) {
+  const { branch, revision } = useStudio();
+  const question = args ? JSON.stringify([name, { branch, ...args }]) : null;
+  const [result, setResult] = useState({});
+  const line = useRef({}).current;
+
+  useEffect(() => {
+    line.next = question;
+    if (line.busy) return;
+    line.busy = true;
+    (async () => {
+      while (line.next) {
+        const asked = line.next;
+        line.next = null;
+        const outcome = await call(...JSON.parse(asked)).then(
+          (data) => ({ data }),
+          (error) => ({ error }),
+        );
+        setResult({ ...outcome, asked });
+      }
+      line.busy = false;
+    })();
+  }, [question, revision, also]);
+
+  if (!question) return {};
+  const loading = result.asked !== question;
+  return { data: result.data, error: loading ? undefined : result.error, loading };
+}
+
+/** Something that the user starts. `run` takes a function, and keeps what it throws as `error`. */
+export function useAction() {
+  const [state, setState] = useState({});
+  async function run(work) {
+    setState({ busy: true });
+    try {
+      setState({ result: await work() });
+    } catch (error) {
+      setState({ error });
+    }
+  }
+  return { ...state, run, clear: () => setState({}) };
+}
+
+export function useDebounced(value, milliseconds) {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), milliseconds);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+/** An offset into a list, which returns to the start when `key` changes. */
+export function useOffset(key) {
+  const [page, setPage] = useState({ key, offset: 0 });
+  return [page.key === key ? page.offset : 0, (offset) => setPage({ key, offset })];
+}
+
+export function useListener(target, name, listener) {
+  const latest = useRef();
+  latest.current = listener;
+  useEffect(() => {
+    const handle = (event) => latest.current(event);
+    target.addEventListener(name, handle);
+    return () => target.removeEventListener(name, handle);
+  }, [target, name]);
+}

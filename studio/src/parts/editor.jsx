@@ -1,0 +1,96 @@
+import {
+  EditorState,
+  EditorView,
+  autocompletion,
+  bracketMatching,
+  closeBrackets,
+  defaultKeymap,
+  drawSelection,
+  highlightActiveLine,
+  highlightSelectionMatches,
+  history,
+  historyKeymap,
+  keymap,
+  lineNumbers,
+  lintGutter,
+  lintKeymap,
+  placeholder,
+  searchKeymap,
+  setDiagnostics,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+} from "../libraries.js";
+import { language } from "./language.js";
+
+const EXAMPLE = "% Rules and facts, for example:\nage(ann, 42).\nadult(P) :- age(P, A), A >= 18.";
+
+/** The engine counts code points, and the editor counts UTF-16 units. */
+function span(doc, { line, column = 1, length = 0 }) {
+  const { from } = doc.line(Math.max(1, Math.min(line, doc.lines)));
+  const points = [...doc.sliceString(from, from + 2 * (column + length))];
+  const offset = (count) => from + points.slice(0, count).join("").length;
+  return { from: offset(column - 1), to: offset(column - 1 + length) };
+}
+
+/** `problems` are about `text`. Each new `target`, a line and a column, moves the cursor there. */
+export function Editor({ text, readOnly, problems, target, predicates, onChange }) {
+  const [box, view, latest] = [useRef(), useRef(), useRef()];
+  latest.current = { onChange, predicates };
+
+  function complete(context) {
+    const word = context.matchBefore(/(?<![\w'#])[a-z]\w+/);
+    const options = latest.current.predicates.map(({ signature, columns }) => ({
+      label: signature.split("/")[0],
+      detail: columns.length ? `(${columns.map((name) => name || "_").join(", ")})` : `/${signature.split("/")[1]}`,
+    }));
+    return word && context.explicit ? { from: word.from, options } : null;
+  }
+
+  useLayoutEffect(() => {
+    view.current = new EditorView({
+      parent: box.current,
+      doc: text,
+      extensions: [
+        EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
+        EditorView.contentAttributes.of({ "aria-label": "Rules", "data-key": "/" }),
+        EditorView.updateListener.of(
+          (update) => update.docChanged && latest.current.onChange(update.state.doc.toString()),
+        ),
+        EditorState.readOnly.of(readOnly),
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        autocompletion({ override: [complete], icons: false }),
+        [lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches()],
+        [bracketMatching(), closeBrackets(), placeholder(EXAMPLE), language],
+      ],
+    });
+    return () => view.current.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    const { doc } = view.current.state;
+    if (doc.toString() !== text) view.current.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+  }, [text]);
+
+  useEffect(() => {
+    if (!problems) return;
+    const { state } = view.current;
+    const marks = problems
+      .filter((problem) => problem.here)
+      .map(({ location, severity, message, hint }) => ({
+        ...span(state.doc, location),
+        severity,
+        message: hint ? `${message}\n${hint}` : message,
+      }));
+    view.current.dispatch(setDiagnostics(state, marks));
+  }, [problems]);
+
+  useEffect(() => {
+    if (!target) return;
+    const anchor = span(view.current.state.doc, target).from;
+    view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    view.current.focus();
+  }, [target]);
+
+  return <div class="editor" ref={box} />;
+}

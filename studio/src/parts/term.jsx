@@ -1,0 +1,39 @@
+import { useStudio } from "../hooks.js";
+import { classes, printable, shorten } from "../text.js";
+import { Item } from "./common.jsx";
+import { tokenAt } from "./language.js";
+
+/** An atom, a term or a rule, coloured as in the editor. */
+export function Term({ text, most = 2000 }) {
+  const shown = printable(shorten(text, most));
+  const parts = [];
+  for (let position = 0; position < shown.length;) {
+    const [kind, token] = tokenAt(shown, position);
+    parts.push(kind ? <span class={`t-${kind}`}>{token}</span> : token);
+    position += token.length;
+  }
+  return <code class="term">{parts}</code>;
+}
+
+/** An atom that leads to its explanation. It belongs in `Items`. */
+export function Chip({ atom, tone }) {
+  const { go, params } = useStudio();
+  return (
+    <Item class={classes("chip", tone)} onClick={() => go("beliefs", { predicate: params.predicate, atom })}>
+      {printable(shorten(atom, 90))}
+    </Item>
+  );
+}
+
+export function RuleLink({ file, line }) {
+  const { go } = useStudio();
+  function open(event) {
+    event.stopPropagation();
+    go("rules", { source: file, line });
+  }
+  return (
+    <button type="button" class="link" onClick={open} title={`${file}, line ${line}`}>
+      {file.split("/").pop()}:{line}
+    </button>
+  );
+}
