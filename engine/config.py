@@ -54,7 +54,7 @@ class Config:
     def _model(self, role: str, entry: object) -> ModelChoice:
         if not IDENTIFIER.fullmatch(role):
             raise self.error(f"{role!r} cannot name a role", "write a lower-case name, such as default or judge")
-        options = dict(entry) if isinstance(entry, dict) else {"spec": entry}
+        options: dict[str, Any] = dict(entry) if isinstance(entry, dict) else {"spec": entry}
         spec = options.pop("spec", None)
         if not isinstance(spec, str):
             hint = f'write {role} = "SPEC", or {role} = {{ spec = "SPEC", max_tokens = 512 }}'

@@ -56,8 +56,9 @@ class Changed(Result):
     @classmethod
     def of(cls, change: Change, limit: int = PAGE, offset: int = 0) -> Changed:
         fields: dict[str, Any] = change_to_dict(change)
+        pages: dict[str, Any] = {name: page(fields[name], limit, offset) for name in _LISTS}
         return cls(
-            **fields | {name: page(fields[name], limit, offset) for name in _LISTS},
+            **fields | pages,
             totals={name: len(fields[name]) for name in _LISTS},
             warnings=[Remark.about(warning) for warning in page(change.warnings, PAGE)],
         )

@@ -82,7 +82,8 @@ class Shell:
         self._newest = 0
 
     def start(self) -> None:
-        if (origins := [*self._packs, *self._files]) or self._constants:
+        origins: list[Path | Source] = [*self._packs, *self._files]
+        if origins or self._constants:
             with output.progress("loading"):
                 change = self.graph.load(*origins, constants=self._constants, message="load", **self._options)
             output.print_warnings(change.warnings)
@@ -130,7 +131,7 @@ class Shell:
         if not (files := files or self._files):
             raise InputError("no file has been loaded", hint="name one: load rules.lp")
         message = f"load {' '.join(map(str, files))}"
-        origins = [*self._packs, *files]
+        origins: list[Path | Source] = [*self._packs, *files]
         self._change(lambda: self.graph.load(*origins, constants=self._constants, message=message, **self._options))
         self._files = list(dict.fromkeys([*self._files, *files]))
 

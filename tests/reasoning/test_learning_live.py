@@ -1,12 +1,9 @@
 """The solver, the extractor and the judge on a real model, and then replayed. The test model's answers are poor."""
 
-import os
-
-import pytest
-
 from bridges import open_model
 from engine import Graph
 from engine.reasoning.learning import Claim, Lattice, Methods
+from tests.real_model import real_model
 
 
 def learn(graph):
@@ -20,9 +17,7 @@ def learn(graph):
 
 
 def test_a_real_model_s_run_replays(tmp_path):
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    weights = real_model()
     with Graph(tmp_path / "live.db", model=open_model(weights, max_tokens=96)) as graph:
         live = learn(graph)
         assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.bool"}

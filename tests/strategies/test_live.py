@@ -6,6 +6,7 @@ import os
 import pytest
 
 from engine.cli import app
+from tests.real_model import real_model
 
 TASK = "Is the sky blue? Reply in one short sentence."
 SMALL = {
@@ -27,9 +28,7 @@ SMALL = {
 
 @pytest.mark.parametrize("strategy", SMALL)
 def test_a_live_run_replays_identically_at_no_call(strategy, tmp_path, monkeypatch, capsys):
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    weights = real_model()
     weights = os.path.realpath(weights)
     monkeypatch.chdir(tmp_path)
 

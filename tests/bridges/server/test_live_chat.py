@@ -7,6 +7,7 @@ import openai
 import pytest
 
 from engine import Graph
+from tests.real_model import real_model
 
 CAPITAL = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "What is the capital of France?"}]
 CITY = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
@@ -14,9 +15,7 @@ CITY = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "
 
 @pytest.fixture(scope="module")
 def served(serving):
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    weights = real_model()
     with serving("--llm", os.path.abspath(weights)) as served:  # noqa: PTH100
         yield served
 

@@ -1,7 +1,6 @@
 """Deliberations with models."""
 
 import dataclasses
-import os
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ from council_scripts import BENCH, SHIP, Bench
 
 from engine import ExternalError, Graph, InputError, LimitError, Limits
 from engine.reasoning.council import Council, Matter
+from tests.real_model import real_model
 
 
 def test_fourteen_seats_deliberate_and_replay_on_a_later_day_with_no_model(tmp_path):
@@ -86,9 +86,7 @@ def test_an_interrupted_sitting_resumes_without_repeating_a_call(tmp_path):
 
 
 def test_the_real_model_deliberates_through_a_kill_and_replays(tmp_path):
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    weights = real_model()
     db, bench = tmp_path / "a.db", ",".join(seat.name for seat in BENCH)
     command = [sys.executable, "-m", "engine", "council", "ask", SHIP.question, "--fact", SHIP.facts[0]]
     command += ["--option", "yes", "--option", "no", "--bench", bench, "--db", str(db)]
