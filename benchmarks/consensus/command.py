@@ -42,11 +42,13 @@ def consensus(
         list[Path] | None,
         typer.Option(metavar="PATH", help="One model's solutions, or a folder; by default `recorded` beside the data."),
     ] = None,
-    all_pairs: Annotated[bool, typer.Option("--all-pairs", help="Every pair; else each model is in one.")] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first problems.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Measure the accuracy at each integrity level, on recorded GSM8K solutions of pairs of models."""
+    """Measure the accuracy at each integrity level, on recorded GSM8K solutions of pairs of models.
+
+    Each file in the first half is paired with one in the second, so each solution is gated once.
+    """
 
     def run() -> None:
         paths = recorded or [data.parent / "recorded"]
@@ -56,9 +58,7 @@ def consensus(
         if len(names := list(files)) < 2:
             raise InputError("this needs the solutions of two models or more", hint="name them with --recorded")
         half = len(names) // 2
-        pairs = list(
-            itertools.combinations(names, 2) if all_pairs else zip(names, names[half : 2 * half], strict=False)
-        )
+        pairs = list(zip(names, names[half:], strict=False))[:half]
         items, key = read_gsm8k(data)
         items = [item for item in items if item.id in key.answers][:limit]
         solved = {name: with_recorded(items, [files[name]]) for name in dict.fromkeys(itertools.chain(*pairs))}

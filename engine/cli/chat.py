@@ -48,10 +48,12 @@ def chat(
     from engine.graph import Graph
     from engine.reasoning.consensus import Chat
     from engine.reasoning.consensus.replaying import Replay
-    from engine.reasoning.consensus.voices import read_settings
+    from engine.reasoning.consensus.voices import no_panel, panel_of, read_settings
 
     panel, usual = read_settings()
     models, window = run.models(), usual if window is None else window
+    if not (panel_of(models, panel) or run.replay or (message or "").startswith("/")):
+        raise no_panel()
     interactive = message is None and sys.stdin.isatty()
     with contextlib.ExitStack() as stack:
         limits = run.limits() if interactive else stack.enter_context(run.whole_run())

@@ -6,6 +6,7 @@
 %   consensus_claim(Q, M, Subject, Attribute, V)  V is a value, or the polarity yes or no. The main claim, which
 %                                                 answers the question, has the subject question and attribute answer
 %   consensus_doubt(Q, M, Why)                    a check refuses its working
+%   consensus_weakness(Q, M, Why)                 a sign, short of proof, that its working does not bear it out
 %   consensus_trait(Q, M, Trait, V)               topic, tone, coverage (none, part, full) or clarity (unclear, clear)
 %   consensus_record(Q, M, Reputation)            from 0 to 1; without one, 0.5
 %   consensus_twins(Q, M, Other)                  two names for one model

@@ -8,7 +8,10 @@ against(Q, M, (Other, Point), 1) :- opposes(Q, M, Other, Point), not main(Point)
 against(Q, M, Why, 1) :- consensus_doubt(Q, M, Why).
 consensus_merit(Q, M, contradictions, 0 - Sum) :- answers(Q, M), Sum = #sum { Weight, What : against(Q, M, What, Weight) }.
 
-consensus_merit(Q, M, support, Count) :- answers(Q, M), Count = #count { Other, Point : shares(Q, M, Other, Point) }.
+% Each claim that another model shares adds to the support, and each weakness of the working takes from it.
+backing(Q, M, (Other, Point), 1) :- shares(Q, M, Other, Point).
+backing(Q, M, Why, -1) :- consensus_weakness(Q, M, Why).
+consensus_merit(Q, M, support, Sum) :- answers(Q, M), Sum = #sum { Weight, What : backing(Q, M, What, Weight) }.
 
 % An answer that no judge has rated stands in the middle. One that gives a main claim covers more than one that does not.
 worth(coverage, none, 0; coverage, part, 2; coverage, full, 4; clarity, unclear, 0; clarity, clear, 2).

@@ -28,6 +28,8 @@ def test_piped_turns_are_kept_verified_and_replayed(tenet, server, monkeypatch):
     _, again = piped("--replay")
     assert (again["answers"], again["calls"]["live"], server.calls) == (live["answers"], 0, calls)
     assert tenet("verify", "--db", "c.db").status == 0
+    graded = tenet("chat", "/grade correct model2 2", "--db", "c.db", "--conversation", "ice", "--json").json
+    assert (graded["model"], graded["reputation"]) == ("model2", 0.6667)
 
     other = tenet("chat", "Is it cold?", "--db", "c.db", "--llm", server.spec)
     assert other.lines[0] == 'What do you mean by "it"?'

@@ -11,16 +11,21 @@ from engine.externals.replies import read_numeral
 from engine.reasoning.consensus import english as en
 from engine.reasoning.consensus.english import lowered, sentences_of, words_of
 from engine.reasoning.consensus.voices import CUT_OFF
-from engine.reasoning.consensus.worked import worked_facts
-from engine.reasoning.gates import Gates
+from engine.reasoning.consensus.worked import MAIN, worked_facts
 from engine.reasoning.steps import read_solution
+from engine.reasoning.voting import GatedVote
 from engine.values import Id, Value
 
 _POINTS, _STATEMENTS = 3, 40
 """How many sentences of an answer the judge examines the others on, and how many are read at all."""
 _VERDICT = re.compile(r"\A\W*(?:answer\W+)?(yes|no)\b\s*(?:[-,.:;!*\u2013\u2014]+|\Z)", re.IGNORECASE)
 _UN = re.compile(r"\Aun(?!der|i[^mn]|til|less)(?=\w{4})")
-_NAMING = re.compile(r"(The .+) (is|are|was|were) ((?:[A-Z]\w* ?)+)")
+_ROLE, _VERB, _NAME = (
+    r"(?P<role>[Tt]he (?:\w+ ){1,3}of .{1,80})",
+    "(?P<verb>is|are|was|were)",
+    r"(?P<name>[A-Z]\w*(?: [A-Z]\w*)*)",
+)
+_NAMINGS = re.compile(f"{_ROLE} {_VERB} {_NAME}"), re.compile(f"{_NAME} {_VERB} {_ROLE}")
 _YES, _NO = Id("yes"), Id("no")
 
 
@@ -40,6 +45,12 @@ def _key(words: list[str]) -> tuple[str, ...]:
     return (*verbs, *(word.removesuffix("s") for word in words if word not in en.AUXILIARIES))
 
 
+def _naming(text: str) -> re.Match[str] | None:
+    """As in "The capital of Peru is Lima", either way round."""
+    found = (pattern.fullmatch(" ".join(words_of(text))) for pattern in _NAMINGS)
+    return next((each for each in found if each and each["name"].casefold() not in en.FUNCTION_WORDS), None)
+
+
 def read_statement(sentence: str) -> Statement | None:
     text = _VERDICT.sub("", sentence).strip()
     said = lowered(text)
@@ -52,9 +63,9 @@ def read_statement(sentence: str) -> Statement | None:
     if not flips and len(numbers) == 1 and len(words) > 1:
         ((place, value),) = numbers.items()
         words[place] = "_"
-    elif not flips and (named := _NAMING.fullmatch(" ".join(words_of(text)))) and " of " in named[1]:
-        value = named[3].casefold()
-        words = [*(word for word in lowered(named[1]) if word not in en.ARTICLES), named[2], "_"]
+    elif not flips and (named := _naming(text)):
+        value = named["name"].casefold()
+        words = [*(word for word in lowered(named["role"]) if word not in en.ARTICLES), named["verb"], "_"]
     verb = next((place for place, word in enumerate(words) if word in en.AUXILIARIES), 0)
     subject = " ".join(words[:verb]) or Id("unknown")
     return Statement(_key(words), subject, " ".join(words[verb:]), value, sentence)
@@ -89,10 +100,11 @@ def _is_worked(question: str, form: str, texts: Mapping[str, str]) -> bool:
 
 
 def answer_facts(
-    case: Value, question: str, form: str, texts: Mapping[str, str], gates: Callable[[], Gates]
+    case: Value, question: str, form: str, texts: Mapping[str, str], gates: Callable[[], GatedVote]
 ) -> Iterator[Atom]:
     """The facts of the packs `consensus` and `consensus-claims` that the texts of the answers give."""
     worked = _is_worked(question, form, texts)
+    ballots = dict(zip(texts, gates().decide(question, texts.values()).ballots, strict=True)) if worked else {}
     read = {model: [] if worked else _statements(text) for model, text in texts.items()}
     spelling: dict[tuple[str, ...], Statement] = {}
     for each in (each for statements in read.values() for each in statements):
@@ -104,9 +116,8 @@ def answer_facts(
         if cut_off := text.endswith(CUT_OFF):
             yield Atom("consensus_cut_off", case, model)
         if worked and not cut_off:
-            verdict = gates().judge(question, text)
-            main, facts = verdict.stated, list(worked_facts(case, model, verdict))
-            yield from facts if main is None else [Atom("consensus_read", case, model, facts[0].args[-1]), *facts[1:]]
+            for fact in worked_facts(case, model, ballots[model]):
+                yield Atom("consensus_read", case, model, fact.args[-1]) if fact.args[2:4] == MAIN else fact
         elif (spelt := _main_claim(question, form, text, read[model])) is not None:
             yield Atom("consensus_read", case, model, spelt)
         for place, each in enumerate(read[model]):

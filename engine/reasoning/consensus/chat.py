@@ -10,16 +10,17 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from engine import Atom, ExternalError, Graph, InputError, Model
+from engine.errors import MovedError
 from engine.reasoning.consensus import grades, messages, turns
 from engine.reasoning.consensus.answers import answer_facts
 from engine.reasoning.consensus.english import sentences_of
 from engine.reasoning.consensus.results import Reply, asking_back, comparison, reason_for
 from engine.reasoning.consensus.turns import Exchange
-from engine.reasoning.consensus.voices import JUDGE, WINDOW, Voice, panel_of
-from engine.reasoning.gates import Gates
+from engine.reasoning.consensus.voices import JUDGE, WINDOW, Voice, no_panel, panel_of
 from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import forget, serve
 from engine.reasoning.revisions import on_newest
+from engine.reasoning.voting import GatedVote
 from engine.values import Id, Value, write_value
 
 _RELATIONS = "<the record of conversations, format 1>"
@@ -63,9 +64,6 @@ class Chat:
             raise InputError(f"a conversation needs a name of 1 to {_LONGEST_NAME} characters, and a window from 0")
         self.conversation = conversation
         members = panel_of(models, panel)
-        if not members and not options.get("replay"):
-            hint = "name two or more, as --llm SPEC --llm SPEC, or under [models] in tenet.toml"
-            raise ExternalError("no model is named to answer", hint=hint)
         first = {id(model): name for name, model in reversed(members.items())}
         named = {name: (model.name, first[id(model)]) for name, model in members.items()}
         self.setting = Setting(named, window, JUDGE in models)
@@ -77,7 +75,7 @@ class Chat:
             self.graph = stack.enter_context(Graph(path, model=roles, **options))
             prepare(self.graph)
             self._resources = stack.pop_all()
-        self._gates: Callable[[], Gates] = functools.cache(lambda: self._resources.enter_context(Gates()))
+        self._gates: Callable[[], GatedVote] = functools.cache(lambda: self._resources.enter_context(GatedVote()))
 
     def close(self) -> None:
         self._resources.close()
@@ -90,6 +88,12 @@ class Chat:
 
     def _rows(self, predicate: str, number: int, columns: str) -> list[tuple[Any, ...]]:
         return sorted(turns.rows(self.graph, self.conversation, predicate, number, columns))
+
+    def _only(self, predicate: str, number: int, columns: str) -> tuple[Any, ...]:
+        if not (found := self._rows(predicate, number, columns)):
+            hint = "send the message again, or use another conversation"
+            raise MovedError(f"another writer has taken a turn in {self.conversation}", hint=hint)
+        return found[0]
 
     def _fact(self, number: int, predicate: str, *args: object) -> Atom:
         return Atom(predicate, self.conversation, number, *args)
@@ -118,11 +122,14 @@ class Chat:
         if command and not self.graph.holds(Atom("chat_knows", command)):
             known = ", ".join(f"/{row['Name']}" for row in self.graph.query("chat_knows(Name)"))
             raise InputError(f"there is no command {text}", hint=f"the commands that move the state are {known}")
+        if not command and not self.setting.members:
+            raise no_panel()
         held = on_newest(self.graph, functools.partial(self._begin, text))
         number = len(held)
         ((mode,),), ((cause,),) = self._rows("chat_mode", number, "M"), self._rows("chat_moved_by", number, "C")
         state = {str(name): level for name, level in self._rows("chat_state", number, "D, L")}
         facts: list[Atom] = []
+        found: dict[str, Any]
         if command:
             levels = ", ".join(f"{name} {level}" for name, level in state.items())
             found = {"answer": f"The mode is {mode} ({levels}).", "integrity": "high", **reason_for("command")}
@@ -137,19 +144,18 @@ class Chat:
         facts += [self._fact(number, "chat_failed", row["Id"], row["Why"]) for row in failed]
         self.graph.tell(facts, source="chat", message=f"chat {self.conversation}, turn {number}: {found['integrity']}")
         live, recorded = (now - then for now, then in zip(self.graph.model_call_counts, before, strict=True))
-        about = {"conversation": self.conversation, "turn": number, "revision": self.graph.revision}
+        found |= {"conversation": self.conversation, "turn": number, "revision": self.graph.revision}
         calls = {"live": live, "recorded": recorded}
-        return Reply(**found, **about, mode=str(mode), state=state, moved_by=str(cause), calls=calls)
+        return Reply(**found, mode=str(mode), state=state, moved_by=str(cause), calls=calls)
 
     @property
     def _working(self) -> str:
         """The source of the facts that only the latest turn needs. Those of earlier turns are in the history."""
         return f"chat {write_value(self.conversation)}"
 
-    def _begin(self, text: str, _: int) -> list[Exchange]:
+    def _begin(self, text: str, revision: int) -> list[Exchange]:
         """The transition. Returns the turns, this one included."""
         graph = self.graph
-        revision = graph.revision
         held = turns.read_turns(graph, self.conversation)
         held += [] if held[-1:] == [Exchange(text)] else [Exchange(text)]
         facts = list(turns.said_facts(self.conversation, len(held), text, self._cues()))
@@ -192,7 +198,7 @@ class Chat:
     ) -> dict[str, Any]:
         graph, number = self.graph, len(held)
         word = self._pose(held, failures)
-        ((warmth, tokens),) = self._rows("chat_sampling", number, "W, T")
+        warmth, tokens = self._only("chat_sampling", number, "W, T")
         tokens = min(tokens, self.setting.max_tokens or tokens)
         for voice in self._voices:
             voice.tune(float(warmth), tokens)
@@ -202,7 +208,7 @@ class Chat:
         graph.tell(facts, source=self._working, message=f"chat {self.conversation}, turn {number}: answers")
         serve(graph, self._is_mine)
 
-        ((complexity,),) = self._rows("chat_complexity", number, "L")
+        (complexity,) = self._only("chat_complexity", number, "L")
         found: dict[str, Any] = {"complexity": str(complexity), "token_budget": tokens}
         readings = self._rows("chat_reading", number, "K, Thing, Turn")
         things = [thing for _, thing, _ in readings]

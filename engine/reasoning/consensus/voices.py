@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping, Sequence
 
-from engine import Completion, InputError, Model, Question
+from engine import Completion, ExternalError, InputError, Model, Question
 from engine.config import read_config
 
 JUDGE = "judge"
@@ -31,6 +31,11 @@ def panel_of(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[s
     if missing := [name for name in names or () if name not in models and models]:
         raise InputError(f"no model has the name {missing[0]}", hint=f"name it with --llm {missing[0]}=SPEC")
     return {name: models[name] for name in sorted(models) if (name in names if names else name != JUDGE)}
+
+
+def no_panel() -> ExternalError:
+    hint = "name two or more, as --llm SPEC --llm SPEC, or under [models] in tenet.toml"
+    return ExternalError("no model is named to answer", hint=hint)
 
 
 class Voice:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from engine import Atom
-from engine.reasoning.gates import Verdict
 from engine.reasoning.gates.verdict import spelt
+from engine.reasoning.voting import Ballot
 from engine.values import Id, Value
 
 MAIN = (Id("question"), Id("answer"))
 
 
-def worked_facts(case: Value, model: str, verdict: Verdict) -> Iterator[Atom]:
+def worked_facts(case: Value, model: str, ballot: Ballot) -> Iterator[Atom]:
     """The stated answer is the main claim, each equation is a detail, and each gate that refuses is a doubt."""
+    verdict = ballot.verdict
     if (stated := verdict.stated) is not None:
         yield Atom("consensus_claim", case, model, *MAIN, Id(stated) if isinstance(stated, str) else stated)
     for step in (each.written for each in verdict.steps):
@@ -24,3 +25,5 @@ def worked_facts(case: Value, model: str, verdict: Verdict) -> Iterator[Atom]:
             yield Atom("consensus_claim", case, model, f"{step.operation}({', '.join(operands)})", "is", step.claimed)
     for gate in verdict.refusals:
         yield Atom("consensus_doubt", case, model, Id(gate))
+    for sign in set(ballot.doubts) - verdict.refusals.keys():
+        yield Atom("consensus_weakness", case, model, Id(sign))
