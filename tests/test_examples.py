@@ -82,6 +82,5 @@ def test_a_shipped_pack_is_sound_and_its_tests_guard_its_deciding_rules(name, tm
 
 def test_the_shipped_packs_fit_in_one_graph(tmp_path, monkeypatch, capsys) -> None:
     monkeypatch.chdir(tmp_path)
-    # `stock` always has a graph to itself, and declares `in_row` and `over_row` otherwise than `gates` does.
-    status = app.run(["solve", "--json", *(f"--pack={pack.name}" for pack in shipped() if pack.name != "stock")])
+    status = app.run(["solve", "--json", *(f"--pack={pack.name}" for pack in shipped())])
     assert (status, capsys.readouterr().err) == (0, "")

@@ -187,7 +187,7 @@ def _given_facts(key: Id, case: Case) -> Iterator[Atom]:
         yield Atom("stated", key, Id(given.id), given.value, given.unit)
     for row, members in enumerate(case.rows.values()):
         for index in members:
-            yield Atom("in_row", key, Id(case.givens[index].id), row)
+            yield Atom("cell_of", key, Id(case.givens[index].id), row)
 
 
 def _year_facts(key: Id, proposal: Proposal, document: Document) -> Iterator[Atom]:
@@ -214,7 +214,7 @@ def _side(shape: Shape, term: Term) -> Atom:
 def _shape_facts(number: int, shape: Shape) -> Iterator[Atom]:
     yield Atom("slots", number, shape.slots)
     if shape.over_row:
-        yield Atom("over_row", number, shape.over_row)
+        yield Atom("folds_row", number, shape.over_row)
     for first, second in shape.interchangeable:
         yield Atom("interchangeable", number, first + 1, second + 1)
     for place, step in enumerate(shape.steps, 1):

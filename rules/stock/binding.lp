@@ -3,11 +3,11 @@
 % The host writes, once
 %   slots(Shape, Count)                  the certified shapes
 %   interchangeable(Shape, I, J)         the operands of two slots can change places, as in a + b
-%   over_row(Shape, Function)            the shape is the sum, average, max or min of a row
+%   folds_row(Shape, Function)           the shape is the sum, average, max or min of a row
 % and for each question
 %   asked(Question)
 %   stated(Question, Given, Value, Unit) each number of the document
-%   in_row(Question, Given, Row)         those that are cells of a table
+%   cell_of(Question, Given, Row)        those that are cells of a table
 % and reads
 %   binding(Shape, Ranks, Reading)       Ranks has, for each slot, its given's rank by relevance
 %
@@ -15,10 +15,10 @@
 
 #relation slots(shape: id, count: int) key(shape).
 #relation interchangeable(shape: id, first: int, second: int).
-#relation over_row(shape: id, function: enum(sum, average, max, min)) key(shape).
+#relation folds_row(shape: id, function: enum(sum, average, max, min)) key(shape).
 #relation asked(question: id) key().
 #relation stated(question: id, given: id, value: number, unit: text).
-#relation in_row(question: id, given: id, row: id).
+#relation cell_of(question: id, given: id, row: id).
 
 % A likelier shape gets a longer reach: the ranks of its operands may add up to more.
 proposed(Shape, Reach) :- asked(Q), &stock.shapes[Q](Shape, Reach).
@@ -52,10 +52,10 @@ needless(Shape, Ranks) :-
     within_reach(Shape, Ranks), interchangeable(Shape, I, J), fills(Ranks, I, A), fills(Ranks, J, B), A > B.
 
 % A row needs two cells, and its most relevant one stands for it.
-row_of(Q, Rank, Row) :- ranked(Q, Rank, Given), in_row(Q, Given, Row), in_row(Q, Other, Row), Other != Given.
+row_of(Q, Rank, Row) :- ranked(Q, Rank, Given), cell_of(Q, Given, Row), cell_of(Q, Other, Row), Other != Given.
 outranked(Q, Rank) :- row_of(Q, Rank, Row), row_of(Q, Better, Row), Better < Rank.
 heads_row(Rank) :- row_of(Q, Rank, _), not outranked(Q, Rank).
-needless(Shape, (Rank,)) :- within_reach(Shape, (Rank,)), over_row(Shape, _), not heads_row(Rank).
+needless(Shape, (Rank,)) :- within_reach(Shape, (Rank,)), folds_row(Shape, _), not heads_row(Rank).
 
 % A short document has fewer givens than there are ranks.
 absent(Rank) :- available(1), rank(Rank), not available(Rank).
@@ -66,7 +66,7 @@ fitting(Shape, Ranks) :- within_reach(Shape, Ranks), not needless(Shape, Ranks),
 binding(Shape, Ranks, written) :- fitting(Shape, Ranks).
 binding(Shape, Ranks, percent) :- fitting(Shape, Ranks), fills(Ranks, _, Rank), not unchanged(Rank, percent).
 binding(Shape, Ranks, unsigned) :-
-    fitting(Shape, Ranks), fills(Ranks, _, Rank), not unchanged(Rank, unsigned), not over_row(Shape, _).
+    fitting(Shape, Ranks), fills(Ranks, _, Rank), not unchanged(Rank, unsigned), not folds_row(Shape, _).
 
 % What differs from question to question is tested with `not`: that needs no join, so the instances above are kept.
 unchanged(Rank, percent) :- rank(Rank), not percentage(Rank).

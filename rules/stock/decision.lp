@@ -36,9 +36,9 @@ finalist(Q, F, Shape, Ranks, Reading, Chance) :-
 follows(Q, F, Shape) :- finalist(Q, F, Shape, _, _, _).
 
 takes(Q, F, Slot, Given, Reading) :-
-    finalist(Q, F, Shape, Ranks, Reading, _), not over_row(Shape, _), fills(Ranks, Slot, Rank), ranked(Q, Rank, Given).
+    finalist(Q, F, Shape, Ranks, Reading, _), not folds_row(Shape, _), fills(Ranks, Slot, Rank), ranked(Q, Rank, Given).
 takes(Q, F, 1, Given, Reading) :-
-    finalist(Q, F, Shape, (Rank,), Reading, _), over_row(Shape, _), row_of(Q, Rank, Row), in_row(Q, Given, Row).
+    finalist(Q, F, Shape, (Rank,), Reading, _), folds_row(Shape, _), row_of(Q, Rank, Row), cell_of(Q, Given, Row).
 
 reads(Q, F, Slot, Given, Reading, Value, Unit) :- takes(Q, F, Slot, Given, Reading), stated(Q, Given, Value, Unit).
 uses(Q, F, Slot, Given, Value) :- reads(Q, F, Slot, Given, written, Value, _).
@@ -62,7 +62,7 @@ yields(Q, F, Value) :- follows(Q, F, Shape), last_step(Shape, N), worth(Q, F, st
 yields(Q, F, yes) :- ready(Q, F, _, greater, X, Y), X > Y.
 yields(Q, F, no) :- ready(Q, F, _, greater, X, Y), X <= Y.
 
-on_row(Q, F, Function) :- follows(Q, F, Shape), over_row(Shape, Function).
+on_row(Q, F, Function) :- follows(Q, F, Shape), folds_row(Shape, Function).
 row_total(Q, F, Total, Cells) :-
     on_row(Q, F, _), Total = #sum { V, G : uses(Q, F, 1, G, V) }, Cells = #count { G : uses(Q, F, 1, G, _) }.
 yields(Q, F, Total) :- on_row(Q, F, sum), row_total(Q, F, Total, _).
