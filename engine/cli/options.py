@@ -18,7 +18,7 @@ from engine.cli import output
 from engine.cli.common import read_constants as read_constants
 from engine.cli.common import whole_run
 from engine.config import ModelChoice, read_config
-from engine.errors import InputError, LedgerError, Source
+from engine.errors import EngineError, InputError, LedgerError, Source
 from engine.limits import Limits
 
 if TYPE_CHECKING:
@@ -170,13 +170,21 @@ class Bounds:
             graph.on_progress(report)
             yield graph
 
-    def writing(
-        self, db: Path, branch: str, author: str | None = None, *, create: bool = False
-    ) -> contextlib.AbstractContextManager["Graph"]:
-        """A ledger's graph for one command that changes it."""
-        if not create and not db.exists():
+    @contextlib.contextmanager
+    def writing(self, db: Path, branch: str, author: str | None = None, *, create: bool = False) -> Iterator["Graph"]:
+        """A ledger's graph for one command that changes it. A command that is refused leaves no empty ledger."""
+        new = not _exists(db)
+        if new and not create:
             raise LedgerError(f"{db} does not exist", hint="check the name; `tell` and `solve` create a ledger")
-        return self._working(db, branch, author, read_only=False)
+        try:
+            with self._working(db, branch, author, read_only=False) as graph:
+                yield graph
+        except EngineError:
+            if new:
+                from engine.ledger.opening import discard_if_unused
+
+                discard_if_unused(db)
+            raise
 
     @contextlib.contextmanager
     def reading(

@@ -8,7 +8,7 @@ import stat
 from pathlib import Path
 
 from engine.errors import LedgerError
-from engine.ledger import branches, schema
+from engine.ledger import branches, chain, record, schema
 from engine.ledger.database import Database, not_a_ledger
 from engine.ledger.files import draft_of, has_log, publish
 from engine.ledger.revision import ROOT_HASH
@@ -102,3 +102,26 @@ def migrate(db: Database) -> None:
                 hint="the file is unchanged; check it with the version of Tenet that wrote it",
             ) from error
         db.run(f"PRAGMA user_version = {old + 1}")
+
+
+def discard_if_unused(path: Path) -> None:
+    """Delete a ledger that holds nothing, and that nobody has open. In any doubt it stays."""
+    with contextlib.suppress(LedgerError, OSError):
+        path = path.resolve()
+        with contextlib.closing(Database(path, str(path), wait=0, sync="full")) as db:
+            # Only the sole user of a file can leave WAL mode. Outside it, SQLite refuses to write to a deleted file,
+            # so a process that opens this one at the last moment gets an error, and loses nothing.
+            if not _is_unused(db) or db.value("PRAGMA journal_mode = DELETE") != "delete":
+                return
+            try:
+                db.run("BEGIN EXCLUSIVE")
+                if _is_unused(db):
+                    path.unlink()
+            finally:
+                db.roll_back()
+                if path.exists():
+                    db.run("PRAGMA journal_mode = WAL")
+
+
+def _is_unused(db: Database) -> bool:
+    return not chain.last_number(db) and not record.count(db) and db.value("SELECT count(*) FROM branches") == 1

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from engine import Graph
 from engine.externals.model import ScriptedModel
+from engine.ledger.opening import discard_if_unused
 from tests.cli.support import ASKING, FOREST, write
 
 FALLEN = ["- level(7,3)", "- valid(7)", "- valid(8)", "- valid(9)", "+ level(7,0)"]
@@ -160,3 +162,21 @@ def test_signing(db, tenet):
     assert db("verify", "--sign", "key").lines == ["% verified 1 revision", "% signed revision 1, the head of main"]
     db("tell", "level(7,0)")
     assert db("verify", "--key", "key.pub", "--json").json == {"revisions": 2, "head": 2, "signed": 1}
+
+
+def test_a_refused_first_tell_leaves_no_file(tenet):
+    assert tenet("tell", "a(X", "--db", "new.db").status == 2
+    assert list(Path().iterdir()) == []
+
+
+def test_a_refused_first_tell_keeps_the_calls_that_it_paid_for(tenet, server):
+    command = "tell", write("ask.lp", ASKING + ":- a(true)."), "--db", "new.db", "--llm", server.spec
+    assert (tenet(*command).status, tenet(*command).status, server.calls) == (1, 1, 1)
+
+
+def test_an_empty_ledger_that_is_open_is_not_discarded(tenet):
+    with Graph("open.db") as graph:
+        discard_if_unused(Path("open.db"))
+        graph.tell("a(1)")
+    discard_if_unused(Path("open.db"))
+    assert tenet("query", "--db", "open.db").lines == ["a(1)"]
