@@ -70,11 +70,14 @@ def run(
     needs a person. The limits apply to each item, but --timeout to the whole run.
     """
     from engine.reasoning.runs import Schedule, read_job, run_batch
+    from engine.tables.export import check_target
 
     if branch != "main" and not db:
         raise InputError("--branch needs a ledger", hint="name one with --db FILE")
     inputs = inputs or _only_data_file(files)
     protect(export, [*files, inputs, db, *(fold or ())])
+    if export:
+        check_target(export)
     warnings: list[Any] = []
     job, rows = read_job(
         [file for file in files if file != inputs],

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from engine.errors import Diagnostic
+from engine.externals.registry import Registry
 from engine.history.branch import Branch, Plan
 from engine.history.draft import Draft
 from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, fact_sections, texts
 from engine.history.workspace import Move
+from engine.language.facts import signatures
 from engine.language.modules import Module
 from engine.language.program import Program
 from engine.ledger import State, edits_between
@@ -26,6 +28,15 @@ class Snapshot(NamedTuple):
     @property
     def told(self) -> set[str]:
         return {atom for _, section in fact_sections(self.state) for atom in section}
+
+    def gaps(self, facts: Sequence[str]) -> list[Diagnostic]:
+        """Warnings of what the rules read and nothing gives, if `facts` are all that will be told."""
+        return _program(self.state).warnings(signatures([*self.told, *facts]), closed=True)
+
+
+def _program(state: State, registry: Registry | None = None) -> Program:
+    modules = {name: Module.restore(name, text) for name, text in sorted(texts(state, RULES).items())}
+    return Program(modules, texts(state, CONSTANTS), registry)
 
 
 def take(branch: Branch, plan: Plan) -> Snapshot:
@@ -47,5 +58,4 @@ def adopt(draft: Draft, snapshot: Snapshot, check: bool) -> None:
                 draft.put(name, key, value)
     draft.move.former = list(theirs.get(CHOICE, ()))
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
-        modules = {name: Module.restore(name, text) for name, text in sorted(texts(theirs, RULES).items())}
-        draft.move.program = Program(modules, texts(theirs, CONSTANTS), draft.caller.registry if check else None)
+        draft.move.program = _program(theirs, draft.caller.registry if check else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import datetime
 import functools
@@ -164,6 +165,14 @@ def _replace(path: Path, text: str) -> None:
         draft.replace(path)
 
 
+def check_target(path: Path) -> None:
+    """Refuse a name that no results can be exported to. Long work does this first."""
+    with contextlib.suppress(OSError):
+        if not path.suffix or path.suffix.lower().removeprefix(".") in _FORMATS or path.is_dir():
+            return
+    raise InputError(f"cannot export to {path}", hint="name a folder, or a .csv, .tsv, .json or .jsonl file")
+
+
 def _files(path: Path, groups: list[_Group], relations: Mapping[str, Relation]) -> dict[Path, str]:
     format = path.suffix.lower().removeprefix(".")
     if not format or path.is_dir():
@@ -172,8 +181,7 @@ def _files(path: Path, groups: list[_Group], relations: Mapping[str, Relation]) 
         if clashing := [group.signature for group in groups if names.count(group.name.lower()) > 1]:
             raise InputError(f"{listing(clashing)} would share a file name", hint="export to a .json file")
         return {path / f"{group.name}.csv": _table_text(group, "csv") for group in groups}
-    if format not in _FORMATS:
-        raise InputError(f"cannot export to {path}", hint="name a folder, or a .csv, .tsv, .json or .jsonl file")
+    check_target(path)
     if format == "json":
         return {path: _json_text(groups)}
     if len(groups) > 1:

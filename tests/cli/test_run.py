@@ -156,3 +156,17 @@ def test_forks(tenet):
     assert done.status == 1 and done.json["n"]["added"] == ["n(2)", "twice(4)"] and "error" in done.json["zero"]
     assert tenet("query", "twice(X), extra", "--db", "a.db").lines == ["X=2", "X=4"]
     assert "zero" not in tenet("branches", "--db", "a.db").out and tenet("verify", "--db", "a.db").status == 0
+
+
+def test_rules_that_miss_the_batch_get_a_warning(tenet):
+    write("map.lp", "late(N) :- ticket(N).")
+    write("export.csv", "n\n1\n")
+    assert "no fact or rule gives `ticket/1`" in tenet("run", "map.lp", "export.csv").err
+    assert tenet("run", "map.lp", "export.csv", "--relation", "ticket").err == ""
+
+
+def test_an_impossible_export_is_refused_before_the_work(tenet):
+    write("map.lp", "late(N) :- n(N).")
+    write("n.csv", "n\n1\n")
+    done = tenet("run", "map.lp", "n.csv", "--export", "out.xlsx")
+    assert (done.status, done.out) == (2, "") and "cannot export" in done.err

@@ -81,6 +81,8 @@ def read_job(
         if plans and not start.relations.keys() - graph.relations.keys():
             options = {"relation": "row", **options}
         rows = read_rows(Path(inputs), start.relations, TableOptions(**options), limits, warnings)
+        if plan is None and rows:
+            warnings += start.gaps([rows[0].fact])
         if plan is not None and rows:
             try:
                 plan_for(graph, plan, read_atom(rows[0].fact), rows[0].columns)
