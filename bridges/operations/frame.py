@@ -81,5 +81,5 @@ class Operation:
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
-            raise invalid(error.errors()) from None
+            raise invalid(error.errors(), self.arguments) from None
         return self.function(session, **dict(checked))

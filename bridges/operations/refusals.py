@@ -112,12 +112,21 @@ def _place(problem: Mapping[str, Any]) -> str:
     return ".".join(parts[:1] + [part for part in parts[1:] if not _UNION_MEMBER.fullmatch(part)])
 
 
-def invalid(problems: Sequence[Mapping[str, Any]]) -> ArgumentError:
-    """The error for what pydantic found wrong with a request."""
+def _how_to_call(model: type[BaseModel] | None, problems: Sequence[Mapping[str, Any]]) -> str:
+    """A client that has guessed a name gets the right ones, and need not look them up."""
+    misnamed = any(len(each["loc"]) == 1 and each["type"] in ("missing", "extra_forbidden") for each in problems)
+    if model is None or not misnamed:
+        return "see the schema of the request"
+    names = [name + " (required)" * field.is_required() for name, field in model.model_fields.items()]
+    return f"the arguments are: {', '.join(names) or 'none'}"
+
+
+def invalid(problems: Sequence[Mapping[str, Any]], model: type[BaseModel] | None = None) -> ArgumentError:
+    """The error for what pydantic found wrong with a request, whose arguments are the fields of `model`."""
     said: dict[str, list[str]] = {}
     for problem in problems[:_LISTED]:
         said.setdefault(_place(problem), []).append(problem["msg"].removeprefix("Value error, "))
     first, *others = (f"{place or 'the request'}: {'; or '.join(each)}" for place, each in said.items())
-    error = ArgumentError(first, hint="see the schema of the request", also=[Diagnostic(other) for other in others])
+    error = ArgumentError(first, hint=_how_to_call(model, problems), also=[Diagnostic(other) for other in others])
     error.param = next(iter(said)) or None
     return error

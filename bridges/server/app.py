@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from bridges.operations import Operation, Refusal, Session, operations
 from bridges.operations.refusals import invalid
@@ -23,6 +24,15 @@ from engine.errors import EngineError
 API_VERSION = "1"
 
 
+def _way_to_a_route(request: Request, error: HTTPException) -> str:
+    if allowed := (error.headers or {}).get("Allow"):
+        return f"send it as {allowed}"
+    path = request.scope["path"][:200].replace("-", "_")
+    paths = [route.path for route in request.app.routes if isinstance(route, Route)]
+    meant = [each for each in paths if each in (path, f"/api{path}", f"/v1{path}") and each != request.scope["path"]]
+    return f"did you mean {meant[0]}?" if meant else "/openapi.json describes the routes"
+
+
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, EngineError):
         return refuse(error)
@@ -31,7 +41,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
             return refuse(not_json())
         return refuse(invalid([{**problem, "loc": problem["loc"][1:]} for problem in error.errors()]))
     if isinstance(error, HTTPException):
-        refusal = Refusal(type="input", message=error.detail, hint="/openapi.json describes the routes")
+        refusal = Refusal(type="input", message=error.detail, hint=_way_to_a_route(request, error))
         return respond(error.status_code, refusal, error.headers)
     return respond(500, Refusal(type="internal", message="Tenet has a bug", hint="the server's log has the trace"))
 

@@ -59,7 +59,7 @@ async def _read_arguments(model: type[BaseModel], request: Request) -> BaseModel
             raise not_json()
         return model.model_validate_json(body.removeprefix(codecs.BOM_UTF8) or b"{}")
     except ValidationError as error:
-        raise invalid(error.errors()) from None
+        raise invalid(error.errors(), model) from None
 
 
 def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any) -> Callable[..., Awaitable[Response]]:

@@ -118,3 +118,14 @@ def test_schemathesis_finds_no_server_error(served, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json", *options.split()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0 and " passed" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_wrong_guess_is_answered_with_the_right_name(served):
+    def hint(response):
+        return response.json()["error"]["hint"]
+
+    assert hint(post(served, "tell", fact="a")).startswith("the arguments are: facts (required), source, ")
+    assert hint(served.http.get("/api/query?q=a")).startswith("the arguments are: pattern, ")
+    assert hint(served.http.get("/why-not")) == "did you mean /api/why_not?"
+    assert hint(served.http.post("/chat/completions")) == "did you mean /v1/chat/completions?"
+    assert hint(served.http.get("/api/tell")) == "send it as POST"
