@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, AsyncIterable
-from typing import Any
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
 from bridges.models.chat import Json, Piece
+
+if TYPE_CHECKING:
+    from openai import AsyncStream
 
 
 class _Function(BaseModel):
@@ -63,8 +66,15 @@ def whole(body: bytes) -> list[Piece]:
     return [Piece(message.plain()), _last(response.choices[0].finish_reason or "stop", response.usage)]
 
 
-async def streamed(chunks: AsyncIterable[Any]) -> AsyncGenerator[Piece]:
+async def streamed(chunks: AsyncStream[Any]) -> AsyncGenerator[Piece]:
     """Raises `ValueError` at a chunk that is none, and `EOFError` if the chunks end before the reply does."""
+    if chunks.response.headers.get("content-type", "").startswith("application/json"):
+        # A server that cannot stream sends the whole reply instead.
+        body = await chunks.response.aread()
+        if body.lstrip().startswith(b"{"):
+            for piece in whole(body):
+                yield piece
+            return
     finish, usage = None, None
     async for chunk in chunks:
         response = _Response.model_validate(chunk)

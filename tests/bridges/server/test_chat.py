@@ -286,3 +286,9 @@ def test_the_examples_of_the_manual(served, upstream, capsys, monkeypatch):
         exec(code, names)
         assert capsys.readouterr().out == printed
     assert len(examples) == 3
+
+
+def test_a_server_that_cannot_stream_still_serves_a_streaming_client(served, upstream):
+    upstream.script = [lambda handler: handler.send(200, {"choices": [{"message": {"content": "All at once"}}]})]
+    chunks = served.client.chat.completions.create(model="tenet", messages=said("Say it."), stream=True)
+    assert "".join(choice.delta.content or "" for chunk in chunks for choice in chunk.choices) == "All at once"
