@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running, Tools
-from engine.errors import InputError, LedgerError
+from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running, Tools, model_choices
+from engine.errors import ExternalError, InputError, LedgerError
 from engine.limits import Limits
 
 
@@ -56,7 +56,8 @@ def reason(
 
     It prints the answer, or UNDECIDED and why; the exit status is 0 in both cases, and 3 if the model is out of reach.
     With --db, the same command takes up the same run, and follows any corrections. The react strategy has a
-    calculator, and may read the files of --workspace.
+    calculator. Giving --workspace here allows it to read and search that folder, and to show the model what it finds;
+    --deny takes that back.
     """
     from engine.reasoning import strategies
     from engine.reasoning.tools.files import READ_ONLY
@@ -81,7 +82,13 @@ def reason(
         run.open(db, branch, limits=limits, author=author) as graph,
     ):
         graph.on_progress(report)
-        result = strategies.reason(graph, task, strategy, run=name, settings=given, tools=toolbox, retry=retry)
+        try:
+            result = strategies.reason(graph, task, strategy, run=name, settings=given, tools=toolbox, retry=retry)
+        except ExternalError as error:
+            if run.replay or error.request or model_choices(run.llm):
+                raise
+            # The engine's own message points into a pack's rules, where there is nothing to mend.
+            raise ExternalError("no model is named, and the strategy needs one", hint=error.hint) from None
     if as_json:
         output.print_json(result.to_dict())
     else:

@@ -59,3 +59,8 @@ def test_another_model_gets_a_run_of_its_own_and_one_out_of_reach_is_an_error(te
 def test_bad_input(tenet, options, words):
     result = tenet("reason", TASK, "--llm=m", *options)
     assert result.status == 2 and words in result.err
+
+
+def test_a_missing_model_is_not_blamed_on_a_rule(tenet):
+    done = tenet("reason", "6 * 7?")
+    assert done.status == 3 and "--llm SPEC" in done.err and "requests.lp" not in done.err
