@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from engine.cli import output
 from engine.cli.listening import Listening
-from engine.cli.options import Branch, OptionalDb, Running
+from engine.cli.options import Branch, OptionalDb, Packs, Running
+from engine.cli.sessions import open_session
 from engine.errors import InputError
 
 _PORT = 4748
@@ -16,6 +17,7 @@ _PORT = 4748
 def mcp(
     files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Rule files and data files to load.")] = None,
     *,
+    pack: Packs = None,
     db: OptionalDb = None,
     branch: Branch = "main",
     http: Annotated[bool, Option("--http", help=f"Serve streamable HTTP at /mcp, by default on port {_PORT}.")] = False,
@@ -33,16 +35,12 @@ def mcp(
 
     with needs_extra("mcp", "an MCP server"):
         from bridges import mcp_server, server
-        from bridges.operations import Session
 
     http = http or port is not None
     if not http and (listening.host != Listening.host or listening.allow_host or listening.allow_origin):
         raise InputError("--host, --allow-host and --allow-origin are for HTTP", hint="add --http")
     policy = listening.policy()
-    with Session(db, branch, run.models(), run.limits(), replay=run.replay) as session:
-        if files:
-            with session.writing() as graph:
-                output.print_warnings(graph.load(*files).warnings)
+    with open_session(db, branch, run, files, pack) as session:
         if not http:
             return mcp_server.serve_stdio(session, policy)
         app = mcp_server.create_app(session, policy)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 def _declare(graph: Graph, resolution: Resolution) -> None:
     externals.register(graph, resolution)
     externals.stand_in(graph, resolution)
+
+
+def declarer(names: Sequence[str]) -> Callable[[Graph], None]:
+    """A function that registers the packs' externals, for any number of graphs."""
+    return functools.partial(_declare, resolution=loading.resolve_beside((), names))
 
 
 def for_graph(graph: Graph, names: Sequence[str], db: Path | None, with_files: bool) -> list[Source]:

@@ -7,12 +7,14 @@ from typer import Argument
 
 from engine.cli import output
 from engine.cli.listening import Listening, Port
-from engine.cli.options import Branch, OptionalDb, Panel
+from engine.cli.options import Branch, OptionalDb, Packs, Panel
+from engine.cli.sessions import open_session
 
 
 def serve(
     files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Rule files and data files to load.")] = None,
     *,
+    pack: Packs = None,
     port: Port = 4747,
     db: OptionalDb = None,
     branch: Branch = "main",
@@ -25,10 +27,6 @@ def serve(
     """
     policy = listening.policy()
     from bridges import server
-    from bridges.operations import Session
 
-    with Session(db, branch, run.models(), run.limits(), replay=run.replay) as session:
-        if files:
-            with session.writing() as graph:
-                output.print_warnings(graph.load(*files).warnings)
+    with open_session(db, branch, run, files, pack) as session:
         server.run(server.create_app(session, policy), policy, port, lambda url: output.note(f"serving on {url}"))

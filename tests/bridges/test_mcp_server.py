@@ -235,3 +235,11 @@ def test_the_real_model_answers_over_stdio_and_replays_over_http(tmp_path):
     assert vote["calls"]["live"] >= 1 and review["calls"]["live"] >= 1 and texts and thought["attempts"][0]["reply"]
     assert (vote["answer"], review["answer"], texts) == (again[0]["answer"], again[1]["answer"], again[3])
     assert thought["fact"] == again[2]["fact"] and again[0]["calls"] == {"live": 0, "recorded": vote["calls"]["live"]}
+
+
+def test_a_pack_is_served_and_a_guessed_argument_is_put_right():
+    async def conversation(client, call):
+        assert any("planner" in source for source in (await call("state_recall"))["sources"])
+        assert "tell, retract" in (await call("what_if", refused=True, facts=["a"]))["hint"]
+
+    talk(stdio("--pack", "planner"), conversation)
