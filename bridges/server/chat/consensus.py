@@ -54,6 +54,6 @@ def consensus(session: Session) -> ServedModel:
             chat.recall(earlier)
             reply = chat.say(last.said, records=records)
         details = {name: value for name, value in reply.to_dict().items() if name != "calls"}
-        return Outcome(text=details.pop("answer"), revision=reply.revision, details=details)
+        return Outcome(text=details.pop("answer"), revision=reply.revision, details={**details, "branch": branch})
 
     return from_run("consensus", run)
