@@ -19,7 +19,7 @@ from bridges.studio.files import Files
 from bridges.studio.graphs import Graphs
 from bridges.studio.mirror import Mirrors
 from bridges.studio.tables import Tables, studio_change, studio_query
-from bridges.studio.timeline import studio_log
+from bridges.studio.timeline import studio_log, studio_revision
 
 _STATIC = Path(__file__).with_name("static")
 # Named here, since Windows takes the type of a suffix from its registry.
@@ -66,7 +66,8 @@ def create_studio(session: Session, policy: Policy | None = None, files: Sequenc
         Operation(studio_query, read_only=True, cacheable=True),
         Operation(studio_change, destructive=True, uses_model=True),
         Operation(studio_log, read_only=True, cacheable=True),
-        Operation(graphs.studio_neighbours, read_only=True, cacheable=True),
+        Operation(studio_revision, read_only=True, cacheable=True),
+        Operation(graphs.studio_neighbours, read_only=True),
         Operation(graphs.studio_dependencies, read_only=True, cacheable=True),
         Operation(editing.studio_sources, read_only=True),
         Operation(editing.studio_source, read_only=True),

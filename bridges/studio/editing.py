@@ -159,13 +159,13 @@ class Editing:
 
         If the rules are refused, or the source has changed since `version`, nothing is loaded or written.
         """
-        text, message = text.removeprefix("\ufeff").replace("\r\n", "\n"), message or f"edit {name}"
+        text, message = text.removeprefix("\ufeff").replace("\r\n", "\n"), message or f"edit {name.rpartition('/')[2]}"
         with self._saving:
             current = self.studio_source(session, name, branch)
             if current.kind not in ("file", "text"):
                 raise InputError(f"{name} is only read here", hint="to edit a file, name it on the command line")
             if current.version != version:
-                raise StaleError(f"{name} has changed since it was opened", hint="compare the two, and save again")
+                raise StaleError("the source has changed since it was opened", hint="compare the two, and save again")
             self._admit(name, text)
             if file := self._files.by_name.get(name):
                 with file.replacing(text, version), session.writing(branch) as graph:

@@ -1,5 +1,6 @@
 """The two graphs that the page draws: the atoms around one atom, and the predicates that rules connect."""
 
+import time
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -17,6 +18,8 @@ from engine.language.dependencies import derives, read_atoms
 _FAN = 8
 """The most neighbours that are drawn on each side of an atom."""
 _NODES = 60
+_SECONDS = 0.5
+"""After this, no further atom is followed to its dependants: one that feeds a large aggregate takes long."""
 _DRAWN = ("told", "derived", "chosen", "missing", "absent", "call")
 
 Use = Literal["positive", "negative", "aggregate"]
@@ -107,8 +110,11 @@ def _draw_premises(drawing: _Drawing, root: Explanation, depth: int) -> None:
 
 
 def _draw_dependants(drawing: _Drawing, graph: Graph, atom: str, depth: int) -> None:
-    queue = [(atom, 0, 1)]
+    queue, deadline = [(atom, 0, 1)], time.monotonic() + _SECONDS
     for text, premise, level in queue:
+        if level > 1 and time.monotonic() > deadline:
+            drawing.edges[premise, drawing.place(Node(text="not followed", kind="more"))[0]] = False
+            continue
         (heads,) = graph.dependants(text, depth=1).values()
         for head in map(str, heads[:_FAN]):
             position, new = drawing.place(Node(text=head, kind="derived", atom=head))

@@ -1,14 +1,19 @@
-"""The log in outline. `log` sorts the atoms of each revision, which takes seconds after a large load."""
+"""Revisions, without sorting all their atoms as `log` and `diff` do, which takes seconds after a large load."""
 
+import heapq
 import itertools
+from collections.abc import Collection
 from typing import Annotated
 
 from pydantic import Field
 
-from bridges.operations.frame import Branch, Offset, Result
+from bridges.operations.frame import PAGE, Branch, Limit, Offset, Result, page
+from bridges.operations.results import Changed
 from bridges.operations.session import Session
-from engine.history.sections import RULES, fact_sections
+from engine.history.branch import change_of
+from engine.history.sections import FACTS, RULES, fact_sections
 from engine.ledger import Revision
+from engine.values import sorted_atoms
 
 
 class Outline(Result):
@@ -29,19 +34,26 @@ class Outlines(Result):
     more: bool
 
 
-def _outline(revision: Revision) -> Outline:
+def _lists(revision: Revision) -> dict[str, Collection[str]]:
     sections = [facts for _, facts in fact_sections(revision.edits)]
-    told = {atom for facts in sections for atom, by in facts.items() if by is not None}
-    retracted = {atom for facts in sections for atom, by in facts.items() if by is None}
-    lists = {"told": told, "retracted": retracted, "added": revision.added, "removed": revision.removed}
+    return {
+        "told": {atom for facts in sections for atom, by in facts.items() if by is not None},
+        "retracted": {atom for facts in sections for atom, by in facts.items() if by is None},
+        "added": revision.added,
+        "removed": revision.removed,
+    }
+
+
+def _outline(revision: Revision) -> Outline:
+    lists = _lists(revision)
     return Outline(
         revision=revision.number,
         author=revision.author,
         time=revision.time,
         message=revision.message,
         sources=list(revision.edits.get(RULES, ())),
-        told=[min(told)] if told else [],
-        retracted=[min(retracted)] if retracted else [],
+        told=heapq.nsmallest(1, lists["told"]),
+        retracted=heapq.nsmallest(1, lists["retracted"]),
         totals={name: len(atoms) for name, atoms in lists.items()},
     )
 
@@ -53,3 +65,17 @@ def studio_log(
     with session.ledger() as ledger:
         found = list(itertools.islice(ledger.history(session.head(branch)), offset, offset + limit + 1))
     return Outlines(revisions=list(map(_outline, found[:limit])), more=len(found) > limit)
+
+
+def studio_revision(
+    session: Session, revision: Annotated[int, Field(ge=1, lt=2**63)], limit: Limit = PAGE, offset: Offset = 0
+) -> Changed:
+    """Show what one revision changed. Pages are cut in the order of the atoms' texts, and only then sorted."""
+    with session.ledger() as ledger:
+        whole = ledger.revision(revision)
+        edits = {name: section for name, section in whole.edits.items() if not name.startswith(FACTS)}
+        changed = Changed.of(change_of(whole._replace(edits=edits, added=[], removed=[]), ledger), limit, offset)
+    for name, atoms in _lists(whole).items():
+        setattr(changed, name, list(map(str, sorted_atoms(page(sorted(atoms), limit, offset)))))
+        changed.totals[name] = len(atoms)
+    return changed

@@ -40,6 +40,7 @@ const KEYS = [
 function readAddress() {
   const [name, query] = location.hash.slice(1).split("?");
   return {
+    hash: location.hash,
     view: Object.hasOwn(VIEWS, name) ? name : "beliefs",
     params: Object.fromEntries(new URLSearchParams(query)),
   };
@@ -109,7 +110,7 @@ function BranchChoice() {
 }
 
 function Shell({ first }) {
-  const [{ view, params }, setPlace] = useState(readAddress);
+  const [{ hash, view, params }, setPlace] = useState(readAddress);
   const [branch, switchTo] = useState(first);
   const [theme, toggleTheme] = useTheme();
   const [helping, setHelping] = useState(false);
@@ -121,7 +122,7 @@ function Shell({ first }) {
     location.hash = address(name, wanted);
     setPlace(readAddress());
   }
-  useListener(window, "hashchange", () => setPlace(readAddress()));
+  useListener(window, "hashchange", () => location.hash !== hash && setPlace(readAddress()));
   useEffect(() => void (document.title = `${VIEWS[view][0]} · Tenet studio`), [view]);
   useEffect(() => void sessionStorage.setItem("branch", branch), [branch]);
   useListener(window, "keydown", (event) => {

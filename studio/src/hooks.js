@@ -1,9 +1,24 @@
 import { call } from "./api.js";
-import { createContext, useContext, useEffect, useRef, useState } from "./libraries.js";
+import { createContext, useContext, useEffect, useMemo, useRef, useState } from "./libraries.js";
 
 /** What a view is given: `branch`, `revision`, `overview`, `change`, `params`, `theme`, `go` and `switchTo`. */
 export const Studio = createContext();
 export const useStudio = () => useContext(Studio);
+
+export const beliefsIn = (overview) => overview.predicates.reduce((sum, each) => sum + each.count, 0);
+
+/** Whether what costs as much as deriving all beliefs may start without being asked for. */
+export const isSmall = (overview) => beliefsIn(overview) <= 2000;
+
+// These borrow the server's graph. Two at once would make it open another, which is slow for a large ledger.
+const IN_TURN = ["why", "why_fell", "studio_neighbours"];
+let last = Promise.resolve();
+
+function read(name, args) {
+  if (!IN_TURN.includes(name)) return call(name, args);
+  const start = () => call(name, args);
+  return (last = last.then(start, start));
+}
 
 /**
  * An operation's result, read again after each revision. With no `args`, nothing is asked.
@@ -11,7 +26,10 @@ export const useStudio = () => useContext(Studio);
  */
 export function useOperation(name, args, also) {
   const { branch, revision } = useStudio();
-  const question = args ? JSON.stringify([name, { branch, ...args }]) : null;
+  const question = useMemo(
+    () => (args ? JSON.stringify([name, { branch, ...args }]) : null),
+    [name, branch, ...Object.entries(args || {}).flat()],
+  );
   const [result, setResult] = useState({});
   const line = useRef({}).current;
 
@@ -23,7 +41,7 @@ export function useOperation(name, args, also) {
       while (line.next) {
         const asked = line.next;
         line.next = null;
-        const outcome = await call(...JSON.parse(asked)).then(
+        const outcome = await read(...JSON.parse(asked)).then(
           (data) => ({ data }),
           (error) => ({ error }),
         );

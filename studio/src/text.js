@@ -4,6 +4,9 @@ export const percent = (share) => (share == null ? "–" : `${Math.round(share *
 export const words = (name) => name.replaceAll("_", " ");
 export const sentence = (text) => (/^[a-z]+[ ,]/.test(text) ? text[0].toUpperCase() + text.slice(1) : text);
 export const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** A source is named by its path from the ledger, which is a long way round if the ledger is temporary. */
+export const sourceName = (name) => (name.startsWith("../") ? name.split("/").pop() : name.replace(/^pack:/, ""));
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
 export function when(time) {

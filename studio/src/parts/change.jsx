@@ -1,4 +1,4 @@
-import { classes, count, number, printable } from "../text.js";
+import { classes, count, number, printable, sourceName } from "../text.js";
 import { Items, Remark } from "./common.jsx";
 import { Chip } from "./term.jsx";
 
@@ -12,7 +12,7 @@ export const Tally = ({ change: { totals } }) => (
 /** A few words for a revision that has no message. */
 export function headline({ message, rules = {}, sources = Object.keys(rules), told, retracted, totals }) {
   const facts = (verb, atoms, total) => total > 0 && `${verb} ${total === 1 ? atoms[0] : count(total, "fact")}`;
-  const files = sources.length > 0 && `load ${sources.join(", ")}`;
+  const files = sources.length > 0 && `load ${sources.map(sourceName).join(", ")}`;
   return printable(
     message ||
       files ||
@@ -72,7 +72,7 @@ export function Change({ change, brief, offset = 0 }) {
         Object.entries(rules).map(([name, diff]) => (
           <section key={name}>
             <h3>
-              Rules <span class="muted">{name}</span>
+              Rules <span class="muted">{sourceName(name)}</span>
             </h3>
             <Diff text={diff} />
           </section>

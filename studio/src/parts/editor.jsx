@@ -36,7 +36,14 @@ function span(doc, { line, column = 1, length = 0 }) {
 /** `problems` are about `text`. Each new `target`, a line and a column, moves the cursor there. */
 export function Editor({ text, readOnly, problems, target, predicates, onChange }) {
   const [box, view, latest] = [useRef(), useRef(), useRef()];
+  const held = useRef(text);
   latest.current = { onChange, predicates };
+
+  function report({ docChanged, state }) {
+    if (!docChanged) return;
+    held.current = state.doc.toString();
+    latest.current.onChange(held.current);
+  }
 
   function complete(context) {
     const word = context.matchBefore(/(?<![\w'#])[a-z]\w+/);
@@ -54,9 +61,7 @@ export function Editor({ text, readOnly, problems, target, predicates, onChange 
       extensions: [
         EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
         EditorView.contentAttributes.of({ "aria-label": "Rules", "data-key": "/" }),
-        EditorView.updateListener.of(
-          (update) => update.docChanged && latest.current.onChange(update.state.doc.toString()),
-        ),
+        EditorView.updateListener.of(report),
         EditorState.readOnly.of(readOnly),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
         autocompletion({ override: [complete], icons: false }),
@@ -69,7 +74,7 @@ export function Editor({ text, readOnly, problems, target, predicates, onChange 
 
   useLayoutEffect(() => {
     const { doc } = view.current.state;
-    if (doc.toString() !== text) view.current.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    if (held.current !== text) view.current.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
   }, [text]);
 
   useEffect(() => {

@@ -1,6 +1,6 @@
 // One atom: its proof or what it lacks, how it fell, how to make it hold, and its neighbours.
 import { call } from "../api.js";
-import { useAction, useOperation, useStudio } from "../hooks.js";
+import { isSmall, useAction, useOperation, useStudio } from "../hooks.js";
 import { useEffect, useState } from "../libraries.js";
 import { Badge, Choice, Empty, Form, Item, Items, Refused, Remark } from "./common.jsx";
 import { Legend, Network } from "./network.jsx";
@@ -11,8 +11,8 @@ const STEPS = 1000;
 
 function Neighbours({ atom, onPick }) {
   const [depth, setDepth] = useState("2");
-  const { data, error } = useOperation("studio_neighbours", { atom, depth: Number(depth) });
-  if (!data) return <Refused error={error} />;
+  const { data, error, loading } = useOperation("studio_neighbours", { atom, depth: Number(depth) });
+  if (!data) return error ? <Refused error={error} /> : <p class="muted pad">Finding the neighbours…</p>;
   const nodes = data.nodes.map(({ text, kind }, place) => ({ id: `${place}`, label: text, kind }));
   const edges = data.edges.map((edge) => ({
     from: `${edge.premise}`,
@@ -24,6 +24,8 @@ function Neighbours({ atom, onPick }) {
       <Network
         {...{ nodes, edges }}
         focus="0"
+        directions={["LR", "BT"]}
+        loading={loading}
 
         label={`The atoms around ${atom}`}
         onPick={(id) => data.nodes[id]?.atom && onPick(data.nodes[id].atom)}
@@ -79,8 +81,9 @@ function Repairs({ atom }) {
   const { branch, revision, overview } = useStudio();
   const [search, applying] = [useAction(), useAction()];
   const find = () => search.run(() => call("repairs", { atom, branch }));
-  // Trying a repair can call a model, which is for the user to start.
-  const free = Object.keys(overview.models).length === 0;
+  // Trying a repair can call a model, and takes long among many beliefs. Then it is for the user to start.
+
+  const free = Object.keys(overview.models).length === 0 && isSmall(overview);
   useEffect(() => void (free ? find() : search.clear()), [atom, branch, revision]);
   const apply = ({ tell, retract }) =>
     applying.run(() => call("studio_change", { tell, retract, branch, message: `repair for ${atom}` }));
@@ -100,23 +103,18 @@ function Repairs({ atom }) {
 }
 
 function Fall({ atom, onPick }) {
-  const { data, loading } = useOperation("why_fell", { atom, limit: STEPS });
-  return (
-    !loading &&
-    data?.steps[0].kind === "fell" && (
-      <section>
-        <h3>Why it fell</h3>
-        <Proof explained={data} label="Why it fell" onPick={onPick} />
-      </section>
-    )
-  );
+  const { data, error, loading } = useOperation("why_fell", { atom, limit: STEPS });
+  if (loading) return <p class="muted">Reading the history…</p>;
+  return data ? <Proof explained={data} label="Why it fell" onPick={onPick} /> : <Refused error={error} />;
 }
 
 export function Inspector({ atom, onPick, onChange }) {
-  const [tab, setTab] = useState("proof");
+  const { params, go } = useStudio();
   const { data, error } = useOperation("why", atom && { atom, limit: STEPS });
   const root = data?.steps[0];
   const absent = root?.kind === "missing";
+  const tabs = { ...(absent ? { proof: "Why not", fell: "Why it fell" } : { proof: "Proof" }), graph: "Graph" };
+  const tab = Object.hasOwn(tabs, params.show) ? params.show : "proof";
   return (
     <aside class="pane inspector" aria-label="Explanation">
       <Form class="toolbar" onSubmit={({ atom }) => onPick(atom.trim())}>
@@ -144,12 +142,7 @@ export function Inspector({ atom, onPick, onChange }) {
       {root && (
         <>
           <div class="toolbar plain">
-            <Choice
-              label="Show"
-              options={{ proof: absent ? "Why not" : "Proof", graph: "Graph" }}
-              value={tab}
-              onChange={setTab}
-            />
+            <Choice label="Show" options={tabs} value={tab} onChange={(show) => go("beliefs", { ...params, show })} />
             <span class="grow">
               <Badge tone={absent ? "bad" : "good"}>{absent ? "not believed" : "believed"}</Badge>
             </span>
@@ -167,9 +160,12 @@ export function Inspector({ atom, onPick, onChange }) {
             <Neighbours atom={root.atom} onPick={onPick} />
           ) : (
             <div class="scroll pad stack" key={root.atom}>
-              <Proof explained={data} label={absent ? "Why not" : "Proof"} onPick={onPick} />
-              {absent && <Repairs atom={root.atom} />}
-              {absent && <Fall atom={root.atom} onPick={onPick} />}
+              {absent && tab === "proof" && <Repairs atom={root.atom} />}
+              {tab === "fell" ? (
+                <Fall atom={root.atom} onPick={onPick} />
+              ) : (
+                <Proof explained={data} label={tabs.proof} onPick={onPick} />
+              )}
             </div>
           )}
         </>

@@ -1,6 +1,6 @@
 import { useStudio } from "../hooks.js";
 import { cytoscape, useEffect, useRef } from "../libraries.js";
-import { printable, shorten } from "../text.js";
+import { classes, printable, shorten } from "../text.js";
 
 const CHARACTER_WIDTH = 7.3;
 const MARGIN = 24;
@@ -50,7 +50,7 @@ function styles(element) {
     },
     "edge.negative": { "line-style": "dashed", "line-color": bad, "target-arrow-color": bad },
     "edge.aggregate": { "line-color": violet, "target-arrow-color": violet },
-    ".faded": { opacity: 0.25 },
+    ".faded": { opacity: 0.35 },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
@@ -60,8 +60,37 @@ function fit(graph) {
   if (graph.zoom() > LARGEST_FIT) graph.zoom(LARGEST_FIT).center();
 }
 
+/** Lays the graph out in the direction in which it can be drawn largest. */
+function arrange(graph, directions) {
+  function zoomIn(rankDir) {
+    graph
+      .layout({ name: "dagre", rankDir, nodeSep: 14, rankSep: 40, fit: false, useDagreEdgeControlPoints: true })
+      .run();
+    fit(graph);
+    return graph.zoom();
+  }
+  const zooms = directions.map(zoomIn);
+  const best = directions[zooms.indexOf(Math.max(...zooms))];
+  if (best !== directions.at(-1)) zoomIn(best);
+
+  // An edge that passes other nodes bends around them.
+  for (const edge of graph.edges().filter((each) => !each.isLoop())) {
+    const [weights, distances] = [edge.scratch("controlPointWeights"), edge.scratch("controlPointDistances")];
+    if (weights?.length > 1) {
+      edge.style({
+        "curve-style": "unbundled-bezier",
+        "control-point-weights": weights,
+        "control-point-distances": distances,
+      });
+    } else if (best === "LR" && edge.source().position("x") < edge.target().position("x")) {
+      edge.style({ "source-endpoint": "50% 0", "target-endpoint": "-50% 0" });
+    }
+  }
+  fit(graph);
+}
+
 /** Nodes are `{id, label, kind}`, and edges `{from, to, kind}`. With `fade`, what is not next to `focus` recedes. */
-export function Network({ nodes, edges, focus, fade, label, onPick }) {
+export function Network({ nodes, edges, focus, fade, loading, directions = ["LR"], label, onPick }) {
   const { theme } = useStudio();
   const [box, graph, pick] = [useRef(), useRef(), useRef()];
   pick.current = onPick;
@@ -92,20 +121,7 @@ export function Network({ nodes, edges, focus, fade, label, onPick }) {
       }),
       ...edges.map(({ from, to, kind }) => ({ data: { source: from, target: to }, classes: kind })),
     ]);
-    graph.current
-      .layout({ name: "dagre", rankDir: "LR", nodeSep: 14, rankSep: 40, fit: false, useDagreEdgeControlPoints: true })
-      .run();
-    // An edge that passes other nodes bends around them.
-    for (const edge of graph.current.edges()) {
-      const [weights, distances] = [edge.scratch("controlPointWeights"), edge.scratch("controlPointDistances")];
-      if (weights?.length > 1 && !edge.isLoop())
-        edge.style({
-          "curve-style": "unbundled-bezier",
-          "control-point-weights": weights,
-          "control-point-distances": distances,
-        });
-    }
-    fit(graph.current);
+    arrange(graph.current, directions);
   }, [shape]);
 
   useEffect(() => {
@@ -115,7 +131,7 @@ export function Network({ nodes, edges, focus, fade, label, onPick }) {
   }, [shape, focus]);
 
   return (
-    <div class="network">
+    <div class={classes("network", loading && "loading")}>
       <div class="canvas" ref={box} role="img" aria-label={label} />
       <button class="fit" onClick={() => fit(graph.current)}>
         Fit

@@ -1,5 +1,5 @@
 import { useState } from "../libraries.js";
-import { classes, number, printable, when } from "../text.js";
+import { classes, number, printable, sourceName, when } from "../text.js";
 import { Badge, Items } from "./common.jsx";
 import { RuleLink, Term } from "./term.jsx";
 
@@ -33,9 +33,10 @@ function firstOpen(steps) {
 }
 
 function note({ kind, note, details }) {
-  if (kind !== "told" || !details.sources) return note;
+  // The badge says the kind already.
+  if (kind !== "told" || !details.sources) return note.replace(/^fell\b/, "");
   const told = ({ source, revision, author, time }) =>
-    [source !== "told" && `in ${source}`, revision && `revision ${revision}, ${author}, ${when(time)}`]
+    [source !== "told" && `in ${sourceName(source)}`, revision && `revision ${revision}, ${author}, ${when(time)}`]
       .filter(Boolean)
       .join(", ");
   return details.sources.map(told).join("; ");
@@ -46,7 +47,7 @@ function Step({ steps, place, path, isOpen, toggle, onPick }) {
   if (!step) return <li class="muted">The proof goes on. Open the atom above to follow it.</li>;
   const open = step.children.length > 0 ? isOpen(path) : undefined;
   const pick = () => (step.atom && path !== "0" ? onPick(step.atom) : toggle(path));
-  const bindings = Object.entries(step.bindings).map(([name, value]) => `${name} = ${value}`);
+  const bindings = Object.entries(step.bindings).map(([name, value]) => `${name}\u00a0=\u00a0${value}`);
   function onKeyDown(event) {
     if (event.key === (open ? "ArrowLeft" : "ArrowRight")) toggle(path);
   }

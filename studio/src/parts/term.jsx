@@ -1,4 +1,4 @@
-import { useStudio } from "../hooks.js";
+import { isSmall, useStudio } from "../hooks.js";
 import { classes, printable, shorten } from "../text.js";
 import { Item } from "./common.jsx";
 import { tokenAt } from "./language.js";
@@ -17,9 +17,18 @@ export function Term({ text, most = 2000 }) {
 
 /** An atom that leads to its explanation. It belongs in `Items`. */
 export function Chip({ atom, tone }) {
-  const { go, params } = useStudio();
+  const { go, params, overview } = useStudio();
   return (
-    <Item class={classes("chip", tone)} onClick={() => go("beliefs", { predicate: params.predicate, atom })}>
+    <Item
+      class={classes("chip", tone)}
+      onClick={() =>
+        go("beliefs", {
+          predicate: params.predicate,
+          atom,
+          show: tone === "fell" && isSmall(overview) ? "fell" : undefined,
+        })
+      }
+    >
       {printable(shorten(atom, 90))}
     </Item>
   );

@@ -1,5 +1,5 @@
 import { call } from "../api.js";
-import { useAction, useDebounced, useOffset, useOperation, useStudio } from "../hooks.js";
+import { beliefsIn, useAction, useDebounced, useOffset, useOperation, useStudio } from "../hooks.js";
 import { useEffect, useState } from "../libraries.js";
 import { Change, Tally, headline } from "../parts/change.jsx";
 import { Badge, Choice, Empty, Form, Item, Items, Pager, Refused, Search } from "../parts/common.jsx";
@@ -10,7 +10,8 @@ import { classes, number, printable } from "../text.js";
 const PAGE = 50;
 
 function Predicates({ chosen, onChoose }) {
-  const { predicates } = useStudio().overview;
+  const { overview } = useStudio();
+  const { predicates } = overview;
   const entry = (signature, label, count) => (
     <Item
       key={signature}
@@ -25,11 +26,7 @@ function Predicates({ chosen, onChoose }) {
   );
   return (
     <Items as="nav" class="pane side scroll" aria-label="Predicates">
-      {entry(
-        undefined,
-        "All beliefs",
-        predicates.reduce((sum, each) => sum + each.count, 0),
-      )}
+      {entry(undefined, "All beliefs", beliefsIn(overview))}
       {predicates.length > 0 && <h3>Predicates</h3>}
       {predicates.map(({ signature, count }) => entry(signature, <code>{signature}</code>, count))}
     </Items>
@@ -217,7 +214,7 @@ export function Beliefs() {
   const settled = useDebounced(search, 120);
   const attempt = useAction();
   const querying = origin === "query";
-  const pick = (atom) => go("beliefs", { ...params, atom });
+  const pick = (atom) => go("beliefs", { ...params, atom, show: params.show === "graph" ? "graph" : undefined });
   useEffect(attempt.clear, [branch]);
 
   function change({ tell = [], retract = [] }, preview, done) {

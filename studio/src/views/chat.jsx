@@ -131,7 +131,7 @@ export function Chat() {
       <div class="scroll">
         <div class="talk" role="log" aria-label="Conversation">
           {turns.length === 0 && (
-            <Empty title="Ask, and see how far the answer can be trusted">
+            <Empty title="See whether the models agree">
               <p>
                 <code>{CONSENSUS}</code> compares several answers, and gives each reply a level of integrity: high,
                 medium, low, or clarification needed.

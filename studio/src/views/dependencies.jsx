@@ -3,7 +3,7 @@ import { useMemo, useState } from "../libraries.js";
 import { Badge, Empty, Item, Items, Refused, Search } from "../parts/common.jsx";
 import { Legend, Network } from "../parts/network.jsx";
 import { RuleLink, Term } from "../parts/term.jsx";
-import { count, number } from "../text.js";
+import { count, number, sourceName } from "../text.js";
 
 const MOST_DRAWN = 80;
 const MOST_LISTED = 300;
@@ -145,7 +145,9 @@ export function Dependencies() {
         <div class="toolbar">
           <select aria-label="Source" value={source} onChange={(event) => setSource(event.target.value)}>
             {[...Object.keys(groups), ...sources].map((name) => (
-              <option key={name}>{name}</option>
+              <option key={name} value={name}>
+                {sourceName(name)}
+              </option>
             ))}
           </select>
           <span class="muted clip">

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "../libraries.js";
 import { Change, Tally } from "../parts/change.jsx";
 import { Badge, Dialog, Form, Item, Items, Message, Refused } from "../parts/common.jsx";
 import { Editor } from "../parts/editor.jsx";
-import { count } from "../text.js";
+import { count, sourceName } from "../text.js";
 
 const GROUPS = { Files: ["file"], "In the ledger": ["text", "including"], Included: ["included"], Packs: ["pack"] };
 const FATES = {
@@ -26,7 +26,7 @@ function Sources({ sources, chosen, drafts, onChoose }) {
             <h3>{title}</h3>,
             members.map(({ name }) => (
               <Item key={name} class="entry" title={name} current={name === chosen} onClick={() => onChoose(name)}>
-                <span class="clip">{name.replace(/^pack:|^(\.\.\/)+/, "")}</span>
+                <span class="clip">{sourceName(name)}</span>
                 {drafts[name] && <span class="dot" role="img" aria-label="unsaved" />}
               </Item>
             )),
@@ -58,7 +58,7 @@ function Problems({ problems, onPick }) {
         <Item class={`problem ${severity}`} onClick={() => here && onPick({ ...location })}>
           <span class="muted small">
             {severity}
-            {location && `, ${here ? "line " : `${location.file}:`}${location.line}`}
+            {location && `, ${here ? "line " : `${sourceName(location.file)}:`}${location.line}`}
           </span>
           <span>
             <Message text={message} />
@@ -132,7 +132,9 @@ function Source({ name, draft, setDraft }) {
     <>
       <section class="pane" aria-label="Editor">
         <div class="toolbar">
-          <strong class="clip">{name}</strong>
+          <strong class="clip" title={name}>
+            {sourceName(name)}
+          </strong>
           <span class="muted small clip grow" title={FATES[source.kind]}>
             {FATES[source.kind]}
           </span>
@@ -177,7 +179,7 @@ function Source({ name, draft, setDraft }) {
           onChange={edit}
         />
         {comparing && (
-          <Dialog title={`${name}, as it is now`} onClose={() => setComparing(false)}>
+          <Dialog title={`${sourceName(name)}, as it is now`} onClose={() => setComparing(false)}>
             <pre class="text" tabIndex={0}>
               {source.text}
             </pre>
@@ -192,7 +194,7 @@ function Source({ name, draft, setDraft }) {
           </section>
         )}
         <section aria-label="What changed" aria-live="polite" class="stack tight">
-          {saving.error && saving.error.code !== "stale" && (
+          {saving.error && (
             <>
               <h3>Not saved</h3>
               <Refused error={saving.error} />
@@ -223,6 +225,13 @@ function Source({ name, draft, setDraft }) {
   );
 }
 
+/** A proof names a file as the command line did, and the ledger names it by the path from its own folder. */
+function linked(sources, file = "") {
+  const tail = (path) => `/${path.replaceAll("\\", "/").replace(/^(\.{0,2}\/)+/, "")}`;
+  const alike = ({ name }) => tail(name).endsWith(tail(file)) || tail(file).endsWith(tail(name));
+  return (sources.find(({ name }) => name === file) ?? sources.find(alike))?.name;
+}
+
 export function Rules() {
   const { params, go, branch } = useStudio();
   const { data, error } = useOperation("studio_sources", {});
@@ -230,7 +239,11 @@ export function Rules() {
   useListener(window, "beforeunload", (event) => Object.values(drafts).some(Boolean) && event.preventDefault());
   if (!data) return <Refused error={error} />;
 
-  const chosen = params.source ?? data.sources.find((source) => source.kind !== "pack")?.name ?? "rules";
+  const chosen =
+    (params.line && linked(data.sources, params.source)) ??
+    params.source ??
+    data.sources.find((source) => source.kind !== "pack")?.name ??
+    "rules";
   const unsaved = [...new Set([chosen, ...Object.keys(drafts).filter((name) => drafts[name])])];
   const fresh = unsaved.filter((name) => !data.sources.some((source) => source.name === name));
   const sources = [...data.sources, ...fresh.map((name) => ({ name, kind: "text" }))];

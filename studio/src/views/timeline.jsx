@@ -122,8 +122,11 @@ function Revision({ entry, onFork, onRollback }) {
   const [against, setAgainst] = useState("parent");
   const [offset, setOffset] = useOffset(`${entry.revision} ${against}`);
   const past = entry.revision !== head;
-  const range = against === "head" && past ? { old: entry.revision, new: head } : { new: entry.revision };
-  const { data, error, loading } = useOperation("diff", { ...range, limit: ATOMS, offset });
+  const [operation, range] =
+    against === "head" && past
+      ? ["diff", { old: entry.revision, new: head }]
+      : ["studio_revision", { revision: entry.revision, branch: undefined }];
+  const { data, error, loading } = useOperation(operation, { ...range, limit: ATOMS, offset });
   return (
     <section class="pane" aria-label="Revision">
       <div class="toolbar">

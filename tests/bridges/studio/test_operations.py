@@ -134,6 +134,17 @@ def test_beliefs_are_searched_filtered_and_paged(studio):
     assert studio.call("studio_query", pattern="note(T)")["rows"] == [['"Ann, again"']]
 
 
+def test_a_revision_in_pages_is_what_diff_gives(studio):
+    studio.call("tell", facts="age(ann, 5). age(1..3, 20)")
+    whole, first, second = (
+        studio.call("studio_revision", revision=2, limit=n, offset=o) for n, o in [(50, 0), (4, 0), (4, 4)]
+    )
+    diff, (outline, _) = studio.call("diff", new=2), studio.call("studio_log")["revisions"]
+    assert all(whole[name] == diff[name] for name in ("told", "retracted", "added", "removed", "totals"))
+    assert sorted(first["added"] + second["added"]) == sorted(diff["added"])
+    assert outline["totals"] == {"told": 4, "retracted": 0, "added": 7, "removed": 0}
+
+
 def test_a_neighbourhood_is_bounded(studio):
     studio.call("tell", facts="age(1..50, 20)")
     drawn = studio.call("studio_neighbours", atom="limit(18)", depth=1)

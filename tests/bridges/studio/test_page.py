@@ -8,14 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
-from council_scripts import decide
+from council_scripts import Bench
 from playwright.sync_api import expect, sync_playwright
 
 from bridges.operations import Session
 from bridges.server import Policy
 from bridges.studio import create_studio
 from engine import Atom, Graph, ScriptedModel
-from engine.reasoning.council import Council
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="these tests drive Chromium, and there is no `chromium` on PATH")
@@ -129,7 +128,7 @@ def test_saving_keeps_an_edit_that_was_made_on_disk_meanwhile(studio):
     append_rule(s.page, "mine.")
     s.file.write_text(f"{RULES}theirs.")
     button(s.page, "Save").click()
-    expect(s.page.get_by_role("alert")).to_contain_text("changed on disk")
+    expect(region(s.page, "Editor").get_by_role("alert")).to_contain_text("changed on disk")
     assert s.file.read_text() == f"{RULES}theirs."
     button(s.page, "Take theirs").click()
     expect(s.page.get_by_role("textbox", name="Rules")).to_contain_text("theirs.")
@@ -148,6 +147,8 @@ def test_a_proof_leads_to_a_fact_whose_retraction_takes_the_consequences_away(st
     assert not s.graph.holds("adult(ann)")
     button(s.page, "adult(ann)").click()
     expect(s.page.get_by_role("tree", name="Why it fell")).to_contain_text("adult(ann)")
+    button(s.page, "people.lp:4").click()
+    expect(s.page.locator(".cm-activeLine")).to_have_text("adult(P) :- age(P, A), A >= 18.")
 
 
 def test_an_absent_atom_is_explained_and_repaired_by_keyboard(studio):
@@ -234,10 +235,12 @@ def test_markup_in_a_fact_or_a_models_reply_is_shown_as_text(studio):
 
 
 def test_a_forecast_is_graded_and_its_verdict_falls(studio):
-    s = studio("council")
+    s = studio("council", models={"default": Bench()})
     expect(s.page.get_by_text("The council has not sat yet")).to_be_visible()
-    with Council(s.graph) as council:
-        decide(council, "Do we ship on Friday?")
+    button(s.page, "Ask the council").click()
+    s.page.get_by_label("Facts that seats may cite").fill("All tests pass.")
+    enter(s.page, "Question", "Do we ship on Friday?")
+    expect(s.page.get_by_role("dialog")).to_have_count(0, timeout=120_000)
     expect(region(s.page, "Dissent")).to_contain_text("skeptic")
 
     button(s.page, "Judgments to grade").click()
