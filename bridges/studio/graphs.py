@@ -87,7 +87,7 @@ def _premises(step: Explanation) -> Iterator[Explanation]:
 
 
 def _node(step: Explanation) -> Node:
-    atom = step.atom and str(step.atom)
+    atom = str(step.atom) if step.atom else None
     if step.kind == "absent":
         return Node(text=step.text.removeprefix("not "), kind="missing", atom=atom)
     if step.kind == "call":
