@@ -26,7 +26,7 @@ from bridges import open_model
 from engine import InputError
 from engine.cli import output
 from engine.cli.common import status_of
-from engine.cli.options import ClusterAddress, Spreading, Workers
+from engine.cli.spreading import ClusterAddress, Spreading, Workers
 from engine.config import ModelChoice
 
 

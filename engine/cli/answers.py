@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 from engine.calls import Call
 from engine.cli import output
-from engine.cli.options import Acting, At, Author, Bounds, Branch, Db, Json, Message
+from engine.cli.acting import Acting
+from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message
 from engine.errors import InputError
 
 if TYPE_CHECKING:

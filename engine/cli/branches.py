@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Acting, At, Author, Bounds, Branch, Db, Json, Message
+from engine.cli.acting import Acting
+from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message
 
 
 def branches(*, db: Db, as_json: Json = False) -> None:

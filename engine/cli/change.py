@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
+from engine.cli.acting import Acting
 from engine.cli.options import (
-    Acting,
     At,
     Author,
     Branch,

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from engine.cli import output
+from engine.cli.acting import Acting
 from engine.cli.options import (
-    Acting,
     At,
     Bounds,
     Branch,

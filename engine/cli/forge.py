@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Json, Spreading, protect
+from engine.cli.options import Json, protect
+from engine.cli.spreading import Spreading
 from engine.errors import InputError
 
 if TYPE_CHECKING:

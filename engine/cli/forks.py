@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from engine.cli import output
-from engine.cli.options import Author, Branch, Db, Json, Running, Spreading, model_choices
+from engine.cli.options import Author, Branch, Db, Json, Running, model_choices
+from engine.cli.spreading import Spreading
 from engine.errors import EngineError, InputError
 
 if TYPE_CHECKING:

@@ -5,9 +5,8 @@ A command takes a whole group by having a parameter of its class: `def log(run: 
 
 import contextlib
 import dataclasses
-import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,8 +23,6 @@ from engine.limits import Limits
 if TYPE_CHECKING:
     from engine.externals.model import Model
     from engine.graph import Graph
-    from engine.reasoning.pools import Pool
-    from engine.reasoning.tools import Toolbox
 
 _ROLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*\Z")
@@ -173,7 +170,7 @@ class Bounds:
     @contextlib.contextmanager
     def writing(self, db: Path, branch: str, author: str | None = None, *, create: bool = False) -> Iterator["Graph"]:
         """A ledger's graph for one command that changes it. A command that is refused leaves no empty ledger."""
-        new = not _exists(db)
+        new = not exists(db)
         if new and not create:
             raise LedgerError(f"{db} does not exist", hint="check the name; `tell` and `solve` create a ledger")
         try:
@@ -240,90 +237,10 @@ class Panel(Running):
 
     def models(self) -> "dict[str, Model]":
         specs = list(self.llm or ())
-        bare = [place for place, text in enumerate(specs) if not _ROLE.fullmatch(text) or _exists(text)]
+        bare = [place for place, text in enumerate(specs) if not _ROLE.fullmatch(text) or exists(text)]
         for number, place in enumerate(bare[1:], 2):
             specs[place] = f"model{number}={specs[place]}"
         return read_models(specs, self.max_tokens)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tools:
-    """Which tools there are, and which may be called. They add to [tools] in tenet.toml."""
-
-    workspace: Annotated[
-        Path | None, Option("--workspace", metavar="FOLDER", help="The one folder that the file tools see.")
-    ] = None
-    mcp: Annotated[
-        list[str] | None,
-        Option("--mcp", metavar="NAME=COMMAND|URL", help="An MCP server. Its tools are mcp__NAME__tool."),
-    ] = None
-    allow: Annotated[
-        list[str] | None,
-        Option("--allow", metavar="TOOL", help="Allow a tool; * is a wildcard. A call with an effect needs approval."),
-    ] = None
-    trust: Annotated[
-        list[str] | None, Option("--trust", metavar="TOOL", help="Allow a tool, and let it act without approval.")
-    ] = None
-    read_only: Annotated[
-        list[str] | None, Option("--read-only", metavar="TOOL", help="Say that an allowed tool changes nothing.")
-    ] = None
-    deny: Annotated[
-        list[str] | None, Option("--deny", metavar="TOOL", help="Deny a tool, whatever else allows it.")
-    ] = None
-
-    def toolbox(self) -> "Toolbox":
-        """The caller closes it."""
-        from engine.cli.toolboxes import read_toolbox
-
-        lists = {name: getattr(self, name) or () for name in ("allow", "trust", "read_only", "deny")}
-        return read_toolbox(self.workspace, self.mcp or (), lists)
-
-    def names_tools(self) -> bool:
-        return any(getattr(self, each.name) for each in dataclasses.fields(Tools)) or "tools" in read_config().tables
-
-
-@dataclass(frozen=True, kw_only=True)
-class Acting(Tools, Running):
-    """The limits, the models and the tools of work on a user's own rules."""
-
-    def open(self, *args: Any, **options: Any) -> "Graph":
-        toolbox = self.toolbox() if self.names_tools() else None
-        graph = super().open(*args, **options)
-        if toolbox:
-            toolbox.register(graph, owned=True)
-        return graph
-
-
-ClusterAddress = Annotated[
-    str | None,
-    Option("--cluster", metavar="local|ADDRESS", help="Spread the work over local processes, or a Dask cluster."),
-]
-Workers = Annotated[
-    int | None, Option("--workers", metavar="N", min=1, help="For --cluster local; by default, one for each core.")
-]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Spreading:
-    """Where independent pieces of work run."""
-
-    cluster: ClusterAddress = None
-    workers: Workers = None
-
-    def pool(self, choices: Mapping[str, ModelChoice]) -> "contextlib.AbstractContextManager[Pool | None]":
-        """None for this process alone. Each worker opens the models for itself."""
-        if self.cluster is None:
-            if self.workers:
-                raise InputError("--workers goes with --cluster local")
-            return contextlib.nullcontext()
-        from bridges.cluster import Cluster
-        from bridges.models import open_models
-
-        choices = {
-            role: each._replace(spec=str(Path(each.spec).absolute())) if _exists(each.spec) else each
-            for role, each in choices.items()
-        }
-        return Cluster(self.cluster, workers=self.workers, models=functools.partial(open_models, choices))
 
 
 def read_models(specs: Sequence[str] | None, max_tokens: int | None = None) -> "dict[str, Model]":
@@ -340,7 +257,7 @@ def model_choices(specs: Sequence[str] | None, max_tokens: int | None = None) ->
     """A role is a bare name, so an `=` later in a path or a URL is part of the SPEC."""
     named: dict[str, ModelChoice] = {}
     for text in specs or ():
-        role, spec = found.groups() if (found := _ROLE.fullmatch(text)) and not _exists(text) else ("default", text)
+        role, spec = found.groups() if (found := _ROLE.fullmatch(text)) and not exists(text) else ("default", text)
         if role in named:
             raise InputError(f"--llm names two models for the role {role}", hint="write the other as --llm ROLE=SPEC")
         named[role] = ModelChoice(spec)
@@ -348,7 +265,7 @@ def model_choices(specs: Sequence[str] | None, max_tokens: int | None = None) ->
     return {role: each._replace(max_tokens=max_tokens or each.max_tokens) for role, each in choices.items()}
 
 
-def _exists(text: str | Path) -> bool:
+def exists(text: str | Path) -> bool:
     try:
         return Path(text).exists()
     except (OSError, ValueError):
@@ -357,9 +274,9 @@ def _exists(text: str | Path) -> bool:
 
 def protect(target: Path | None, inputs: Sequence[Path | None]) -> None:
     """Refuse, before any work, an output that would replace an input."""
-    if not target or not _exists(target):
+    if not target or not exists(target):
         return
-    for path in filter(_exists, filter(None, inputs)):
+    for path in filter(exists, filter(None, inputs)):
         # An export to a folder writes a CSV file for each relation.
         if path.samefile(target) or (path.suffix.lower() == ".csv" and path.parent.samefile(target)):
             raise InputError(f"writing to {target} could overwrite the input {path}", hint="choose another name")
@@ -374,7 +291,7 @@ def texts_and_files(arguments: Sequence[str] | None) -> tuple[list[str], list[Pa
     """Tell facts and patterns from files. A file has a suffix, or is written with its folder: `./rules`."""
     texts, files = [], []
     for argument in arguments or ():
-        if _SUFFIX.search(argument) or (re.search(r"[/\\]", argument) and _exists(argument)):
+        if _SUFFIX.search(argument) or (re.search(r"[/\\]", argument) and exists(argument)):
             files.append(Path(argument))
         else:
             texts.append(argument)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Acting, At, Branch, Constants, Data, Export, Json, OptionalDb, protect, texts_and_files
+from engine.cli.acting import Acting
+from engine.cli.options import At, Branch, Constants, Data, Export, Json, OptionalDb, protect, texts_and_files
 from engine.errors import InputError
 
 

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.cli import output
-from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running, Tools, model_choices
+from engine.cli.acting import Tools
+from engine.cli.options import Author, Branch, Encoding, Json, OptionalDb, Running, model_choices
 from engine.errors import ExternalError, InputError, LedgerError
 from engine.limits import Limits
 

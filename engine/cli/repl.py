@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit
 
 from engine.cli import output
-from engine.cli.options import Acting, Author, Branch, Constants, Data, OptionalDb, read_constants
+from engine.cli.acting import Acting
+from engine.cli.options import Author, Branch, Constants, Data, OptionalDb, read_constants
 from engine.errors import EngineError, InputError
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from engine.cli import output
+from engine.cli.acting import Tools
 from engine.cli.options import (
     Author,
     Branch,
@@ -18,12 +19,11 @@ from engine.cli.options import (
     Json,
     OptionalDb,
     Running,
-    Spreading,
-    Tools,
     model_choices,
     protect,
     read_constants,
 )
+from engine.cli.spreading import Spreading
 from engine.errors import InputError
 from engine.files import is_data_file
 from engine.values import Atom, Id, write_value

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from engine.cli import output
+from engine.cli.acting import Acting
 from engine.cli.options import (
-    Acting,
     Branch,
     Constants,
     Data,

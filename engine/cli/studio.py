@@ -11,7 +11,8 @@ from typer import Argument, Option
 
 from engine.cli import output
 from engine.cli.listening import Listening, Port
-from engine.cli.options import Branch, OptionalDb, Panel
+from engine.cli.options import Branch, OptionalDb, Packs, Panel
+from engine.cli.sessions import open_session
 
 
 def studio(
@@ -19,6 +20,7 @@ def studio(
         list[Path] | None, Argument(metavar="[FILE]...", help="Rule files, which the page can save, and data files.")
     ] = None,
     *,
+    pack: Packs = None,
     port: Port = 4848,
     db: OptionalDb = None,
     branch: Branch = "main",
@@ -32,7 +34,6 @@ def studio(
     """
     policy = listening.policy()
     from bridges import server
-    from bridges.operations import Session
     from bridges.studio import create_studio
 
     def announce(url: str) -> None:
@@ -40,12 +41,8 @@ def studio(
         if sys.stderr.isatty() and not no_browser and _has_desktop():
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    with Session(db, branch, run.models(), run.limits(), replay=run.replay) as session:
-        app = create_studio(session, policy, files or ())
-        if files:
-            with session.writing() as graph:
-                output.print_warnings(graph.load(*files).warnings)
-        server.run(app, policy, port, announce)
+    with open_session(db, branch, run, files, pack) as session:
+        server.run(create_studio(session, policy, files or ()), policy, port, announce)
 
 
 def _has_desktop() -> bool:

@@ -1,7 +1,8 @@
 """`tenet tools`."""
 
 from engine.cli import output
-from engine.cli.options import Json, Tools
+from engine.cli.acting import Tools
+from engine.cli.options import Json
 
 _WORDS = {"go": "allowed", "waiting": "needs approval", "denied": "denied"}
 
