@@ -20,7 +20,16 @@ council_cited(Atom) :- council_exhibit(_, _, belief(Atom), _).
 
 council_exists(given(D, N)) :- council_given(D, N, _).
 council_exists(belief(Atom)) :- council_holds(Atom).
-council_exists(precedent(D, P)) :- council_leads(D, P), not council_refuted(D, P).
+
+% A precedent is gone for all who cite it once it is refuted, or once all that its own claims cited is gone.
+
+unrefuted(D, P) :- council_leads(D, P), not council_refuted(D, P).
+leans_on(D, Evidence) :- council_leads(D, P), council_asserts(D, Seat, P), council_cites(D, Seat, claim, Evidence).
+council_rests_on(D, Evidence) :- leans_on(D, Evidence), council_exists(Evidence).
+
+council_exists(precedent(D, P)) :- unrefuted(D, P), council_rests_on(D, _).
+council_exists(precedent(D, P)) :- unrefuted(D, P), council_waiver(D, evidence, _, _).
+council_exists(precedent(D, P)) :- unrefuted(D, P), not leans_on(D, _).
 
 council_evidenced(D, Seat, Part) :- council_cites(D, Seat, Part, Evidence), council_exists(Evidence).
 
@@ -54,19 +63,17 @@ carried(D, P) :- council_prevails(D, P), not council_rejected(D, _), not council
 
 % A verdict that rests on precedent alone lasts only as long as one of those verdicts does.
 
-council_rests_on(D, Evidence) :-
-    council_leads(D, P), council_asserts(D, Seat, P), council_cites(D, Seat, claim, Evidence), council_exists(Evidence).
 first_hand(D) :- council_rests_on(D, (given(_, _); belief(_))).
-second_hand(D) :- council_rests_on(D, precedent(_, _)), not first_hand(D), not council_waiver(D, evidence, _, _).
+second_hand(D) :-
+    leans_on(D, precedent(Earlier, P)), unrefuted(Earlier, P), not first_hand(D), not council_waiver(D, evidence, _, _).
 
 council_verdict(D, P) :- carried(D, P), not second_hand(D).
 council_verdict(D, P) :- carried(D, P), council_rests_on(D, precedent(Earlier, Q)), council_verdict(Earlier, Q).
 
 % Where each deliberation stands, and if it is undecided, why.
 
-lost_an_exhibit(D) :-
-    council_leads(D, P), council_asserts(D, Seat, P), council_cites(D, Seat, claim, Evidence),
-    council_exhibit(D, _, Evidence, _), not council_exists(Evidence).
+lost_an_exhibit(D) :- leans_on(D, Evidence), council_exhibit(D, _, Evidence, _), not council_exists(Evidence).
+lost_an_exhibit(D) :- second_hand(D), not council_rests_on(D, _).
 undermined(D) :- council_prevails(D, _), lost_an_exhibit(D), not council_rests_on(D, _), not council_verdict(D, _).
 undermined(D) :- carried(D, _), not council_verdict(D, _).
 disproven(D) :- council_leads(D, P), council_refuted(D, P).
