@@ -8,6 +8,8 @@
 %   consensus_states(Q, M, Subject, Attribute, Value)      what one of its sentences says, taken literally
 %   consensus_point(Q, M, Subject, Attribute, Value, Sentence)   a sentence on which the other answers are examined;
 %                                            the Subject is `unknown` if the host could not tell
+%   consensus_gist(Q, M, Subject, Quality, Scope, Polarity)      a clause less its emphasis, as "drug", "safe",
+%                                            "for children", no. The Subject may be "it", and the Scope empty
 %   consensus_cut_off(Q, M)
 % It then serves the requests, whose ids are (Q, What). A failed call gives no claim, and so is never an agreement.
 
@@ -78,6 +80,23 @@ opposite(yes, no; no, yes).
 consensus_claim(Q, M, S, A, Value) :- stance(Q, M, S, A, Value, agrees).
 consensus_claim(Q, M, S, A, Denial) :- stance(Q, M, S, A, Value, contradicts), opposite(Value, Denial).
 consensus_claim(Q, M, S, A, other_than(Value)) :- stance(Q, M, S, A, Value, contradicts), not opposite(Value, _).
+
+% With no judge, a gist that one answer affirms and another denies is a conflict. "It" fits any subject, and no scope
+% fits any scope. So loose a match never makes an agreement, and an answer that says both takes no side.
+
+sides(Q, M, S, Quality, Scope, V) :-
+    consensus_gist(Q, M, S, Quality, Scope, V), opposite(V, W), not consensus_gist(Q, M, S, Quality, _, W),
+    not consensus_judged(Q).
+facing(Q, M, Other, Quality, (S, T), (Scope, Range)) :-
+    sides(Q, M, S, Quality, Scope, yes), sides(Q, Other, T, Quality, Range, no), Other != M.
+about(Q, (S, T), S) :- facing(Q, _, _, _, (S, T), _), T = (S; "it").
+about(Q, ("it", T), T) :- facing(Q, _, _, _, ("it", T), _).
+within(Q, (Scope, Range), @text.concat(" ", Scope)) :- facing(Q, _, _, _, _, (Scope, Range)), Scope = Range, Scope != "".
+within(Q, (Scope, Range), "") :- facing(Q, _, _, _, _, (Scope, Range)), "" = (Scope; Range).
+clash(Q, M, Other, S, @text.concat("is ", Quality, Scope)) :-
+    facing(Q, M, Other, Quality, Subjects, Scopes), about(Q, Subjects, S), within(Q, Scopes, Scope).
+consensus_claim(Q, M, S, A, yes) :- clash(Q, M, _, S, A).
+consensus_claim(Q, M, S, A, no) :- clash(Q, _, M, S, A).
 
 % Traits. An answer that ran out of tokens is not clear, whatever the judge would say.
 

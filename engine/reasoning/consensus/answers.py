@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from typing import NamedTuple
 
 from engine import Atom
 from engine.externals.replies import read_numeral
+from engine.numbers import Number, is_too_large, whole_if_possible
 from engine.reasoning.consensus import english as en
 from engine.reasoning.consensus.english import lowered, sentences_of, words_of
+from engine.reasoning.consensus.gists import gists_of
 from engine.reasoning.consensus.voices import CUT_OFF
 from engine.reasoning.consensus.worked import MAIN, worked_facts
 from engine.reasoning.steps import read_solution
@@ -19,7 +24,6 @@ from engine.values import Id, Value
 _POINTS, _STATEMENTS = 3, 40
 """How many sentences of an answer the judge examines the others on, and how many are read at all."""
 _VERDICT = re.compile(r"\A\W*(?:answer\W+)?(yes|no)\b\s*(?:[-,.:;!*\u2013\u2014]+|\Z)", re.IGNORECASE)
-_UN = re.compile(r"\Aun(?!der|i[^mn]|til|less)(?=\w{4})")
 _ROLE, _VERB, _NAME = (
     r"(?P<role>[Tt]he (?:\w+ ){1,3}of .{1,80})",
     "(?P<verb>is|are|was|were)",
@@ -54,8 +58,8 @@ def _naming(text: str) -> re.Match[str] | None:
 def read_statement(sentence: str) -> Statement | None:
     text = _VERDICT.sub("", sentence).strip()
     said = lowered(text)
-    flips = sum(word in en.NEGATIONS or bool(_UN.match(word)) for word in said)
-    words = [_UN.sub("", word) for word in said if word not in en.NEGATIONS and word not in en.ARTICLES]
+    flips = sum(word in en.NEGATIONS or bool(en.UN.match(word)) for word in said)
+    words = [en.UN.sub("", word) for word in said if word not in en.NEGATIONS and word not in en.ARTICLES]
     if not words:
         return None
     value: Value = _NO if flips % 2 else _YES
@@ -78,15 +82,47 @@ def _statements(text: str) -> list[Statement]:
     return list(filter(None, map(read_statement, whole)))
 
 
+def _echoes(ask: Statement, statements: list[Statement]) -> set[bool]:
+    """Whether each sentence that takes up the question's words affirms it. "It is safe" takes up "Is tea safe?"."""
+    if exact := {each.value == ask.value for each in statements if each.key == ask.key}:
+        return exact
+    gists = list(gists_of(each.sentence for each in statements))
+    for gist in gists[:1]:
+        said = _key(f"{gist.subject} {gist.quality} {gist.scope}".split())
+        if said == (ask.key[1:] if gist.subject else ask.key[-len(said) :]):
+            return {each.affirmed == (ask.value == _YES) for each in gists if each.quality == gist.quality}
+    return set()
+
+
+def _gist_facts(case: Value, model: str, read: Mapping[str, list[Statement]]) -> Iterator[Atom]:
+    """But for the sentences that every answer speaks to in the same words."""
+    shared = set.intersection(*({each.key for each in statements} for statements in read.values()))
+    own = {each.sentence for each in read[model] if each.key not in shared}
+    for gist in gists_of(each.sentence for each in read[model]):
+        if gist.sentence in own:
+            polarity = _YES if gist.affirmed else _NO
+            yield Atom("consensus_gist", case, model, gist.subject or "it", gist.quality, gist.scope, polarity)
+
+
+def _quantities(text: str) -> set[Number]:
+    """As in "34" and "3.4 million"."""
+    words, found = lowered(text), set[Number]()
+    for place, word in enumerate(words):
+        if (number := read_numeral(word)) is not None:
+            scales = itertools.takewhile(en.SCALES.__contains__, words[place + 1 : place + 3])
+            found.add(whole_if_possible(Fraction(number) * math.prod(en.SCALES[each] for each in scales)))
+    return {number for number in found if not is_too_large(number)}
+
+
 def _main_claim(question: str, form: str, text: str, statements: list[Statement]) -> Value | None:
     asked = [each for each in map(read_statement, sentences_of(question)) if each and each.sentence.endswith("?")]
     if form == "yes_no":
         if verdict := _VERDICT.match(text):
             return Id(verdict[1].lower())
-        echoes = {each.value == ask.value for ask in asked[-1:] for each in statements if each.key == ask.key}
+        echoes = _echoes(asked[-1], statements) if asked else set()
         return (_YES if echoes.pop() else _NO) if len(echoes) == 1 else None
     if form == "number" and not text.endswith(CUT_OFF):
-        new = set(map(read_numeral, words_of(text))) - set(map(read_numeral, words_of(question))) - {None}
+        new = _quantities(text) - _quantities(question)
         return new.pop() if len(new) == 1 else None
     if form == "name":
         names = {each.value for each in statements[:1] if type(each.value) is str}
@@ -120,6 +156,7 @@ def answer_facts(
                 yield Atom("consensus_read", case, model, fact.args[-1]) if fact.args[2:4] == MAIN else fact
         elif (spelt := _main_claim(question, form, text, read[model])) is not None:
             yield Atom("consensus_read", case, model, spelt)
+        yield from _gist_facts(case, model, read)
         for place, each in enumerate(read[model]):
             claim = (case, model, spelling[each.key].subject, spelling[each.key].attribute, each.value)
             elsewhere = any(other.key == each.key for name in read if name != model for other in read[name])

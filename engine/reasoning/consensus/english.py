@@ -19,6 +19,12 @@ DO = _set("do does did")
 AUXILIARIES = BE | DO | _set("has have had can could should would will shall may might must")
 ASKING = _set("what which who whom whose where when why how")
 NEGATIONS = _set("not never no")
+UN = re.compile(r"\Aun(?!der|i[^mn]|til|less)(?=\w{4})")
+EMPHASIS = _set(
+    "very quite really completely entirely totally perfectly absolutely definitely certainly clearly indeed actually "
+    "generally usually probably currently still also considered"
+)
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 PRONOUNS = _set("it its this that these those they them their")
 CONJUNCTIONS = _set("and or but because if when while so although since unless whether")
 PREPOSITIONS = _set("about of to in on at for with from by into over under between than as like versus vs after before")

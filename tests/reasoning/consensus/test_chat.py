@@ -184,3 +184,29 @@ def test_grades_break_a_tie_and_a_replay_gives_each_turn_as_it_was(tmp_path):
         with pytest.raises(ExternalError, match="no recorded answer"):
             replay.say("Is fire hot?")
         assert ledger.verify() == ledger.revision
+
+
+@pytest.fixture(scope="module")
+def unjudged():
+    room = Room()
+    room.chat.close()
+    with Chat(models=room.models, window=1) as room.chat:
+        yield room
+
+
+@pytest.mark.parametrize(
+    ("question", "a", "b", "code"),
+    [
+        ("Is the bridge safe?", "It is safe.", "The bridge is not safe.", "conflict"),
+        ("Is the bridge safe?", "It's perfectly safe.", "The bridge is safe, because it is new.", "agreed"),
+        ("Describe the drug.", "The drug is quite safe, since it is mild.", "I don't think it's safe.", "conflict"),
+        ("Describe the drug.", "It is safe. Ann makes it. Shops sell it.", "Not safe. Ann makes it.", "conflict"),
+        ("Describe the drug.", "The drug is safe for adults.", "It is not safe for children.", "nothing_agreed"),
+        ("Why is the sky blue?", "It is blue because of air.", "It is blue because of the sea.", "nothing_agreed"),
+        ("How many live in Peru?", "34 million.", "Some 34 thousand people.", "conflict"),
+        ("How many live in Chile?", "19.5 million.", "About 19,500,000 people.", "agreed"),
+    ],
+)
+def test_with_no_judge_the_wording_is_compared(unjudged, question, a, b, code):
+    reply = unjudged.say(question, a, b)
+    assert (reply.judged, reply.reason_code) == (False, code)
