@@ -146,6 +146,8 @@ def ask(
         )
     if not asked.exhibits and asked.status == "rejected":
         output.note("% the seats had nothing to cite; give them evidence with --fact or --evidence")
+    if not any(seat.present for seat in asked.seats):
+        output.note("% no seat gave usable replies; check the model, or name another with --llm, and ask again")
 
 
 def prove(
@@ -161,6 +163,7 @@ def prove(
     with place.council(bounds) as council:
         council.tick(today)
         receipt = council.prove(claim)
+        others = [] if place.as_json else list(map(council.deliberation, receipt.see_also))
     question = f"{receipt.deliberation}: {receipt.question} {receipt.position or ''}"
     sections = {
         "Deliberation": [line for line in (question, receipt.reason) if line and receipt.deliberation],
@@ -172,7 +175,7 @@ def prove(
         "The asserters' record": list(map(say.reputation, receipt.record)),
         "Waivers": list(map(say.waiver, receipt.waivers)),
         "History": list(map(say.event, receipt.history)),
-        "See also": receipt.see_also,
+        "See also": [f"{each.id}: {each.question}" for each in others],
     }
     place.show(receipt, f"standing: {receipt.standing}; trust_basis: {receipt.trust_basis}", sections)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -59,3 +60,10 @@ def process(*args: str, stdin: str = "", **variables: str) -> Run:
 def start(*args: str, **options: Any) -> subprocess.Popen[bytes]:
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": ENVIRONMENT}
     return subprocess.Popen([*COMMAND, *args], **(streams | options))
+
+
+def opening_commands(page):
+    """The arguments of each command in a docs page's first console block, which needs a model."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    block = text.split("```console\n")[1].split("```")[0]
+    return [shlex.split(line)[2:] for line in block.splitlines() if line.startswith("$ tenet ")]

@@ -11,7 +11,8 @@ import pytest
 
 from engine import Graph
 from engine.ledger import Ledger
-from tests.cli.support import COMMAND, ENVIRONMENT
+from tests.cli.support import COMMAND, ENVIRONMENT, opening_commands
+from tests.consensus_scripts import judge, speaker
 
 
 def test_piped_turns_are_kept_verified_and_replayed(tenet, server, monkeypatch):
@@ -34,6 +35,15 @@ def test_piped_turns_are_kept_verified_and_replayed(tenet, server, monkeypatch):
     other = tenet("chat", "Is it cold?", "--db", "c.db", "--llm", server.spec)
     assert other.lines[0] == 'What do you mean by "it"?'
     assert "(no_earlier_turn)" in other.lines[1]
+
+
+def test_the_opening_example_of_the_page(tenet, monkeypatch):
+    models = {"a": speaker("a", "Yes."), "b": speaker("b", "No."), "judge": judge()}
+    monkeypatch.setattr("bridges.models.open_models", lambda choices: {name: models[name] for name in choices})
+    monkeypatch.setattr("sys.stdin", io.StringIO("Is the bridge safe?\n"))
+    (run,) = (tenet(*command) for command in opening_commands("consensus.md"))
+    assert run.status == 0, run.err
+    assert "integrity low (conflict)" in run.lines[1]
 
 
 def test_what_is_missing_is_named(tenet):

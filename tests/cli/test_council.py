@@ -6,6 +6,7 @@ from council_scripts import SHIP, Bench
 
 from engine import Graph
 from engine.cli.app import run
+from tests.cli.support import opening_commands
 
 READING = [["prove", "It is safe."], ["judgments"], ["audit"], ["mind"], ["export"], ["recall", "x"], ["list"]]
 
@@ -55,4 +56,20 @@ def test_a_deliberation_from_asking_to_grading(council, monkeypatch, capsys):
     assert council("judgments", "--today", "2026-02-01")["waiting_on"] == {"ops": 3}
     assert council("grade", "d1/augur", "incorrect", "--evidence", "Rolled back.", "--by", "ops")["withdrawn"] == ["d1"]
     assert "standing: disproven" in council("prove", SHIP.question, as_json=False)
+    assert f"d1: {SHIP.question}" in council("prove", "ship on Friday", as_json=False)
     assert "Rolled back." in Path(council("export", "vault")["folder"], "seat-augur.md").read_text()
+
+
+def test_a_model_that_only_chats_is_named_as_the_trouble(tenet, monkeypatch):
+    model = Bench({("", ""): "Well, that depends."})
+    monkeypatch.setattr("bridges.models.open_models", lambda choices: dict.fromkeys(choices, model))
+    done = tenet("council", "ask", "Ship?", "--bench", "analyst", "--db", "a.db", "--llm", "m.gguf")
+    assert (done.status, "UNDECIDED" in done.lines[0], "no seat gave usable replies" in done.err) == (0, True, True)
+
+
+def test_the_opening_example_of_the_page(tenet, monkeypatch):
+    monkeypatch.setattr("bridges.models.open_models", lambda choices: dict.fromkeys(choices, Bench()))
+    asked, listed, graded = (tenet(*command) for command in opening_commands("council.md"))
+    assert asked.lines[0].startswith("d1: yes")
+    assert any("d1/analyst" in line for line in listed.lines)
+    assert graded.lines[0] == "d1/analyst: correct"
