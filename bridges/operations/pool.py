@@ -20,6 +20,8 @@ _PATIENCE = 0.1
 _MOST_LENT = 16
 """For one branch. Each graph holds the branch's beliefs and a clingo process."""
 _MOST_IDLE = 6
+_SPARE_SECONDS = 5
+"""How long a branch's second graph is kept unused. It costs memory, and falls ever further behind."""
 _LONGEST_WAIT = 60
 
 
@@ -40,7 +42,8 @@ class Pool:
         self._open = open_graph
         self._changed = threading.Condition()
         self._lines: dict[str, _Line] = {}
-        self._idle: list[Graph] = []
+        self._idle: dict[Graph, float] = {}
+        """When each came back, oldest first."""
         self._closed = False
 
     @contextlib.contextmanager
@@ -69,11 +72,22 @@ class Pool:
                 line.clients -= 1
                 if not line.clients:
                     del self._lines[branch]
-                self._idle += [graph] if graph else []
-                surplus = [self._idle.pop(0) for _ in self._idle[0 if self._closed else _MOST_IDLE :]]
+                surplus = self._take_back(graph) if graph else []
                 self._changed.notify_all()
             for each in surplus:
                 each.close()
+
+    def _take_back(self, graph: Graph) -> list[Graph]:
+        """Returns the graphs that are no longer worth keeping."""
+        now = self._idle[graph] = time.monotonic()
+        spare = [
+            each for each, back in self._idle.items() if each.branch == graph.branch and now - back > _SPARE_SECONDS
+        ]
+        kept = [each for each in self._idle if each not in spare]
+        surplus = spare + (kept if self._closed else kept[:-_MOST_IDLE])
+        for each in surplus:
+            del self._idle[each]
+        return surplus
 
     def _await_turn(self, line: _Line, branch: str, deadline: float) -> Graph | None:
         """The branch's most recently used graph, or None if one is to be opened."""
@@ -81,7 +95,7 @@ class Pool:
             now = time.monotonic()
             if (wait := max(line.loans.values(), default=now - 2 * _PATIENCE) + _PATIENCE - now) <= 0:
                 if graph := next((each for each in reversed(self._idle) if each.branch == branch), None):
-                    self._idle.remove(graph)
+                    del self._idle[graph]
                     return graph
                 # A large ledger is slow to open, which is no reason to open it again.
                 if not line.opening and len(line.loans) < _MOST_LENT:
@@ -95,7 +109,7 @@ class Pool:
     def close(self) -> None:
         """Graphs that are out are closed when they come back."""
         with self._changed:
-            self._closed, idle, self._idle = True, self._idle, []
+            self._closed, idle, self._idle = True, self._idle, {}
             self._changed.notify_all()
         for graph in idle:
             graph.close()

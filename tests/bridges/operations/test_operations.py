@@ -110,6 +110,17 @@ def test_a_slow_call_blocks_neither_readers_nor_writers():
         assert slow.result()["added"] == ['said("done")', 'topic("slow")']
 
 
+def test_a_graph_that_was_opened_beside_slow_work_is_closed_once_it_is_spare(session, monkeypatch):
+    with session.reading() as first, session.reading() as second:
+        assert first is not second
+    assert second.holds("a") is False
+    monkeypatch.setattr("bridges.operations.pool._SPARE_SECONDS", 1e-9)
+    with session.reading() as again:
+        assert again is first
+    with pytest.raises(EngineError, match="closed"):
+        second.holds("a")
+
+
 def test_a_runaway_rule_is_refused_and_changes_nothing():
     with Session(limits=Limits(seconds=0.5)) as session:
         assert call(session, "load", text="day(0). day(N+1) :- day(N).")["type"] == "limit"
