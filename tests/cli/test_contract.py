@@ -170,10 +170,21 @@ def test_a_closed_pipe_is_quiet(args):
         assert (child.stderr.read(), child.wait()) == (b"", 141)
 
 
+def imported_by(*args):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *args]
+    report = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, check=True).stderr
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
+def test_help_imports_no_extra():
+    imported = imported_by("--help")
+    assert "typer" in imported
+    extras = "llama_cpp huggingface_hub openai fastapi uvicorn pydantic mcp dask distributed onnxruntime lightgbm scipy"
+    assert not imported & {*extras.split(), "pyDatalog"}
+
+
 @pytest.mark.parametrize("flags", [(), ("--json", "--models", "0", "--timeout", "60")])
 def test_the_direct_path_imports_nothing_heavy(flags):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "solve", write("rules.lp", "a."), *flags]
-    report = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, check=True).stderr
-    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    imported = imported_by("solve", write("rules.lp", "a."), *flags)
     assert "engine.direct" in imported
     assert not imported & {"rich", "typer", "pydantic", "sqlite3", "clingo", "engine.graph"}
