@@ -122,9 +122,13 @@ class Session:
 
     @contextlib.contextmanager
     def scratch(self, purpose: str = "run", *, models: Mapping[str, Model] | None = None) -> Iterator[Graph]:
-        """A graph on a new, empty branch such as `run/3fa2c1d09b7e`. It shares the ledger's record of calls."""
+        """A graph on a new, empty branch. It shares the ledger's record of calls."""
+        with self.open(self.new_branch(purpose), models=models) as graph:
+            yield graph
+
+    def new_branch(self, purpose: str) -> str:
+        """Make an empty branch, and return its name, such as `run/3fa2c1d09b7e`."""
         name = f"{purpose}/{secrets.token_hex(6)}"
         with self.ledger() as ledger:
             ledger.create_branch(name, 0)
-        with self.open(name, models=models) as graph:
-            yield graph
+        return name

@@ -37,12 +37,16 @@ def serve(graph: Graph, only: Callable[[Value], bool] = lambda id: True) -> Serv
         if not due:
             return Served(answered, failures)
         if (spent := graph.model_call_counts[0] - before + len(failures)) and spent >= graph.limits.calls:
-            hint = "go on with the same command, or allow more with --max-calls (in Python, `Limits(calls=...)`)"
-            raise LimitError(f"the rules still have questions after {spent} live calls", hint=hint)
+            raise out_of_calls(spent)
         failed = _send(graph, due)
         answered += len(due) - len(failed)
         failures |= {write_value(fact.args[0]): error for fact, error in failed.items()}
     raise LimitError(f"the rules still have questions after {_MAX_ROUNDS} rounds", hint="give them a budget")
+
+
+def out_of_calls(spent: int) -> LimitError:
+    hint = "go on with the same command, or allow more with --max-calls (in Python, `Limits(calls=...)`)"
+    return LimitError(f"the rules still have questions after {spent} live calls", hint=hint)
 
 
 def forget(graph: Graph, ids: Iterable[Value]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -42,9 +41,7 @@ def consensus(session: Session) -> ServedModel:
         *earlier, last = _exchanges(messages)
         with session.reading() as graph:
             records = grades.reputations(graph)
-        branch = f"chat/{secrets.token_hex(6)}"
-        with session.ledger() as ledger:
-            ledger.create_branch(branch, 0)
+        branch = session.new_branch("chat")
         options: dict[str, Any] = {"branch": branch, "limits": session.limits, "replay": session.replay}
         options["sync"] = "normal" if session.temporary else "full"
         with Chat(session.path, models=models, conversation=branch, panel=panel, window=window, **options) as chat:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine import Atom, ExternalError, Graph, Id, InputError, LimitError
+from engine import Atom, ExternalError, Graph, Id, InputError
 from engine.errors import UnusableReplyError
 from engine.language.mistakes import did_you_mean
 from engine.reasoning.packs import load_pack
@@ -18,7 +18,7 @@ from engine.reasoning.packs.catalog import Catalog, all_packs
 from engine.reasoning.packs.manifest import FILE_NAME
 from engine.reasoning.packs.pack import Pack
 from engine.reasoning.packs.resolution import resolve
-from engine.reasoning.requests import forget, serve
+from engine.reasoning.requests import forget, out_of_calls, serve
 from engine.reasoning.strategies.result import Result, read_result
 from engine.reasoning.strategies.settings import checked_text, setting_facts
 from engine.values import Value, write_value
@@ -168,8 +168,7 @@ def _work(
         if (spent := graph.model_call_counts[0] - before) >= max(1, graph.limits.calls) and graph.query(
             f"model_due(({run}, _), _, _, _, _)"
         ):
-            hint = "go on with the same command, or allow more with --max-calls (in Python, `Limits(calls=...)`)"
-            raise LimitError(f"the rules still have questions after {spent} live calls", hint=hint)
+            raise out_of_calls(spent)
     return read_result(graph, run, strategy, graph.model_call_counts[0] - before)
 
 
