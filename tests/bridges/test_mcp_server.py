@@ -2,13 +2,14 @@
 
 import contextlib
 import json
-import os
 import re
 import subprocess
 import sys
 import threading
 
 import pytest
+
+from tests.real_model import real_model
 
 pytest.importorskip("mcp")
 
@@ -214,9 +215,7 @@ def test_a_slow_model_blocks_no_other_call_and_the_queue_is_bounded():
 
 
 def test_the_real_model_answers_over_stdio_and_replays_over_http(tmp_path):
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    weights = real_model()
     runs, db = [], str(tmp_path / "a.db")
 
     async def conversation(client, call):

@@ -2,17 +2,15 @@
 
 import io
 import json
-import os
 import subprocess
 import time
 from pathlib import Path
-
-import pytest
 
 from engine import Graph
 from engine.ledger import Ledger
 from tests.cli.support import COMMAND, ENVIRONMENT, opening_commands
 from tests.consensus_scripts import judge, speaker
+from tests.real_model import real_model
 
 
 def test_piped_turns_are_kept_verified_and_replayed(tenet, server, monkeypatch):
@@ -59,9 +57,7 @@ def _model_calls():
 
 
 def test_a_chat_on_the_real_model_survives_a_kill_and_replays(tenet):
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
-    if not (weights := os.environ.get("TENET_TEST_MODEL")):
-        pytest.skip("set TENET_TEST_MODEL to the file that tests/make_test_model.py writes")
+    weights = real_model()
     Path("tenet.toml").write_text(
         "[models]\n"
         f"cool = {{ spec = '{weights}', temperature = 0.4, max_tokens = 48 }}\n"

@@ -4,12 +4,12 @@ import json
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from tests.cli.model_server import model_server
 from tests.cli.support import process, start, write
 
 POST_OFFICE = Path(__file__).parents[1] / "mcp_post_office.py"
@@ -18,34 +18,18 @@ POST_OFFICE = Path(__file__).parents[1] / "mcp_post_office.py"
 @pytest.fixture
 def echo():
     """A model that answers `q7` with 7, and hangs the first time that it is asked `hangs_on`."""
-    pytest.importorskip("openai")
-    state, over = SimpleNamespace(asked=[], hangs_on=None, hanging=threading.Event()), threading.Event()
+    state = SimpleNamespace(asked=[], hangs_on=None, hanging=threading.Event())
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            state.asked.append(word := request["messages"][-1]["content"].split()[0])
-            if word == state.hangs_on and not state.hanging.is_set():
-                state.hanging.set()
-                over.wait()
-                return
-            message = {"role": "assistant", "content": json.dumps({"answer": int(word[1:])})}
-            body = json.dumps({"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}).encode()
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+    def answer(prompt):
+        state.asked.append(word := prompt.split()[0])
+        if word == state.hangs_on and not state.hanging.is_set():
+            state.hanging.set()
+            return None
+        return int(word[1:])
 
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
-        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-        state.spec = f"http://127.0.0.1:{http.server_port}/v1#echo"
+    with model_server(answer) as url:
+        state.spec = f"{url}#echo"
         yield state
-        over.set()
-        http.shutdown()
 
 
 def kill_when(condition, *args):
