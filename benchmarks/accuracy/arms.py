@@ -24,8 +24,8 @@ from engine.reasoning.voting import GatedVote
 Arm = Callable[[Setting], AbstractContextManager[Solver]]
 
 _BATCH = 32
-_AROUND = 50
-"""How many characters on each side of a number describe it to the planner."""
+_AROUND_ON_PAGE, _AROUND_IN_QUESTION = 50, 20
+"""How many characters on each side of a number describe it to the planner, which sees the whole question anyway."""
 
 
 def _givens(item: Item) -> list[givens.Given]:
@@ -82,8 +82,9 @@ def _described(given: givens.Given, item: Item) -> str:
     if given.cell or given.sentence is None:
         return f"{given.text}, {given.where}"
     on_page = item.document.sentences if item.document and not given.id.startswith("q") else None
-    text, (start, end) = on_page[given.sentence] if on_page else item.question, given.span
-    return f'{given.text} in "{text[max(0, start - _AROUND) : end + _AROUND]}"'
+    text, around = (on_page[given.sentence], _AROUND_ON_PAGE) if on_page else (item.question, _AROUND_IN_QUESTION)
+    start, end = given.span
+    return f'{given.text} in "{text[max(0, start - around) : end + around]}"'
 
 
 def _piece_by_piece(setting: Setting, item: Item) -> Outcome:

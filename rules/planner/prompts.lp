@@ -21,7 +21,11 @@ piece_prompt(Piece, Prompt) :- piece_briefing(Piece, Count, Prompt), piece(Piece
 % A piece that writes a formula or a plan sees only the names, so what it wrote outlasts any correction.
 
 planner_says(calculation, "Reply with one formula and nothing else. Use + - * / ( ) and the names below.").
-planner_says(plan, "Break the task into a few pieces, one a line. The last gives the result. A line is one of:\nname = formula\nname(inputs) number: instruction\nname(inputs) text: instruction\nname(inputs) plan: a task to break up further\nAn input is another piece, or one of the names below.").
+planner_says(plan, "Break the task into a few pieces, one a line. The last gives the result. A line is one of:\nname = formula\nname(inputs) number: instruction\nname(inputs) text: instruction\nname(inputs) plan: a task to break up further\nAn input is another piece, or one of the names under the task.\n\nTask: Tickets cost 4 each. Ann buys 3 and pays with 20. What is her change?\n- x1 (4 each)\n- x2 (buys 3)\n- x3 (pays with 20)\nPieces:\ncost = x1 * x2\nchange = x3 - cost").
+
+% Without a last word, a small model goes on with the list of names.
+planner_ends(calculation, "").
+planner_ends(plan, "\nReply with the pieces alone, in the form of `total = a * b` where you can, with the names of this task.\nPieces:").
 
 piece_outline(Piece, 0, Text) :-
     piece(Piece, Method, Instruction, _), planner_says(Method, Form),
@@ -30,7 +34,9 @@ piece_outline(Piece, Position, Text) :-
     piece_hears(Piece, Position, Before, Need, Caption), &text.concat[Before, "\n- ", Need, Caption](Text).
 piece_hears(Piece, Position, Before, Need, Caption) :-
     piece_outline(Piece, Position - 1, Before), piece_lists(Piece, Position, Need, Caption, _).
-piece_outlined(Piece, Method, Prompt) :- piece_outline(Piece, Count, Prompt), piece(Piece, Method, _, Count).
+piece_listed(Piece, Method, Text) :- piece_outline(Piece, Count, Text), piece(Piece, Method, _, Count).
+piece_outlined(Piece, Method, Prompt) :-
+    piece_listed(Piece, Method, Text), planner_ends(Method, End), &text.concat[Text, End](Prompt).
 piece_prompt(Piece, Prompt) :- piece_started(Piece), piece_outlined(Piece, _, Prompt).
 
 piece_wrote(Piece, Method, Text) :-
