@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from engine import tables
 from engine.beliefs.integrity import Keys, Types, WrongType
 from engine.direct import Files
-from engine.errors import Diagnostic, InputError, Location, Source
+from engine.errors import Diagnostic, InputError, Location, Source, in_text_order
 from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
@@ -27,11 +27,11 @@ _MAX_BAD_FACTS = 20
 
 def registry_after(prepare: Callable[[Graph], object]) -> Registry:
     """The external atoms that a graph has once a function has registered its own."""
-    from engine.graph import Graph
+    from engine.graph import Graph, internals
 
     with Graph() as graph:
         prepare(graph)
-        return graph._branch.caller.registry
+        return internals.registry(graph)
 
 
 def check_files(
@@ -54,7 +54,7 @@ def check_files(
                 read_modules([path], str, limits)
             except InputError as other:
                 found += other.diagnostics
-        return _ordered([*error.diagnostics, *found])
+        return in_text_order([*error.diagnostics, *found])
 
     program, facts = files.program, _Facts(files.program, limits)
     for step in (facts.read_rule_files, lambda: _ask_clingo(files, limits)):
@@ -68,7 +68,7 @@ def check_files(
         except InputError as error:
             found += error.diagnostics
     found += [error for _, error in zip(range(_MAX_BAD_FACTS), facts.errors(), strict=False)]
-    return _ordered([*found, *facts.reader.warnings, *program.warnings(signatures(facts.atoms), closed=True)])
+    return in_text_order([*found, *facts.reader.warnings, *program.warnings(signatures(facts.atoms), closed=True)])
 
 
 class _Facts:
@@ -105,9 +105,3 @@ def _ask_clingo(files: Files, limits: Limits) -> None:
         solver.call("check", (compiled.text,), Budget(limits), compiled)
     finally:
         solver.stop()
-
-
-def _ordered(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-    return sorted(
-        dict.fromkeys(diagnostics), key=lambda one: (one.location.file, one.location.start) if one.location else ("", 0)
-    )

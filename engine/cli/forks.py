@@ -9,6 +9,7 @@ from engine.cli import output
 from engine.cli.options import Author, Branch, Db, Json, Running, model_choices
 from engine.cli.spreading import Spreading
 from engine.errors import EngineError, InputError
+from engine.graph import internals
 
 if TYPE_CHECKING:
     from engine.graph import Graph
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _take_on(fork: "Graph", snapshot: "Snapshot") -> None:
-    fork.adopt(snapshot, check=False)
+    internals.adopt(fork, snapshot, check=False)
 
 
 def forks(
@@ -39,7 +40,7 @@ def forks(
     if len({file.stem for file in files}) < len(files):
         raise InputError("two files have one name, and so would their forks", hint="rename one of them")
     with run.writing(db, branch, author) as graph, spreading.pool(model_choices(run.llm, run.max_tokens)) as pool:
-        tasks, start = {file.stem: graph.snapshot(file) for file in files}, graph.revision
+        tasks, start = {file.stem: internals.snapshot(graph, file) for file in files}, graph.revision
         done = map_forks(graph, _take_on, tasks, pool or OneProcess(graph.models))
         errors = {name: result for name, result in done.items() if isinstance(result, EngineError)}
         changes = {name: graph.diff(start, name) for name in done if name not in errors}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import getpass
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from engine.beliefs.beliefs import Inconsistent
-from engine.calls import CallRecord, UnwrittenRecord
+from engine.calls import Call, CallRecord, Request, UnwrittenRecord
 from engine.errors import EngineError, InputError
 from engine.externals.caller import Caller
 from engine.externals.registry import Registry
@@ -37,6 +37,21 @@ def _user() -> str:
         return "unknown"
 
 
+class SharedRecord:
+    """A graph's record of calls, for use from outside it."""
+
+    def __init__(self, branch: Branch) -> None:
+        self._lock, self._record = branch.store.lock, branch.caller.record
+
+    def find_calls(self, request: Request) -> list[Call]:
+        with self._lock:
+            return self._record.find_calls(request)
+
+    def record_calls(self, calls: Sequence[Call]) -> None:
+        with self._lock:
+            self._record.record_calls(calls)
+
+
 class Base:
     def __init__(
         self,
@@ -49,7 +64,7 @@ class Base:
         author: str | None = None,
         sync: Literal["full", "normal"] = "full",
         read_only: bool = False,
-        record: CallRecord | None = None,
+        record: Base | CallRecord | None = None,
     ) -> None:
         if isinstance(model, str):
             raise InputError("`model` takes a model, not its name", hint="use `bridges.open_model(spec)`")
@@ -57,7 +72,7 @@ class Base:
         ledger = Ledger(path, create=not read_only, sync=sync)
         try:
             store = Store(ledger, ledger.path.resolve().parent if ledger.path else Path.cwd().resolve(), _blame)
-            record = record or ledger
+            record = SharedRecord(record._branch) if isinstance(record, Base) else record or ledger
             record = UnwrittenRecord(record) if read_only else record
             caller = Caller(Registry(), record, models, limits or Limits(), replay)
             name = None if read_only else branch

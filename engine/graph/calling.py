@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from engine.calls import NOTE, Call, Request
+from engine.calls import NOTE, Call
 from engine.externals.registry import Kind
 from engine.graph.base import Base
 from engine.history import answering
@@ -15,7 +15,6 @@ from engine.limits import Limits
 
 if TYPE_CHECKING:
     from engine.externals.model import Model
-    from engine.externals.tools import ToolHost
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -61,23 +60,9 @@ class Calling(Base):
         """The names of the external atoms that rules may use: the built-in ones and those registered."""
         return self._branch.caller.registry.names()
 
-    def use_tools(self, host: ToolHost) -> None:
-        """Let a host answer `&tool.*` and `&mcp__*`, here and in later forks."""
-        self._branch.caller.registry.use_tools(host)
-
     @property
     def replay(self) -> bool:
         return self._branch.caller.replay
-
-    def find_calls(self, request: Request) -> list[Call]:
-        """Every recorded call of a request, oldest first. An external may use this, and `record_calls`."""
-        with self._branch.store.lock:
-            return self._branch.caller.record.find_calls(request)
-
-    def record_calls(self, calls: Sequence[Call]) -> None:
-        """Keep calls that were made elsewhere. They are durable when this returns."""
-        with self._branch.store.lock:
-            self._branch.caller.record.record_calls(calls)
 
     def answers(self) -> list[Call]:
         """The calls whose answers the beliefs rest on now."""

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from engine.errors import ConstraintError, InputError
-from engine.graph.arguments import File
 from engine.graph.base import Base
-from engine.history import audit, snapshots, travel
+from engine.history import audit, travel
 from engine.history.branch import change_of
 from engine.history.change import Change
-from engine.history.draft import Draft, constant_texts
+from engine.history.draft import Draft
 from engine.limits import Limits
 
 if TYPE_CHECKING:
@@ -102,21 +101,6 @@ class Versioning(Base):
                 return branch.preview(plan) if preview else branch.commit(plan, message or f"merge {other}")
             except ConstraintError as error:
                 raise travel.as_conflict(error) from None
-
-    def snapshot(
-        self, *files: File, constants: Mapping[str, object] | None = None, **options: str | None
-    ) -> snapshots.Snapshot:
-        """The state as plain data for `adopt`. `files` are added to that alone: checked, but not evaluated."""
-        paths, given = [Path(file) for file in files], constant_texts(constants)
-        with self._outside_transaction() as branch:
-            return snapshots.take(branch, lambda draft: draft.load(paths, given, options) if paths or given else None)
-
-    def adopt(self, snapshot: snapshots.Snapshot, *, check: bool = True, message: str = "") -> Change:
-        """Replace the rules, facts and answers with those of a snapshot, which may come from another ledger.
-
-        Without `check`, its rules may use externals that this graph does not know.
-        """
-        return self._commit(lambda draft: snapshots.adopt(draft, snapshot, check), message)
 
     def dump(self) -> str:
         """The rules, told facts, answers and choice as one rule file, which `load` turns into the same beliefs."""

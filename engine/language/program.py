@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 
-from engine.errors import Diagnostic, InputError, LimitError
+from engine.errors import Diagnostic, InputError, LimitError, in_text_order
 from engine.externals.registry import Registry
 from engine.language import checks
 from engine.language import syntax as s
@@ -26,11 +26,7 @@ _MAX_ERRORS = 20
 
 def refuse(errors: Iterable[Diagnostic]) -> None:
     """Raise the errors as one, each once and in the order of the text."""
-    ordered = sorted(
-        dict.fromkeys(errors),
-        key=lambda error: (error.location.file, error.location.start) if error.location else ("", 0),
-    )
-    if ordered:
+    if ordered := in_text_order(errors):
         raise InputError(ordered[0].message, ordered[0].location, ordered[0].hint, also=ordered[1:_MAX_ERRORS])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from engine import Call, EngineError, Graph, InputError, Limits, Model
 from engine.calls import Request
 from engine.externals.registry import Registry
+from engine.graph import internals
 from engine.history.snapshots import Snapshot
 from engine.ledger.branches import check_name
 
@@ -130,17 +131,17 @@ def map_forks(
     def on_fork(seat: Seat, task: T) -> tuple[R | EngineError, Snapshot | None]:
         with Graph(model=seat.models, limits=limits, replay=replay, record=DeskRecord(seat)) as fork:
             try:
-                fork.adopt(start, check=False)
-                return work(fork, task), fork.snapshot()
+                internals.adopt(fork, start, check=False)
+                return work(fork, task), internals.snapshot(fork)
             except EngineError as error:
                 vars(error).pop("explanation", None)  # It belongs to the fork.
                 return error, None
 
     with graph.at(graph.revision) as view:
-        start = view.snapshot()
+        start = internals.snapshot(view)
         finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), graph), strict=True))
         for name, (_, snapshot) in finished.items():
             if snapshot:
                 with view.fork(name) as fork:
-                    fork.adopt(snapshot, check=False, message=f"the work on {name}")
+                    internals.adopt(fork, snapshot, check=False, message=f"the work on {name}")
     return {name: result for name, (result, _) in finished.items()}

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from engine import Atom, Call, ConstraintError, EngineError, ExternalError, Graph, Id, LedgerError, Limits
 from engine.errors import CallWithheld
+from engine.graph import internals
 from engine.reasoning.planner import Planner
 from engine.reasoning.pools import DeskRecord, Seat
 from engine.reasoning.requests import serve
@@ -87,7 +88,7 @@ class _Bench:
         self._graph = Graph(
             model=self._models, limits=self._limits, replay=self._replay, author=_AUTHOR, record=self._record
         )
-        self._graph.use_tools(self._tools)
+        internals.registry(self._graph).use_tools(self._tools)
         for hook in self._job.hooks:
             pkgutil.resolve_name(hook)(self._graph)
 
@@ -124,7 +125,7 @@ class _Bench:
     def _work(self, task: Task, attempt: Attempt) -> None:
         graph, job, row = self._graph, self._job, read_atom(task.row)
         with graph.transaction():
-            graph.adopt(job.start)
+            internals.adopt(graph, job.start)
             graph.tell(row, source="the batch")
         if job.plan is not None:
             _run_plan(plan_for(graph, job.plan, row, task.columns), attempt)

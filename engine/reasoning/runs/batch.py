@@ -14,6 +14,7 @@ from typing import Any
 
 from engine import Atom, EngineError, Graph, Id, InputError, LimitError
 from engine.errors import CallWithheld
+from engine.graph import internals
 from engine.history.draft import source_name
 from engine.reasoning.packs.loading import load_pack, resolve_beside
 from engine.reasoning.pools import Lost, OneProcess, Pool, portable
@@ -75,7 +76,8 @@ class _Desk:
     """What an attempt may ask of this process, which alone has the ledger and the tools."""
 
     def __init__(self, graph: Graph, toolbox: Toolbox | None) -> None:
-        self.find_calls, self.record_calls = graph.find_calls, graph.record_calls
+        record = internals.record(graph)
+        self.find_calls, self.record_calls = record.find_calls, record.record_calls
         self._graph, self._toolbox = graph, toolbox
 
     def has_effect(self, tool: str) -> bool:
@@ -108,9 +110,9 @@ def run_batch(
         if role not in graph.models:
             raise InputError(f"no model is named for the role {role}", hint=f"name one with --llm {role}=SPEC")
     load_pack(graph, "runs")
-    graph.record_calls(job.recordings)
+    internals.record(graph).record_calls(job.recordings)
     if fold:
-        graph.snapshot(*fold, constants=job.constants)  # A mistake in it shows now, and not after hours.
+        internals.snapshot(graph, *fold, constants=job.constants)  # A mistake in it shows now, and not after hours.
     by_number = _enrol(graph, rows, settings, _fold_facts(graph, fold))
     sitting = _Sitting(graph, job, by_number, ["default", *schedule.escalate], report)
     desk, pool = _Desk(graph, toolbox), pool or OneProcess(graph.models)
@@ -213,7 +215,7 @@ class _Sitting:
         count = len(finished)
         finished.clear()
         if count:
-            self._graph.record_calls(notes)
+            internals.record(self._graph).record_calls(notes)
             self._graph.tell(facts, source=SOURCE, message=f"{count} attempt{'s' * (count > 1)}")
 
     def _lineage(self, due: Mapping[str, Any], attempt: Attempt) -> dict[str, Any]:

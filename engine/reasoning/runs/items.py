@@ -10,6 +10,7 @@ from typing import Any
 
 from engine import Atom, Call, Graph, InputError, LedgerError
 from engine.calls import NOTE, Request
+from engine.graph import internals
 from engine.reasoning.tools import Journal
 from engine.values import Value, read_value, write_value
 
@@ -100,7 +101,7 @@ class Items:
         ]
 
     def _lineage(self, scope: str) -> list[Any]:
-        notes = self._graph.find_calls(Request(_LINEAGE, (write_value(scope),)))
+        notes = internals.record(self._graph).find_calls(Request(_LINEAGE, (write_value(scope),)))
         if any(note.version != _FORMAT for note in notes):
             raise LedgerError("an item's lineage has a newer format", hint="upgrade Tenet")
         return [json.loads(str(read_value(note.rows[0][0]))) for note in notes]

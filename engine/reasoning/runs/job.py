@@ -15,6 +15,7 @@ from typing import Any
 from engine import Atom, Call, Graph, Id, InputError, Limits
 from engine.errors import Diagnostic
 from engine.files import is_data_file, read_bytes
+from engine.graph import internals
 from engine.history.sections import CONSTANTS, RULES
 from engine.history.snapshots import Snapshot
 from engine.reasoning.packs.loading import load_pack, resolve_beside
@@ -74,7 +75,7 @@ def read_job(
     with Graph(limits=limits) as graph:
         if wanted:
             load_pack(graph, *wanted)
-        start = graph.snapshot(*(path for path in paths if path not in plans), constants=constants, **shared)
+        start = internals.snapshot(graph, *(path for path in paths if path not in plans), constants=constants, **shared)
         recordings = [call for call in reversed(graph.calls()) if call.model or call.kind != "pure"]
         warnings = [] if warnings is None else warnings
         warnings += start.warnings

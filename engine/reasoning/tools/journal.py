@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 from engine import Call, Graph, InputError, LedgerError
 from engine.calls import NOTE, Request
+from engine.graph import internals
 from engine.values import read_value, write_value
 
 _NAME = f"{NOTE}tool"
@@ -98,7 +99,7 @@ class Journal:
         self._graph = graph
 
     def _notes(self, id: str) -> list[Call]:
-        return self._graph.find_calls(Request(_NAME, (write_value(id),)))
+        return internals.record(self._graph).find_calls(Request(_NAME, (write_value(id),)))
 
     def ticket(self, tool: str, arguments: str, scope: str = "") -> Ticket:
         new = Ticket(tool, arguments, scope)
@@ -120,7 +121,7 @@ class Journal:
         entry = {"number": number, "call": call, "event": event._asdict(), "nonce": secrets.token_hex(8)}
         rows = ((write_value(json.dumps(entry)),),)
         note = Call(name=_NAME, inputs=(write_value(ticket.id),), rows=rows, kind="effectful", version=_FORMAT)
-        self._graph.record_calls([note])
+        internals.record(self._graph).record_calls([note])
         notes = self._notes(ticket.id)
         before = _ticket(notes[: notes.index(note)])
         if before and len(before.events) != number:

@@ -14,6 +14,7 @@ from engine import Atom, Call, Change, EngineError, ExternalError, Graph, InputE
 from engine.calls import Request
 from engine.errors import CallWithheld
 from engine.externals.tools import NAMES, SERVED
+from engine.graph import internals
 from engine.reasoning.packs import load_pack
 from engine.reasoning.tools.files import FILE_TOOLS, Workspace, workspace_folder
 from engine.reasoning.tools.journal import Event, Journal, Ticket, digest
@@ -198,7 +199,7 @@ class Toolbox:
 
     def register(self, graph: Graph, *, owned: bool = False) -> None:
         """Let the graph's rules use `&tool.*` and `&mcp__*`. If it is `owned`, the toolbox closes with the graph."""
-        graph.use_tools(_Atoms(self, graph, owned))
+        internals.registry(graph).use_tools(_Atoms(self, graph, owned))
 
     def attach(self, graph: Graph) -> None:
         """`register`, and load the tool-requests pack for `serve`."""
@@ -231,7 +232,7 @@ class Toolbox:
     def _settle(self, graph: Graph, id: Any, tool: str, arguments: Any) -> tuple[str, str]:
         request = Request("tool.request", (write_value(tool), write_value(arguments)))
         if graph.replay:
-            if not (known := graph.find_calls(request)):
+            if not (known := internals.record(graph).find_calls(request)):
                 raise ExternalError(f"{request} has no recorded output", hint="run once without --replay to record it")
             return known[-1].rows[0][0], str(read_value(known[-1].rows[0][1]))
         try:
@@ -242,7 +243,9 @@ class Toolbox:
         except ExternalError as error:
             status, text = "failed", marked(tool if _TOOL.fullmatch(tool) else "tool", error.message)
         rows = ((status, write_value(text)),)
-        graph.record_calls([Call(name=request.name, inputs=request.inputs, rows=rows, kind="volatile")])
+        internals.record(graph).record_calls(
+            [Call(name=request.name, inputs=request.inputs, rows=rows, kind="volatile")]
+        )
         return status, text
 
 

@@ -1,0 +1,44 @@
+"""What Tenet's own hosts need of a graph, and its users do not. None of it is public."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.graph.base import SharedRecord
+from engine.history import snapshots
+from engine.history.draft import constant_texts
+
+if TYPE_CHECKING:
+    from engine.calls import CallRecord
+    from engine.externals.registry import Registry
+    from engine.graph import File, Graph
+    from engine.history.change import Change
+
+
+def record(graph: Graph) -> CallRecord:
+    """Where the graph looks up and keeps its calls. An external may use it."""
+    return SharedRecord(graph._branch)
+
+
+def registry(graph: Graph) -> Registry:
+    """The graph's external atoms. Later forks start with a copy."""
+    return graph._branch.caller.registry
+
+
+def snapshot(
+    graph: Graph, /, *files: File, constants: Mapping[str, object] | None = None, **options: str | None
+) -> snapshots.Snapshot:
+    """The state as plain data for `adopt`. `files` are added to that alone: checked, but not evaluated."""
+    paths, given = [Path(file) for file in files], constant_texts(constants)
+    with graph._outside_transaction() as branch:
+        return snapshots.take(branch, lambda draft: draft.load(paths, given, options) if paths or given else None)
+
+
+def adopt(graph: Graph, state: snapshots.Snapshot, *, check: bool = True, message: str = "") -> Change:
+    """Replace the rules, facts and answers with those of a snapshot, which may come from another ledger.
+
+    Without `check`, its rules may use externals that this graph does not know.
+    """
+    return graph._commit(lambda draft: snapshots.adopt(draft, state, check), message)
