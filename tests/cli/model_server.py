@@ -6,19 +6,29 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 
-@contextlib.contextmanager
 def model_server(answer):
     """The URL of a model on a local port. `answer` maps a prompt to its value, or to None to hang until the end."""
+
+    def reply(request):
+        value = answer(request["messages"][-1]["content"])
+        return None if value is None else json.dumps({"answer": value})
+
+    return replying_server(reply)
+
+
+@contextlib.contextmanager
+def replying_server(reply):
+    """The same, where `reply` maps the whole request to the text."""
     pytest.importorskip("openai")
     over = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if (value := answer(request["messages"][-1]["content"])) is None:
+            if (text := reply(request)) is None:
                 over.wait()
                 return
-            message = {"role": "assistant", "content": json.dumps({"answer": value})}
+            message = {"role": "assistant", "content": text}
             body = json.dumps({"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}).encode()
             self.send_response(200)
             self.send_header("Content-Type", "application/json")

@@ -1,5 +1,4 @@
 import json
-import random
 import sqlite3
 from contextlib import closing
 from fractions import Fraction
@@ -19,25 +18,7 @@ from engine.reasoning.forge.admission import certify
 from engine.reasoning.ranking.models import Forest
 from engine.reasoning.stock.file import Stock
 from engine.reasoning.stock.shapes import Shape
-
-GOODS = ["kettles", "toasters", "lamps", "mixers", "irons", "radios"]
-
-
-def page(question, program, answer, table=(("", "2024", "2023"), ("lamps", "150", "120"), ("irons", "30", "40"))):
-    qa = {"question": question, "program": program, "exe_ans": answer}
-    return {"id": "x", "pre_text": [], "post_text": [], "table": [list(row) for row in table], "qa": qa}
-
-
-def invented(seed):
-    dice = random.Random(seed)
-    rows = [(name, *map(str, dice.sample(range(101, 999), 2))) for name in dice.sample(GOODS, 3)]
-    name, new, old = dice.choice(rows)
-    table = [("", "2024", "2023"), *rows]
-    if dice.random() < 0.5:
-        return page(
-            f"how far did {name} move from 2023 to 2024?", f"subtract({new}, {old})", int(new) - int(old), table
-        )
-    return page(f"what is the ratio of {name} in 2023 to 2024?", f"divide({old}, {new})", int(old) / int(new), table)
+from tests.invented_data import GOODS, invented_page, page
 
 
 def saved(path, records):
@@ -101,12 +82,12 @@ def test_corruptions_compute_something_else():
 
 def test_a_forged_stock_answers_an_unseen_page(tmp_path):
     pytest.importorskip("lightgbm")
-    stock = forge(FinQA(), saved(tmp_path / "items.jsonl", map(invented, range(160))), folds=2)
+    stock = forge(FinQA(), saved(tmp_path / "items.jsonl", map(invented_page, range(160))), folds=2)
     assert set(stock.shapes) == {"a - b", "a / b"}
     assert stock.dossier["counts"] == {"items": 160, "covered": 160, "mined": 2, "admitted": 2}
     assert stock.dossier["controls"]["corrupted_runs"] > stock.dossier["controls"]["corrupted_passed"] == 0
     (tmp_path / "own.stock").write_text(stock.text(), encoding="utf-8")
-    unseen = invented(1001)
+    unseen = invented_page(1001)
     with Asker(tmp_path / "own.stock") as asker:
         assert asker.stock.sha256 == stock.sha256
         answer = asker.ask(unseen["qa"]["question"], Document.from_finqa(unseen))
@@ -117,7 +98,7 @@ def test_a_forged_stock_answers_an_unseen_page(tmp_path):
 def test_too_few_items_for_rankers_are_refused(tmp_path):
     pytest.importorskip("lightgbm")
     with pytest.raises(InputError, match="too few items"):
-        forge(FinQA(), saved(tmp_path / "items.jsonl", map(invented, range(8))))
+        forge(FinQA(), saved(tmp_path / "items.jsonl", map(invented_page, range(8))))
 
 
 def test_stored_trees_score_as_lightgbm_does():

@@ -1,11 +1,9 @@
 """The official client against the real process, with a scripted model behind it."""
 
 import json
-import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import openai
@@ -276,16 +274,6 @@ def test_a_strategy_whose_model_fails_gives_that_error(served, upstream):
     with pytest.raises(openai.BadRequestError, match="scripted failure"):
         ask(served, "Anything?", model="tenet/self-consistency")
     assert recorded(served) == before
-
-
-def test_the_examples_of_the_manual(served, upstream, capsys, monkeypatch):
-    monkeypatch.chdir(root := Path(__file__).parents[3])
-    page, names = (root / "docs/serve.md").read_text(encoding="utf-8").replace("http://127.0.0.1:4747", served.url), {}
-    examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
-    for code, printed in examples:
-        exec(code, names)
-        assert capsys.readouterr().out == printed
-    assert len(examples) == 3
 
 
 def test_a_server_that_cannot_stream_still_serves_a_streaming_client(served, upstream):

@@ -5,19 +5,17 @@
 | any, with `title="name"` | written to that file |
 | `lp` | compiled |
 | `python` | run, in one namespace for the page; a `text` block directly after it is what it prints |
-| `console` | run: each `$ tenet ...` line, followed by its standard output and standard error |
+| `console` | run: each `$ ` line, followed by its standard output and standard error, and by `tenet> ` what is typed |
+| `sh` | run: each line must succeed |
 
-In expected output, `...` matches anything. A line `<!-- not run: reason -->` before a block skips it.
+In expected output, `...` matches anything. stage.py has the stand-ins for models, data sets and ports.
 """
 
 import contextlib
 import inspect
 import io
-import os
 import re
-import shlex
 import shutil
-import subprocess
 import sys
 import textwrap
 import types
@@ -26,17 +24,20 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 import pytest
+from typer.main import get_command
 
 import engine
+from benchmarks.__main__ import app as benchmarks
+from tests.cli.reference import all_commands
+from tests.docs.stage import ROOT, Stage
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 FENCED = re.compile(
-    r"(?P<skip>^ *<!-- not run: .+ -->\n\s*?)?"
     r"^(?P<indent> *)(?P<fence>`{3,})(?P<kind>\w*)(?P<info>.*)\n(?P<text>(?s:.*?))^(?P=indent)(?P=fence)$",
     re.MULTILINE,
 )
+TYPED = re.compile(r"^tenet> (.*\n)", re.MULTILINE)
 
 
 class Block(NamedTuple):
@@ -51,13 +52,12 @@ class Block(NamedTuple):
 def blocks(markdown):
     found = list(FENCED.finditer(markdown))
     for block, after in zip(found, [*found[1:], None], strict=False):
-        if not block["skip"]:
-            title = re.search(r'title="(.+?)"', block["info"])
-            adjacent = after and not markdown[block.end() : after.start()].strip()
-            is_output = adjacent and after["kind"] == "text" and not after["info"] and not after["skip"]
-            output = textwrap.dedent(after["text"]) if is_output else None
-            line = markdown.count("\n", 0, block.start("text"))
-            yield Block(block["kind"], title and title[1], textwrap.dedent(block["text"]), line, output)
+        title = re.search(r'title="(.+?)"', block["info"])
+        adjacent = after and not markdown[block.end() : after.start()].strip()
+        is_output = adjacent and after["kind"] == "text" and not after["info"]
+        output = textwrap.dedent(after["text"]) if is_output else None
+        line = markdown.count("\n", 0, block.start("text"))
+        yield Block(block["kind"], title and title[1], textwrap.dedent(block["text"]), line, output)
 
 
 def tidy(output):
@@ -74,42 +74,43 @@ def expect(expected, actual, where):
     assert matches(expected, actual), f"{where} printed\n{tidy(actual)}\n\nwhere the page has\n{tidy(expected)}"
 
 
-def tenet(arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "engine", *arguments],
-        env={**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1", "COLUMNS": "120"},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-
-
-def run_console(block, where):
+def run_console(block, where, stage):
     before, *commands = re.split(r"^\$ ((?:.*\\\n)*.*)\n", block.text, flags=re.MULTILINE)
     assert commands and not before, f"{where}: a console block starts with `$ `"
-    for command, expected in zip(commands[::2], commands[1::2], strict=True):
-        match shlex.split(command.replace("\\\n", ""), comments=True):
-            case ["tenet", *arguments] | ["python", "-m", "engine", *arguments]:
-                expect(expected, tenet(arguments).stdout, f"{where}: `{command}`")
-            case _:
-                pytest.fail(f"{where}: `{command}` is not a tenet command; put it in an `sh` block")
+    for command, shown in zip(commands[::2], commands[1::2], strict=True):
+        if "--watch" in command:
+            printed = watch_a_save(stage.watch(command))
+        else:
+            printed = stage.run(command.replace("\\\n", ""), "".join(TYPED.findall(shown)))[1]
+        expect(TYPED.sub("", shown), printed, f"{where}: `{command}`")
 
 
-def run_python(block, page, namespace):
+def watch_a_save(live):
+    first, data = live.until("Ctrl-C\n"), Path("level.csv")
+    data.write_text(data.read_text(encoding="utf-8").replace("120", "12"), encoding="utf-8")
+    return first + live.until("% satisfiable\n")
+
+
+def run_shell(block, where, stage):
+    for line in block.text.replace("\\\n", "").splitlines():
+        status, printed = stage.run(line)
+        assert status == 0, f"{where}: `{line}` failed:\n{printed}"
+
+
+def run_python(block, page, namespace, stage):
     # Padded, so that a traceback names the page's own line.
-    code = compile("\n" * block.line + block.text, str(page), "exec")
+    code = compile("\n" * block.line + stage.addressed(block.text), str(page), "exec")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(code, namespace)
     if block.output is not None:
         expect(block.output, printed.getvalue(), f"{page.name}:{block.line}")
 
 
-def compile_rules(block, where):
+def compile_rules(block, where, stage):
     path = Path(block.title or "untitled.lp")
     path.write_text(block.text, encoding="utf-8")
-    done = tenet(["compile", str(path)])
-    assert done.returncode == 0, f"{where} does not compile:\n{done.stdout}"
+    status, printed = stage.run(f"tenet compile {path.as_posix()}")
+    assert status == 0, f"{where} does not compile:\n{printed}"
     if not block.title:
         path.unlink()
 
@@ -128,23 +129,33 @@ def namespace(tmp_path, monkeypatch):
             value.close()
 
 
+@pytest.fixture
+def stage(page, namespace):
+    with Stage(page.name) as stage:
+        yield stage
+
+
 def has_examples(page):
-    return any(block.kind in ("lp", "python", "console") for block in blocks(page.read_text(encoding="utf-8")))
+    return any(block.kind in ("lp", "python", "console", "sh") for block in blocks(page.read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if has_examples(page)], ids=lambda page: page.name)
-def test_the_examples_do_what_the_page_says(page, namespace):
+def test_the_examples_do_what_the_page_says(page, namespace, stage):
     for block in blocks(page.read_text(encoding="utf-8")):
         where = f"{page.name}:{block.line}"
         if block.title:
             Path(block.title).parent.mkdir(parents=True, exist_ok=True)
             Path(block.title).write_text(block.text, encoding="utf-8")
         if block.kind == "lp":
-            compile_rules(block, where)
+            compile_rules(block, where, stage)
         elif block.kind == "python":
-            run_python(block, page, namespace)
+            run_python(block, page, namespace, stage)
         elif block.kind == "console":
-            run_console(block, where)
+            run_console(block, where, stage)
+        elif block.kind == "sh":
+            run_shell(block, where, stage)
+        else:
+            assert not re.match(r"(\$|tenet|python|pip) ", block.text), f"{where}: commands go in `sh` or `console`"
 
 
 def prose(page):
@@ -165,6 +176,21 @@ def test_relative_links_resolve(page):
         if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_commands_that_are_named_in_prose_exist_with_their_flags():
+    commands = {f"tenet {name}": command for name, command in all_commands().items()}
+    commands |= {f"python -m benchmarks {name}": each for name, each in get_command(benchmarks).commands.items()}
+    unknown = []
+    for page in PAGES:
+        for span in re.findall(r"`((?:tenet|python -m benchmarks) [a-z][^`\n]*)`", prose(page)):
+            words = re.match(r"[a-z0-9 -]+?(?= --|$| ?[^a-z0-9 -])", span)[0]
+            meant = [each for name, each in commands.items() if f"{words} ".startswith(f"{name} ")]
+            meant = meant or [each for name, each in commands.items() if name.startswith(f"{words} ")]
+            flags = {flag for command in meant for parameter in command.params for flag in parameter.opts}
+            if not meant or set(re.findall(r"--[\w-]+", span)) - flags - {"--help"}:
+                unknown.append(f"{page.name}: {span}")
+    assert unknown == []
 
 
 def test_the_python_page_has_every_public_name_and_parameter():
@@ -199,9 +225,9 @@ def test_expected_output_is_exact_but_for_dots(expected, actual, same):
     assert matches(expected, actual) is same
 
 
-def test_blocks_are_found_with_their_titles_and_output_unless_skipped():
+def test_blocks_are_found_with_their_titles_and_output():
     markdown = (
-        '```lp title="a.lp"\na.\n```\n\n<!-- not run: slow -->\n```python\nwait()\n```\n\n'
+        '```lp title="a.lp"\na.\n```\n\n'
         "```python\nprint(1)\n```\n\n```text\n1\n```\n\n```python\npass\n```\n\nProse.\n\n```text\n2\n```\n"
     )
     assert [(b.kind, b.title, b.text, b.output) for b in blocks(markdown) if b.kind != "text"] == [
