@@ -15,6 +15,7 @@ from engine.files import is_data_file
 from engine.history import recordings
 from engine.language.facts import FactReader, signatures
 from engine.language.modules import read_modules
+from engine.language.pitfalls import check_spellings
 from engine.language.program import Program
 from engine.limits import Limits
 from engine.solver.client import Budget, Solver
@@ -64,7 +65,9 @@ def check_files(
             found += error.diagnostics
     for path in data:
         try:
-            facts.atoms += tables.read_facts(path, program.relations, tables.TableOptions(**options), limits, found)
+            atoms = tables.read_facts(path, program.relations, tables.TableOptions(**options), limits, found)
+            found += check_spellings(program.written, atoms, path.name)
+            facts.atoms += atoms
         except InputError as error:
             found += error.diagnostics
     found += [error for _, error in zip(range(_MAX_BAD_FACTS), facts.errors(), strict=False)]

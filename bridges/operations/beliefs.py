@@ -12,6 +12,7 @@ from engine.errors import InputError, Source
 from engine.history import recordings
 from engine.language import syntax
 from engine.language.parser import parse
+from engine.reasoning import OWN_SOURCES
 
 Facts = Annotated[
     list[str] | str,
@@ -37,6 +38,8 @@ class Found(Result):
     total: int
     """How many rows or atoms there are, of which `limit` and `offset` chose a part."""
     revision: int
+    warnings: list[Remark]
+    """If there is no row: the predicates that are likely misspelt."""
 
 
 class Mend(Result):
@@ -53,7 +56,10 @@ class Mends(Result):
 
 
 def check_rules(text: str, name: str) -> None:
-    """Refuse a client's rules if they would read a file, or pass off answers as recorded."""
+    """Refuse a client's rules if they would replace Tenet's own facts, read a file, or pass off answers as recorded."""
+    if name in OWN_SOURCES:
+        message = f"Tenet keeps facts of its own as `{name}`, and a text of that name would replace them"
+        raise InputError(message, hint=f"choose another name, such as `{name}_rules`")
     source = Source(name, text.removeprefix("\ufeff"))
     for statement in parse(source):
         if isinstance(statement, syntax.Include):
@@ -141,10 +147,11 @@ def query(
         if pattern is None:
             atoms = graph.atoms()
             listed = list(map(str, page(atoms, limit, offset)))
-            return Found(columns=[], rows=[], atoms=listed, total=len(atoms), revision=revision)
+            return Found(columns=[], rows=[], atoms=listed, total=len(atoms), revision=revision, warnings=[])
         found = graph.query(pattern, mode=mode)
     rows = [{name: json_value(value) for name, value in row.items()} for row in page(found, limit, offset)]
-    return Found(columns=found.columns, rows=rows, atoms=[], total=len(found), revision=revision)
+    warnings = list(map(Remark.about, found.warnings))
+    return Found(columns=found.columns, rows=rows, atoms=[], total=len(found), revision=revision, warnings=warnings)
 
 
 def why(

@@ -51,6 +51,7 @@ def query(
             atoms, relations = queries.as_facts(
                 patterns[0], lambda text: graph.query(text, mode=mode), relations, export.stem
             )
+    output.print_warnings([] if rows is None else rows.warnings)
     if export:
         tables.write_results(export, atoms, relations)
     if rows is None and as_json:

@@ -84,10 +84,32 @@ class Candidates:
 
     def facts(self, relation: Relation) -> list[str]:
         domains = [self.domain(relation.signature, place, column.type) for place, column in enumerate(relation.columns)]
-        while math.prod(map(len, domains)) > _MOST_FACTS:
+        edits, most, held = list[str](), _MOST_FACTS, set[tuple[str, ...]]()
+        if (key := relation.key) is not None and math.prod(map(len, domains)) > _MOST_FACTS:
+            # Of a cut product, what has a row's key would differ from that row in cells that do not matter.
+            rows = [parts(atom)[1] for atom in self._world.atoms(relation.signature)]
+            held = {tuple(row[place] for place in key) for row in rows}
+            edits = list(itertools.islice(self._edits(relation, rows, domains), _MOST_FACTS // 2))
+            most -= len(edits)
+        while math.prod(map(len, domains)) > most:
             longest = max(domains, key=len)
             del longest[len(longest) * 3 // 4 :]
-        return [compound(relation.name, args) for args in itertools.product(*domains)]
+        new = (args for args in itertools.product(*domains) if tuple(args[place] for place in key or ()) not in held)
+        return [*edits, *(compound(relation.name, args) for args in new)]
+
+    def _edits(self, relation: Relation, rows: Sequence[Sequence[str]], domains: list[list[str]]) -> Iterator[str]:
+        """Each row with one cell changed, the rows of the focus first."""
+        key = relation.key or ()
+        wanted = {place: self._focus[self._family((relation.signature, place))] for place in key}
+        for row in sorted(rows, key=lambda row: sum(row[place] not in wanted[place] for place in key)):
+            cells = [
+                [(place, value) for value in domain if value != row[place]]
+                for place, domain in enumerate(domains)
+                if place not in key
+            ]
+            # Column by column in turn, so that a long one does not crowd out the others.
+            for place, value in filter(None, itertools.chain(*itertools.zip_longest(*cells))):
+                yield compound(relation.name, [*row[:place], value, *row[place + 1 :]])
 
     def domain(self, signature: str, place: int, kind: Type | None) -> list[str]:
         """The values for one column. One without a declared type may hold numbers too."""

@@ -37,6 +37,10 @@ _CALL_DEPTH = 5
 _SINGLES_SHARE, _CLASP_SHARE, _RETRACTIONS_SHARE = 0.25, 0.1, 0.1
 """The parts of the time limit for the three stages of a search through a total."""
 
+_Distance = tuple[int, Number]
+"""How many cells differ, and by how much their numbers do."""
+_NEAREST: _Distance = (1, 0)
+
 
 def repairs(branch: Branch, goal: str | None, plan: Plan, limit: int) -> Repairs:
     """Fewest changes first. If none is needed, that is the one repair."""
@@ -210,7 +214,7 @@ class _Problem:
                 lines += [f"{head} :- {_CHANGE}({n})" for head in (atom, taken and f"{taken}{n})") if head]
         return lines + [f":- 2 {{ {_TAKEN}({key},N) }}" for key in keys.values()]
 
-    def _distances(self) -> dict[int, Number]:
+    def _distances(self) -> dict[int, _Distance]:
         holders = {self._keys.key(atom): atom for atom in self._options if atom in self._told}
         return {
             n: _distance(atom, old)
@@ -221,7 +225,7 @@ class _Problem:
     def singles(self) -> list[list[int]]:
         """Each option alone, in the order of clasp's costs."""
         distances = self._distances()
-        return [[n] for n in sorted(range(len(self._options)), key=lambda n: distances.get(n, 0))]
+        return [[n] for n in sorted(range(len(self._options)), key=lambda n: distances.get(n, _NEAREST))]
 
     def retractions(self) -> Iterator[list[int]]:
         """Two told facts or more, fewest first."""
@@ -230,10 +234,10 @@ class _Problem:
             yield from map(list, itertools.combinations(told, size))
 
     def _write_costs(self) -> str:
-        """Fewest changes; then, where a number supersedes another, the nearest; then the earliest options."""
+        """Fewest changes; then, where a fact supersedes another, the nearest; then the earliest options."""
         distances = self._distances()
-        ranks = {distance: rank for rank, distance in enumerate(sorted({0, *distances.values()}))}
-        costs = [f":~ {_CHANGE}({n}). [{ranks[distance]}@0,{n}]\n" for n, distance in distances.items() if distance]
+        ranks = {distance: rank for rank, distance in enumerate(sorted({_NEAREST, *distances.values()}))}
+        costs = [f":~ {_CHANGE}({n}). [{ranks[far]}@0,{n}]\n" for n, far in distances.items() if ranks[far]]
         return f":~ {_CHANGE}(N). [1@1,N]\n:~ {_CHANGE}(N). [N@-1,N]\n{''.join(costs)}"
 
     def _compile(self, shown: Iterable[str], rules: Sequence[s.Rule] | None = None) -> Compiled:
@@ -314,9 +318,9 @@ class _Problem:
         return relation.name, *texts
 
 
-def _distance(atom: str, other: str) -> Number:
-    pairs = zip(parts(atom)[1], parts(other)[1], strict=True)
-    return sum(magnitude_of((number(one) or 0) - (number(two) or 0)) for one, two in pairs)
+def _distance(atom: str, other: str) -> _Distance:
+    pairs = [(one, two) for one, two in zip(parts(atom)[1], parts(other)[1], strict=True) if one != two]
+    return max(len(pairs), 1), sum(magnitude_of((number(one) or 0) - (number(two) or 0)) for one, two in pairs)
 
 
 def _decides_truth(rule: s.Rule) -> bool:

@@ -22,6 +22,7 @@ from engine.language.constants import Constants
 from engine.language.facts import FactReader
 from engine.language.mistakes import did_you_mean
 from engine.language.modules import Module, reachable, read_modules
+from engine.language.pitfalls import check_spellings
 from engine.language.program import Program
 from engine.ledger import Edits, Entry
 from engine.limits import MAX_DEPTH
@@ -159,7 +160,22 @@ class Draft:
             from engine import tables
 
             chosen = tables.TableOptions(**options)
-            self.replace(name_of(path), tables.read_facts(path, self.program.relations, chosen, limits, self.warnings))
+            atoms = tables.read_facts(path, self.program.relations, chosen, limits, self.warnings)
+            self.warnings += check_spellings(self.program.written, atoms, path.name)
+            self._warn_of_earlier_copy(name_of(path), atoms)
+            self.replace(name_of(path), atoms)
+
+    def _warn_of_earlier_copy(self, name: str, atoms: Sequence[str]) -> None:
+        """A file that was saved under a new name does not replace the old one, whose deleted rows still hold."""
+        if FACTS + name in self.workspace.state:
+            return
+        for section, known in fact_sections(self.workspace.state):
+            if is_data_file(Path(other := section.removeprefix(FACTS))):
+                shared = sum(atom in known for atom in atoms)
+                if len(known) > shared > len(known) / 2:
+                    message = f"{name} repeats {shared} of the {len(known)} facts of {other}, which stays loaded"
+                    hint = f"if the new file replaces it, unload {other}"
+                    self.warnings.append(Diagnostic(message, None, hint, severity="warning"))
 
     def _take_recordings(self, source: Source) -> None:
         found = recordings.read(source)

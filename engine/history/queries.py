@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from engine.beliefs.beliefs import Beliefs
-from engine.errors import InputError, Location, Source
+from engine.errors import Diagnostic, InputError, Location, Source
 from engine.externals.registry import Registry
 from engine.history.oracle import StateOracle
 from engine.history.workspace import Workspace
@@ -38,6 +38,8 @@ class Rows(list[dict[str, Any]]):
     def __init__(self, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
         super().__init__(rows)
         self.columns = list(columns)
+        self.warnings: list[Diagnostic] = []
+        """If there is no row: the predicates that are likely misspelt."""
 
     def _repr_html_(self) -> str:
         from engine.history.notebook import table
@@ -58,7 +60,7 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
         raise InputError(f"{text!r} is not a query", hint='write it as text, such as "valid(X)"')
     if mode == "believed" and (plain := _plain_atom(text, workspace.program)):
         columns = [arg.name for arg in plain.args if isinstance(arg, s.Var) and arg.name != "_"]
-        return _rows(workspace.program, [plain], columns, _match(workspace, plain, columns))
+        return _rows(workspace, [plain], columns, _match(workspace, plain, columns))
     program, body = workspace.program, parse_query(Source("<query>", text))
     columns, at = global_variables(*body), body[0].at
     rules = program.prepare(s.Rule(s.Pred(_ROW, s.as_vars(columns, at), at=at), body, at=at))
@@ -73,7 +75,7 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
             found = _match(workspace, atom, columns)
         case _:
             found = _solve(workspace, rules, mode if searched else "believed")
-    return _rows(program, body, columns, found)
+    return _rows(workspace, body, columns, found)
 
 
 def _plain_atom(text: str, program: Program) -> s.Pred | None:
@@ -95,8 +97,19 @@ def _plain_atom(text: str, program: Program) -> s.Pred | None:
     return atom if all(isinstance(arg, s.Var) or c.type.admits(read_value(str(arg))) for arg, c in typed) else None
 
 
-def _rows(program: Program, body: Sequence[s.Node], columns: Sequence[str], found: set[tuple[str, ...]]) -> Rows:
-    registry = Registry()
+def _misspelt(workspace: Workspace, body: Sequence[s.Node]) -> Iterable[Diagnostic]:
+    written = workspace.program.signatures
+    if all(atom.signature in written for atom in s.find(s.Pred, *body)):
+        return ()
+    return checks.check_names([s.Rule(None, tuple(body), at=body[0].at)], (), set(predicates(workspace)), closed=False)
+
+
+def _rows(workspace: Workspace, body: Sequence[s.Node], columns: Sequence[str], found: set[tuple[str, ...]]) -> Rows:
+    if not found:
+        nothing = Rows(columns, ())
+        nothing.warnings += _misspelt(workspace, body)
+        return nothing
+    program, registry = workspace.program, Registry()
     types = {
         term.name: kind
         for literal in body
@@ -126,11 +139,22 @@ def as_facts(
             whole = [f"Argument'{index}" for index in range(len(atom.args))]
             tests = [f"{variable} = {arg}" for variable, arg in zip(whole, atom.args, strict=True) if str(arg) != "_"]
             rows = ask(", ".join([str(atom.but(args=s.as_vars(whole, atom.at))), *tests]))
-            return [Atom(atom.name, *(row[variable] for variable in whole)) for row in rows], relations
+            atoms = [Atom(atom.name, *(row[variable] for variable in whole)) for row in rows]
+            return atoms, {atom.signature: _as_queried(atom), **relations}
     rows = ask(text)
     name = name if IDENTIFIER.fullmatch(name) else "result"
     relation = Relation(name, tuple(Column(column, Type("any")) for column in rows.columns))
     return [Atom(name, *row.values()) for row in rows], {relation.signature: relation}
+
+
+def _as_queried(atom: s.Pred) -> Relation:
+    """A relation whose columns are named after the pattern's variables."""
+    names = [str(arg) for arg in atom.args]
+    headings = (
+        name if isinstance(arg, s.Var) and name != "_" and names.count(name) == 1 else f"arg{place}"
+        for place, (name, arg) in enumerate(zip(names, atom.args, strict=True), 1)
+    )
+    return Relation(atom.name, tuple(Column(heading, Type("any")) for heading in headings))
 
 
 def _is_flat(term: s.Node) -> bool:

@@ -24,6 +24,9 @@ _PARTS = re.compile(r'"[^"]*+"| +|-?[0-9]+\.[0-9]+')
 _LEAF = r'(?:-?[1-9][0-9]{0,30}|0|(?!not\b)[a-z][A-Za-z0-9_]*|"[^"\\\n\0\ud800-\udfff]*")'
 _CANONICAL = re.compile(rf"(?!not\b)[a-z][A-Za-z0-9_]*(?:\({_LEAF}(?:,{_LEAF})*\))?")
 
+_HYPHENATED = re.compile(r"[a-z]\w*(?:-\w+)+")
+_DATE = re.compile(r"\d\d?([-/])\d\d?\1\d{4}|\d{4}([-/])\d\d?\2\d\d?")
+
 _BYTES_A_FACT = 1000
 
 
@@ -84,11 +87,14 @@ class FactReader:
         for statement in parse(source):
             if not isinstance(statement, s.Node) or not is_fact(statement):
                 raise _not_a_fact(statement, source)
+            _refuse_unquoted(statement)
             atoms += self.atoms(statement)
             if self.warnings:
                 warning = self.warnings.pop()
                 self.warnings.clear()
-                raise InputError(warning.message, warning.location, "write the value itself")
+                written = warning.location.text if warning.location else ""
+                quoted = _HYPHENATED.fullmatch(written) and f'if it is a name, put it in double quotes: "{written}"'
+                raise InputError(warning.message, warning.location, quoted or "write the value itself")
         return atoms
 
     def _values(self, term: s.Node) -> Iterator[s.Node]:
@@ -133,6 +139,13 @@ class FactReader:
         if count * _BYTES_A_FACT > self._limits.memory_mb * 2**20:
             message = f"this stands for more facts than fit in the memory limit of {self._limits.memory_mb} MB"
             raise LimitError(message, at, "use a smaller interval, or raise the limit with --memory")
+
+
+def _refuse_unquoted(statement: s.Node) -> None:
+    """A date is valid arithmetic, and nobody who types one means that."""
+    for term in s.find(s.Operation, statement):
+        if _DATE.fullmatch(text := term.at.text):
+            raise InputError(f"`{text}` is read as arithmetic", term.at, 'write a date as a string: "2025-01-31"')
 
 
 def _not_a_fact(statement: object, source: Source) -> InputError:

@@ -43,6 +43,7 @@ _KNOWN = [
     (r"\w*[^\W\x00-\x7f]\w*", "a name has only ASCII letters, digits and `_`", 'put it in double quotes: "{0}"'),
     (r'"[^"\n]*$', "this string is never closed", r'end it with `"` on the same line; write `\n` for a line break'),
     (r"\d{4}-\d\d-\d\d", "a date is written as a string", 'write "{0}"'),
+    (r"\b[A-Za-z]\w*-0\d+", "`{0}` is read as a subtraction", 'if it is a name, put it in double quotes: "{0}"'),
     (r"(?<![\w.])0\d+", "a number cannot start with 0", 'drop the zero, or make it text: "{0}"'),
     (r"\b\d[\d.]*[eE][-+]?\d+", "a number cannot have an exponent", "write its digits out, or use `10**N`"),
     (r"\$\d[\d.]*", "a number cannot have a currency sign", "write the number alone"),
@@ -95,6 +96,8 @@ def syntax_error(source: Source, text: str, error: UnexpectedInput) -> InputErro
                 return fail(message.format(match[0]), *match.span(), hint.replace("{0}", match[0]))
 
     previous = _end_of_code(text, position)
+    if text[previous - 1 : previous].isdigit() and text.startswith("%", previous):
+        return fail("`%` starts a comment, and is no percent sign", previous, previous + 1, "for 80%, write 0.8")
     if "DOT" in expected and (at_end or "\n" in text[previous:position]):
         return fail("this statement has no final `.`", previous, previous + 1, "add `.`, or `,` if it goes on")
     wanted = " or ".join([shown for name, shown in _READABLE.items() if name in expected][:4]) or "a new statement"

@@ -17,6 +17,7 @@ from engine.language.free_text import check_free_text
 from engine.language.lowering import Lowering
 from engine.language.modules import Module
 from engine.language.normal import normalise
+from engine.language.pitfalls import check_pitfalls
 from engine.language.requests import Requests, hoist_calls
 from engine.schema import Relation
 from engine.values import RESERVED
@@ -92,6 +93,7 @@ class Program:
     def warnings(self, facts: set[str], closed: bool) -> list[Diagnostic]:
         """`facts` are the signatures that have facts; a `closed` program will get no more."""
         found = list(checks.check_names(self.written, self.declarations, facts | self.relations.keys(), closed))
+        found += check_pitfalls([st for module in self.modules.values() for st in module.statements], self.written)
         for part in self._parts:
             hint = "only `base` is grounded, as in a plain run of clingo; put `#program base.` before rules that count"
             found.append(Diagnostic(f"the part `{part.name}` is never used", part.at, hint, severity="warning"))

@@ -148,7 +148,8 @@ def read_cell(cell: Cell, kind: Type, *, verbatim: bool = False) -> str | Choice
     if not text:
         if kind.name in ("text", "any"):
             return '""'
-        raise InputError(f"the cell is empty, but its type is {kind}", hint="fill it in, or delete the row")
+        hint = "fill it in, or delete the row; if it may be empty, declare the column `text` or `any`"
+        raise InputError(f"the cell is empty, but its type is {kind}", hint=hint)
     if text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text):
         raise InputError(f"the cell holds the spreadsheet error {text}", hint="mend its formula")
     match kind.name:

@@ -24,6 +24,16 @@ def _file_target(path: Path, relations: Mapping[str, Relation], options: TableOp
     return find_target(options.relation or path.stem, relations, chosen=bool(options.relation))
 
 
+def _unread_sheets(path: Path, sheets: Mapping[str, Grid], relations: Mapping[str, Relation]) -> Iterator[Diagnostic]:
+    """Those that look meant for a relation that no sheet fills."""
+    filled = {relation.name for title in sheets for relation in declared_as(title, relations)}
+    for title, grid in sheets.items():
+        for relation in () if declared_as(title, relations) else relations.values():
+            if relation.name not in filled and relation.columns and has_columns(grid, [relation]):
+                message = f"{path}: the sheet {quote(title)} is not read, but has the columns of {relation.signature}"
+                yield Diagnostic(message, None, f"to read it, call it `{relation.name}`", severity="warning")
+
+
 def _sheets(
     path: Path, relations: Mapping[str, Relation], options: TableOptions, limits: Limits
 ) -> list[tuple[Grid, Target]]:
@@ -40,6 +50,7 @@ def _sheets(
             (grid, find_target(title, relations)) for title, grid in sheets.items() if declared_as(title, relations)
         ]
         if named:
+            named[0][0].warnings.extend(_unread_sheets(path, sheets, relations))
             return named
     grids = [grid for title, grid in sheets.items() if len(sheets) == 1 or fold(title) == fold(name)]
     grids = grids or [grid for grid in sheets.values() if has_columns(grid, declared_as(name, relations))]

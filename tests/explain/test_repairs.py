@@ -134,3 +134,16 @@ def test_a_scan_of_single_changes_calls_no_function(graph_of):
     )
     assert found(graph, "ok", limit=9)[:2] == ["retract w(a,60)", "retract w(b,70)"]
     assert sorted(asked) == [60, 70]
+
+
+def test_a_row_of_a_wide_relation_is_changed_in_one_cell(g):
+    g.load_text("""
+        #relation claim(id: id, who: text, kind: id, day: int, amount: number, receipt: bool, by: text) key(id) open.
+        valid(C) :- claim(C, _, _, _, Amount, _, _), Amount <= 25.
+        valid(C) :- claim(C, _, _, _, _, true, _).
+    """)
+    g.tell(f'claim(c{n}, "who {n}", kind{n}, {n}, {30 + n}, false, "by {n}")' for n in range(8))
+    assert list(map(str, g.repairs("valid(c7)"))) == [
+        'tell claim(c7,"who 7",kind7,7,37,true,"by 7")',
+        'tell claim(c7,"who 7",kind7,7,25,false,"by 7")',
+    ]

@@ -1,10 +1,12 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from bridges.operations import Refusal, Session, operations
-from engine import EngineError, Graph, Limits, ScriptedModel
+from engine import EngineError, Graph, Limits, ScriptedModel, reasoning
 
 RULES = """
 #relation age(person: id, years: int) key(person) open.
@@ -134,3 +136,23 @@ def test_a_scratch_branch_is_empty_and_a_temporary_ledger_goes(session):
     assert (session.head(), session.newest()) == (1, 2)
     session.close()
     assert not session.path.parent.exists()
+
+
+def test_a_text_cannot_take_the_place_of_the_plan_or_of_told_facts(session):
+    call(session, "tell", facts="age(ann, 42)")
+    call(session, "plan_add", steps=[{"id": "ship"}])
+    for name in ("plan", "told"):
+        assert "of its own" in call(session, "load", text="phase(1).", name=name)["message"]
+    assert call(session, "plan_show")["total"] == call(session, "query", pattern="adult(P)")["total"] == 1
+
+
+def test_every_source_that_a_host_tells_under_is_protected():
+    hosts = "".join(path.read_text(encoding="utf-8") for path in Path(reasoning.__file__).parent.rglob("*.py"))
+    assert {*re.findall(r'(?:source=|SOURCE = )"([a-z-]+)"', hosts), "told"} == reasoning.OWN_SOURCES
+
+
+def test_a_query_of_a_misspelt_predicate_warns(session):
+    assert [each["hint"] for each in call(session, "query", pattern="adlut(P)")["warnings"]] == [
+        "did you mean `adult`?"
+    ]
+    assert call(session, "query", pattern="adult(P)")["warnings"] == []

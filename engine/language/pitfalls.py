@@ -1,0 +1,69 @@
+"""Warn of rules that are valid, and give another result than their author very likely means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from engine.errors import Diagnostic
+from engine.language import syntax as s
+from engine.language.binding import global_variables, is_positive
+
+_FUNCTIONS = {"min": 2, "max": 2, "abs": 1, "round": 2, "floor": 1, "ceil": 1, "sqrt": 1, "pow": 2}
+"""Built-in externals under `math`, with the most inputs that each takes."""
+_WORDS = re.compile(r'[(,]"([A-Za-z][A-Za-z0-9 _-]*)"(?=[,)])')
+
+
+def check_pitfalls(statements: Sequence[s.Node], written: Sequence[s.Rule]) -> list[Diagnostic]:
+    """`written` has the rules of concepts too, but its constant arithmetic is already done."""
+    found = [one for rule in statements if isinstance(rule, s.Rule) for one in _truncated(rule)]
+    found += [one for rule in written for check in (_uncalled, _merged) for one in check(rule)]
+    return list(dict.fromkeys(found))
+
+
+def _warning(message: str, node: s.Node, hint: str) -> Diagnostic:
+    return Diagnostic(message, node.at, hint, severity="warning")
+
+
+def _uncalled(rule: s.Rule) -> Iterator[Diagnostic]:
+    for user in s.find(s.Node, *rule.body):
+        if isinstance(user, s.Comparison | s.Operation):
+            for term in user.children():
+                if isinstance(term, s.Fun) and 0 < len(term.args) <= _FUNCTIONS.get(term.name, 0):
+                    message = f"`{term.at.text}` is a term, and is not worked out"
+                    yield _warning(message, term, f"for its value, write `@math.{term.at.text}`")
+
+
+def _truncated(rule: s.Rule) -> Iterator[Diagnostic]:
+    for term in s.find(s.Operation, rule):
+        match term:
+            case s.Operation("/", (s.Num(int(top), False), s.Num(int(bottom), False))) if 0 < top < bottom:
+                message = f"`{top}/{bottom}` is 0, since a division of whole numbers drops the remainder"
+                yield _warning(message, term, f"for the fraction, write `{top}.0/{bottom}`")
+
+
+def _merged(rule: s.Rule) -> Iterator[Diagnostic]:
+    for total in s.find(s.Aggregate, *rule.body):
+        for element in total.elements if total.function.startswith("#sum") else ():
+            match element.terms:
+                case [s.Var(weight)] if weight not in (outer := global_variables(rule)):
+                    rows = [atom for atom in element.condition if is_positive(atom) and weight in s.variables(atom)]
+                    if any(var.name not in (weight, *outer) for var in s.find(s.Var, *rows)):
+                        hint = f"add what tells the rows apart: `#sum {{ {weight}, Id : ... }}`"
+                        yield _warning(f"equal values of `{weight}` count once in this sum", element, hint)
+
+
+def check_spellings(rules: Sequence[s.Rule], facts: Sequence[str], file: str) -> Iterator[Diagnostic]:
+    """Where a rule says `meals` of a relation, and the cells of a data file say `Meals`, which is a string."""
+    filled = {fact.partition("(")[0] for fact in facts}
+    readers = [rule for rule in rules if any(atom.name in filled for atom in s.find(s.Pred, *rule.body))]
+    bodies = [literal for rule in readers for literal in rule.body]
+    names = {term.name: term for term in s.find(s.Fun, *bodies) if term.name and not term.args}
+    if not names:
+        return
+    text = "".join(facts)
+    for cell in sorted(set(_WORDS.findall(text))):
+        name = re.sub("[ -]", "_", cell.lower())
+        if name in names and not re.search(rf"[(,]{name}[,)]", text):
+            hint = f'write "{cell}", or declare the column as an `enum`, which ignores letter case'
+            yield _warning(f'`{name}` does not match the "{cell}" of {file}', names.pop(name), hint)
