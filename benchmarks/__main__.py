@@ -27,7 +27,7 @@ def updates(context: typer.Context) -> None:
     try:
         from benchmarks.updates import command
     except ModuleNotFoundError as error:
-        typer.echo(f'error: this benchmark needs {error.name}\n  hint: pip install ".[bench]"', err=True)
+        typer.echo(f'error: this benchmark needs {error.name}\n  hint: pip install -e ".[bench]"', err=True)
         raise typer.Exit(2) from None
     inner = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     inner.command()(command.updates)

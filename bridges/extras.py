@@ -14,5 +14,5 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     except ImportError as error:
         raise EngineError(
             f"{purpose} needs the `{extra}` extra ({error})",
-            hint=f'in a clone of Tenet, run: pip install ".[{extra}]"',
+            hint=f'in a clone of Tenet, run: pip install -e ".[{extra}]"',
         ) from error

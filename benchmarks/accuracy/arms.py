@@ -113,6 +113,12 @@ ARMS: dict[str, Arm] = {
 }
 
 
+def need_a_model(named: Sequence[str] | None, finqa: bool, recorded: bool) -> bool:
+    """Whether one of the arms that are named does, or else all arms do."""
+    without = {*(["stock"] if finqa else []), *(["gated-vote", "majority"] if recorded else [])}
+    return not without.issuperset(named) if named else not without
+
+
 def choose(named: Sequence[str] | None, finqa: bool, model: bool, recorded: bool) -> list[str]:
     """The arms that are named, or else all that can run."""
 

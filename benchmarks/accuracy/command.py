@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,13 +22,17 @@ from benchmarks.accuracy.datasets import DataSet, Item, ItemId, Key
 from benchmarks.accuracy.outcomes import Journal, Outcome
 from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Runner, progress
+from benchmarks.accuracy.scoring import Answer, is_right
 from benchmarks.accuracy.spreading import attempts_on
 from bridges import open_model
 from engine import InputError
 from engine.cli import output
 from engine.cli.common import status_of
+from engine.cli.options import model_choices
 from engine.cli.spreading import ClusterAddress, Spreading, Workers
 from engine.config import ModelChoice
+
+_MAX_TOKENS = 1024
 
 
 class FilesAfterOneFlag(TyperCommand):
@@ -53,10 +58,11 @@ class Options:
     arm: list[str] | None
     limit: int | None
     predictions: Path | None
+    details: Path | None
     plot: Path | None
     samples: int
     rounds: int
-    max_tokens: int
+    max_tokens: int | None
     stock: Path | None
     worked: bool
     replay: bool
@@ -75,10 +81,11 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
         arm: Annotated[list[str] | None, Option(metavar="NAME", help=f"Repeatable: {', '.join(arms.ARMS)}.")] = None,
         limit: Annotated[int | None, Option(min=1, metavar="N", help="Run the first N items.")] = None,
         predictions: Annotated[Path | None, Option(metavar="OUT.jsonl", help="Write the first arm's answers.")] = None,
+        details: Annotated[Path | None, Option(metavar="OUT.jsonl", help="Write how each arm fared, by item.")] = None,
         plot: Annotated[Path | None, Option(metavar="OUT.svg", help="Plot precision against coverage.")] = None,
         samples: Annotated[int, Option(min=1, metavar="N", help="Solutions that the model writes for a vote.")] = 5,
         rounds: Annotated[int, Option(min=1, metavar="N", help="Attempts at a refused solution or piece.")] = 3,
-        max_tokens: Annotated[int, Option(min=1, metavar="N", help="The longest reply.")] = 1024,
+        max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The longest reply; else 1024.")] = None,
         stock: Annotated[Path | None, Option(metavar="FILE", help="A stock in place of the shipped one.")] = None,
         worked: Annotated[bool, Option("--worked", help="Run no arm: gate the file's own solutions.")] = False,
         replay: Annotated[bool, Option("--replay", help="Take the model's replies from the record alone.")] = False,
@@ -102,12 +109,15 @@ finqa = _command(datasets.FINQA, "Accuracy on FinQA: of the shipped stock, or wi
 
 def _check(options: Options) -> None:
     """What would otherwise show only after hours, or never."""
+    outputs = [path for path in (options.predictions, options.details, options.plot) if path]
     if options.data and (options.split or options.mirror):
         raise InputError("--split and --mirror choose a download, and --data needs none")
-    if options.worked and any((options.arm, options.llm, options.recorded, options.predictions, options.plot)):
-        raise InputError("--worked runs no arm", hint="leave out --arm, --llm, --recorded, --predictions and --plot")
+    if options.worked and any((options.arm, options.llm, options.recorded, *outputs)):
+        raise InputError("--worked runs no arm", hint="leave out --arm, --llm, --recorded and the files to write")
+    if options.plot and options.plot.suffix.lower() != ".svg":
+        raise InputError(f"a plot is SVG, so it cannot be {options.plot}", hint="end the name in .svg")
     taken = {path.resolve() for path in (options.data, options.stock, *(options.recorded or ())) if path}
-    for path in filter(None, (options.predictions, options.plot)):
+    for path in outputs:
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"{path} cannot be written", hint="name a file in a folder that exists")
         if path.resolve() in taken:
@@ -115,10 +125,19 @@ def _check(options: Options) -> None:
         taken.add(path.resolve())
 
 
+def _model_choice(options: Options, is_finqa: bool) -> ModelChoice | None:
+    """The model of tenet.toml serves only where the run asks for one, since all arms with a model take hours."""
+    if options.llm or arms.need_a_model(options.arm, is_finqa, bool(options.recorded)):
+        choice = model_choices([f"default={options.llm}"] if options.llm else [], options.max_tokens).get("default")
+        return choice and choice._replace(max_tokens=choice.max_tokens or _MAX_TOKENS)
+    return None
+
+
 def _run(dataset: DataSet, options: Options) -> int:
     _check(options)
     is_finqa = dataset is datasets.FINQA
-    names = [] if options.worked else arms.choose(options.arm, is_finqa, bool(options.llm), bool(options.recorded))
+    choice = None if options.worked else _model_choice(options, is_finqa)
+    names = [] if options.worked else arms.choose(options.arm, is_finqa, bool(choice), bool(options.recorded))
     cache = options.cache or platformdirs.user_cache_path("tenet") / "benchmarks"
     path = options.data or download.fetch(dataset, options.split, cache, options.mirror)
     items, key = dataset.read(path)
@@ -135,18 +154,23 @@ def _run(dataset: DataSet, options: Options) -> int:
 
     with contextlib.ExitStack() as stack:
         model = None
-        if options.llm:
+        if choice:
             cache.mkdir(parents=True, exist_ok=True)
-            inner = open_model(options.llm, max_tokens=options.max_tokens)
+            inner = open_model(choice.spec, **choice.settings())
             model = RecordingModel(inner, cache / "replies.db", replay=options.replay)
             stack.callback(model.close)
             heading += f" Model: {model.name}."
         if options.recorded:
             heading += f" Votes are over {sum(len(item.solutions) for item in items):,} recorded solutions."
+            if bare := [item.id for item in items if not item.solutions]:
+                output.note(
+                    f"warning: no recorded solution has the id of {output.count(len(bare), 'item')}, "
+                    f"such as {bare[0]}; a GSM8K id is the 0-based line, and empty lines count"
+                )
         setting = Setting(is_finqa, model, bool(options.recorded), options.samples, options.rounds, options.stock)
         journal = None if options.replay else _journal(cache, names, items, setting)
         runner, outcomes = Runner(items, model, journal), {}
-        choices = {"default": ModelChoice(options.llm, max_tokens=options.max_tokens)} if options.llm else {}
+        choices = {"default": choice} if choice else {}
         pool = stack.enter_context(Spreading(cluster=options.cluster, workers=options.workers).pool(choices))
         for name in names:
             if pool:
@@ -159,6 +183,8 @@ def _run(dataset: DataSet, options: Options) -> int:
     results = report.Results(outcomes, gold, is_finqa)
     if options.predictions:
         _write_predictions(options.predictions, outcomes[names[0]])
+    if options.details:
+        _write_details(options.details, items, outcomes, gold)
     if options.plot:
         with output.replacing(options.plot) as stream:
             stream.write(results.as_svg(f"{dataset.name}, {path.name}, {output.count(len(gold), 'item')}"))
@@ -191,6 +217,24 @@ def _write_predictions(path: Path, outcomes: Mapping[ItemId, Outcome]) -> None:
     with output.replacing(path) as stream:
         for id, outcome in outcomes.items():
             stream.write(json.dumps({"id": id, "answer": outcome.answer, "decided": outcome.decided}) + "\n")
+
+
+def _write_details(
+    path: Path, items: Sequence[Item], outcomes: Mapping[str, Mapping[ItemId, Outcome]], gold: Mapping[ItemId, Answer]
+) -> None:
+    with output.replacing(path) as stream:
+        for item, (arm, by_item) in itertools.product(items, outcomes.items()):
+            outcome, wanted = by_item[item.id], gold.get(item.id)
+            line = {
+                "id": item.id,
+                "arm": arm,
+                "question": item.question,
+                "gold": wanted,
+                "right": None if wanted is None else is_right(outcome.answer, wanted),
+                **{name: getattr(outcome, name) for name in ("answer", "decided", "confidence", "failure")},
+                "solutions": [each._asdict() for each in outcome.judged],
+            }
+            stream.write(json.dumps(line) + "\n")
 
 
 def _gate_worked(items: Sequence[Item], key: Key) -> str:

@@ -91,6 +91,12 @@ def _page(row: Mapping[str, Any], where: str) -> Document:
     return Document.from_finqa(page)
 
 
+def _gold(written: object, where: str) -> Answer:
+    if (gold := last_answer(written, finqa=True) if isinstance(written, str) else as_answer(written)) is None:
+        raise InputError(f'{where}: "exe_ans" is no number, and neither "yes" nor "no"')
+    return gold
+
+
 def read_finqa(path: Path) -> tuple[list[Item], Key]:
     rows = _parse(_text(path), path)
     if not isinstance(rows, list):
@@ -104,8 +110,8 @@ def read_finqa(path: Path) -> tuple[list[Item], Key]:
                 if name in items:
                     raise InputError(f"{where}: the id {name!r} is used twice")
                 items[name] = Item(name, question, _page(row, where))
-                if (gold := as_answer(qa.get("exe_ans"))) is not None:
-                    key.answers[name] = gold
+                if qa.get("exe_ans") not in (None, ""):
+                    key.answers[name] = _gold(qa["exe_ans"], where)
                 if isinstance(program := qa.get("program"), str) and program:
                     key.worked[name] = program
             case _:

@@ -20,7 +20,7 @@ def _label(x: float, y: float, text: str, anchor: str = "middle", more: str = ""
 def as_svg(title: str, curves: Mapping[str, Sequence[Point]], decided: Mapping[str, Point]) -> str:
     """A line for each arm, with a ring where it stops deciding."""
     lowest = min(point.precision for points in curves.values() for point in points)
-    floor = min(int(lowest * 10), 9) / 10
+    floor = next(floor for floor in (0.9, 0.75, 0.5, 0) if floor <= lowest)  # Each gives round ticks.
 
     def place(point: Point) -> tuple[float, float]:
         return _LEFT + _WIDTH * point.coverage, _TOP + _HEIGHT * (1 - point.precision) / (1 - floor)

@@ -80,7 +80,8 @@ class RecordingModel:
 
     def _ask(self, request: Request, question: Question) -> Call:
         if self._replay:
-            raise ExternalError(f"a reply of {self.name} is not in the record", hint="run once without --replay")
+            hint = "give the --max-tokens of the recorded run, or run once without --replay"
+            raise ExternalError(f"a reply of {self.name} is not in the record", hint=hint)
         started = time.perf_counter()
         completion = self._model.complete(question)
         call = Call(

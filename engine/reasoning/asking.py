@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.errors import ExternalError, InputError
 from engine.graph import Graph
 from engine.limits import Limits
 from engine.numbers import Number
@@ -101,13 +101,23 @@ class Asker:
                 told.append(Atom("enumerated", key))
                 graph.tell(told[-1])
                 options = self._options(graph, document)
-                if self._model and options:
-                    told.append(Atom("consult", key, ballot(question, list(options.values()))))
-                    graph.tell(told[-1])
-                return self._answer(graph, options)
+                failure = self._consult(graph, key, question, options) if self._model and options else ""
+                return self._answer(graph, options, failure)
             except BaseException:
                 self.close()
                 raise
+
+    def _consult(self, graph: Graph, key: Id, question: str, options: Mapping[int, Derivation]) -> str:
+        """Why the model gave no choice, if it was asked. The ranker's answer stands without one."""
+        fact = Atom("consult", key, ballot(question, list(options.values())))
+        try:
+            graph.tell(fact)
+        except ExternalError as error:
+            if not error.reason:
+                raise
+            return error.reason
+        self._told.append(fact)
+        return ""
 
     def _open(self) -> Graph:
         graph = Graph(model=self._model, limits=self._limits)
@@ -162,7 +172,7 @@ class Asker:
             options[option["Place"]] = Derivation(str(shape), operands, tuple(steps), result, float(option["C"]))
         return options
 
-    def _answer(self, graph: Graph, options: Mapping[int, Derivation]) -> Answer:
+    def _answer(self, graph: Graph, options: Mapping[int, Derivation], failure: str) -> Answer:
         best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
         threshold = self._rankers.threshold
         if decided := bool(graph.query("decided(Q)")):
@@ -178,6 +188,7 @@ class Asker:
         else:
             confidence = int(best.confidence * 100) / 100
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
+        reason += f"; the model gave no choice: {failure}" if failure else ""
         others = tuple(option for option in options.values() if option is not best)
         return Answer(decided, reason, best, others, self._proposal.case.wording.asks_percentage)
 

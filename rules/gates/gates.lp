@@ -81,8 +81,14 @@ has_answer(S) :- program(S).
 blocked(S, N) :- from_step(S, N, _, M), not result(S, M, _).
 blocked(S, N) :- sourceless(S, N, _).
 
+% An answer that is made of common constants alone would pass for any question.
+uses_question(S) :- live(S, N), from_given(S, N, _, _).
+uses_question(S) :- live(S, N), loose(S, N, _, _).
+ignores_question(S) :- final(S, _), solution(S, Q), given(Q, _, _), not uses_question(S).
+
 refused(S, no_answer, -1, 0) :- solution(S, _), not has_answer(S).
 refused(S, no_source, N, Side) :- live(S, N), sourceless(S, N, Side).
+refused(S, no_source, -1, 0) :- ignores_question(S).
 refused(S, wrong_arithmetic, N, 0) :- live(S, N), slip(S, N).
 refused(S, cycle, N, 0) :- reaches(S, N, N).
 refused(S, undefined, N, 0) :- live(S, N), not result(S, N, _), not blocked(S, N).

@@ -14,19 +14,10 @@ from benchmarks.__main__ import app
 from benchmarks.accuracy import command, datasets
 from benchmarks.accuracy.outcomes import Outcome
 from benchmarks.accuracy.running import Runner, Solver
-from engine import Completion, LimitError, ScriptedModel
+from engine import Completion, InputError, LimitError, ScriptedModel
+from tests.invented_data import PROBLEMS, SOLUTIONS
 
 ROOT = Path(__file__).parents[2]
-PROBLEMS = [
-    {"question": "A shelf holds 13 jars of 17 olives. How many olives is that?", "answer": "13*17=221\n#### 221"},
-    {"question": "Mo has 1,900 nails and uses 650. How many are left?", "answer": "1900-650=1250\n#### 1,250"},
-    {"question": "Ida pours 84 litres into 6 equal vats. How much is in each?", "answer": "84/6=14\n#### 14"},
-]
-SOLUTIONS = {
-    "a.jsonl": ["13 * 17 = 221\nA: 221", "1900 - 650 = 1250\nA: 1250", "84 / 6 = 14\nA: 14"],
-    "b.jsonl": ["13 * 17 = 231\nA: 231", "1900 - 650 = 1250\nA: 1250", "84 / 6 = 14\nA: 14"],
-    "c.jsonl": ["13 * 17 = 231\nA: 231", "1900 - 650 = 1250\nA: 1250", "I give up."],
-}
 PAGE = {
     "id": "ORB/2024/page_1.pdf-1",
     "pre_text": ["the table shows net sales in millions ."],
@@ -274,3 +265,34 @@ def test_a_bad_download_leaves_nothing_in_the_cache(mirror, kind, reason):
     message = run(f"{mirror.line}/{kind}", 3).stderr
     assert reason in message and "--data" in message
     assert not [path for path in Path("cache").rglob("*") if path.is_file()]
+
+
+def test_details_lead_from_a_score_to_the_item():
+    run(f"{VOTE} --details details.jsonl")
+    lines = [json.loads(row) for row in Path("details.jsonl").read_text(encoding="utf-8").splitlines()]
+    assert [(line["id"], line["arm"], line["answer"], line["gold"]) for line in lines if not line["right"]] == [
+        (0, "majority", 231, 221)
+    ]
+    assert sorted(each["refused_by"] for each in lines[0]["solutions"]) == [[], *[["wrong_arithmetic"]] * 2]
+
+
+def test_an_item_without_a_recorded_solution_is_named():
+    Path("gap.jsonl").write_text("\n\n".join(map(json.dumps, PROBLEMS)), encoding="utf-8")
+    assert "such as 4; a GSM8K id is" in run("gsm8k --data gap.jsonl --recorded a.jsonl --arm majority").stderr
+
+
+def test_gold_that_is_written_as_text_is_read_or_refused():
+    def gold(written):
+        write_lines("own.json", [[PAGE | {"qa": PAGE["qa"] | {"exe_ans": written}}]])
+        return datasets.read_finqa(Path("own.json"))[1].answers[PAGE["id"]]
+
+    assert [gold(written) for written in ("0.15", "15%", "Yes")] == [0.15, 0.15, "yes"]
+    with pytest.raises(InputError, match="entry 1"):
+        gold("unknown")
+
+
+def test_the_model_of_tenet_toml_serves_a_run_that_needs_one(model):
+    Path("tenet.toml").write_text('[models]\ndefault = "any.gguf"\n', encoding="utf-8")
+    run(VOTE)
+    assert model.prompts == []
+    assert cost(run("gsm8k --data problems.jsonl --arm direct"), "direct") == ["0", "3 / 0"]

@@ -157,5 +157,5 @@ def test_a_bad_clause_is_located(graph: Graph) -> None:
 
 def test_a_missing_extra_gives_the_install_command(graph: Graph, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setitem(sys.modules, "pyDatalog", None)
-    with pytest.raises(EngineError, match=r'pip install "\.\[datalog\]"'):
+    with pytest.raises(EngineError, match=r'pip install -e "\.\[datalog\]"'):
         Datalog(graph)

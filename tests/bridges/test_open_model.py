@@ -66,5 +66,5 @@ def test_opening_a_model_imports_no_extra():
 def test_a_missing_extra_gives_the_install_command(monkeypatch, spec, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, "bridges.models.llama", raising=False)
-    with pytest.raises(EngineError, match=rf'pip install "\.\[{extra}\]"'):
+    with pytest.raises(EngineError, match=rf'pip install -e "\.\[{extra}\]"'):
         open_model(spec).load()

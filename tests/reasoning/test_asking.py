@@ -128,3 +128,10 @@ def test_a_model_can_second_the_ranker_but_not_decide_against_it(pick, decided, 
         answer = asker.ask(GROWTH, REPORT)
     assert (answer.decided, answer.value == Fraction(3, 20)) == (decided, leader)
     assert "Kettle sales / 2024" in model.prompts[0]
+
+
+def test_the_best_guess_outlasts_a_model_that_gives_no_choice():
+    with Asker(never_sure(), ScriptedModel(lambda prompt: "Who can say?")) as asker:
+        answers = [asker.ask(GROWTH, REPORT) for _ in range(2)]
+    assert [(answer.decided, answer.value) for answer in answers] == [(False, Fraction(3, 20))] * 2
+    assert "the model gave no choice" in answers[0].reason

@@ -45,7 +45,7 @@ def _extra(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except (ImportError, OSError) as error:
-        hint = 'in a clone of Tenet, run: pip install ".[forge]"'
+        hint = 'in a clone of Tenet, run: pip install -e ".[forge]"'
         raise EngineError(f"forging a stock needs the `forge` extra ({error})", hint=hint) from error
 
 

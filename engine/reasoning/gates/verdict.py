@@ -161,6 +161,7 @@ def _reason(gate: str, step: Step | None, side: int, value: Value | None) -> str
     if step is None:
         return {
             "no_answer": "it gives no answer that can be read",
+            "no_source": "the answer rests on no number that is given",
             "underived_answer": f"the answer {spelt(value)} is not the result of any step",
             "unknown_shape": "its steps have a shape that is not in the stock",
             "not_a_count": f"the question asks how many, and {spelt(value)} is not a count",
