@@ -22,7 +22,8 @@ from engine.reasoning.pools import OneProcess, map_forks
 from engine.reasoning.runs import Items, Schedule, read_job, run_batch
 from engine.reasoning.tools import Toolbox
 from tests.benchmarks.test_accuracy_runs import PROBLEMS
-from tests.reasoning.test_forge import invented, saved
+from tests.invented_data import invented_page
+from tests.reasoning.test_forge import saved
 
 RULES = """
 #concept value(B) {
@@ -157,7 +158,7 @@ def test_a_bad_address_is_refused():
 
 def test_a_stock_forged_on_the_cluster_is_the_same(address, tmp_path):
     pytest.importorskip("lightgbm")
-    data = str(saved(tmp_path / "items.jsonl", map(invented, range(60))))
+    data = str(saved(tmp_path / "items.jsonl", map(invented_page, range(60))))
     for name, options in (("alone", []), ("spread", ["--cluster", address])):
         assert app.run(["forge", "finqa", data, "--folds", "2", "--out", str(tmp_path / name), *options]) == 0
     assert (tmp_path / "alone").read_bytes() == (tmp_path / "spread").read_bytes()

@@ -63,7 +63,7 @@ def start(*args: str, **options: Any) -> subprocess.Popen[bytes]:
 
 
 def opening_commands(page):
-    """The arguments of each command in a docs page's first console block, which needs a model."""
+    """The arguments of each command in a docs page's first block of commands, which needs a model."""
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    block = text.split("```console\n")[1].split("```")[0]
-    return [shlex.split(line)[2:] for line in block.splitlines() if line.startswith("$ tenet ")]
+    block = text.split("```sh\n")[1].split("```")[0]
+    return [shlex.split(line)[1:] for line in block.splitlines()]
