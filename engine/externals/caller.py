@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.calls import Call, CallRecord, Request
-from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location
+from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location, UnusableReplyError
+from engine.externals import unusable
 from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question, write_settings
 from engine.externals.model import Model
 from engine.externals.registry import External, Registry
@@ -37,7 +38,7 @@ class Caller:
         self.limits = limits
         self.replay = replay
         self.live = 0
-        """Calls answered live so far, built-ins included."""
+        """Calls answered live so far, built-ins and unusable replies included."""
         self.recorded = 0
         """Calls answered from the record so far."""
         self.models_live = self.models_recorded = 0
@@ -70,6 +71,10 @@ class Caller:
                 shared[request] = place
             try:
                 plan = self._plan(external, request, fresh)
+            except UnusableReplyError as error:
+                self.recorded += 1
+                self.models_recorded += 1
+                raise self._failure(_Wanted(place, request, location, external), error) from error
             except ExternalError as error:
                 raise ExternalError(f"{_name(request)}: {error.message}", location, error.hint) from None
             if isinstance(plan, Call):
@@ -136,6 +141,9 @@ class Caller:
             if key is None or key == (call.model, call.settings):
                 return call
         if self.replay:
+            for note in [] if fresh else unusable.notes(self.record, request):
+                if key is None or key == (note.model, note.settings):
+                    raise unusable.error_of(note)
             raise _not_in_replay(fresh, known)
         if model is None:
             option = "--llm SPEC" if role == "default" else f"--llm SPEC or --llm {role}=SPEC"
@@ -195,6 +203,10 @@ class Caller:
             job, error = failure
             if isinstance(error, KeyboardInterrupt):
                 raise error
+            if isinstance(job, ModelJob) and isinstance(error, UnusableReplyError):
+                self.record.record_calls([unusable.note(job.call, error)])
+                self.live += 1
+                self.models_live += 1
             raise self._failure(jobs[job], error) from error
 
     def _load_models(self, jobs: Mapping[Job, _Wanted]) -> None:

@@ -57,7 +57,7 @@ class ModelJob:
         self.model = model
         self.lane = Lane(id(model), max(1, model.concurrency))
         self._question = question
-        self._call = Call(
+        self.call = Call(
             name=external.name,
             inputs=request.inputs,
             rows=(),
@@ -65,13 +65,14 @@ class ModelJob:
             model=model.name,
             settings=write_settings(model),
         )
+        """The last reply and the cost so far, with no answer."""
 
     def attempt(self) -> Call | None:
         """The finished call, with the cost of all attempts; None if the model should be asked again."""
-        question, call = self._question, self._call
+        question, call = self._question, self.call
         started = time.perf_counter()
         completion = self.model.complete(question)
-        self._call = dataclasses.replace(
+        self.call = dataclasses.replace(
             call,
             # A JSON escape can carry half a surrogate pair, which no record can store.
             reply=completion.text.encode(errors="replace").decode(),
@@ -86,7 +87,7 @@ class ModelJob:
             )
         value = read_reply(completion.text, question.answer)
         if value is not None:
-            return dataclasses.replace(self._call, rows=((write_value(value),),))
+            return dataclasses.replace(self.call, rows=((write_value(value),),))
         self._question = dataclasses.replace(question, rejected=(*question.rejected, completion.text))
         if len(self._question.rejected) < ATTEMPTS:
             return None

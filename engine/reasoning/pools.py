@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from engine import Call, EngineError, Graph, InputError, Limits, Model
-from engine.calls import Request
+from engine.calls import NOTE, Request
 from engine.externals.registry import Registry
 from engine.graph import internals
 from engine.history.snapshots import Snapshot
@@ -96,13 +96,16 @@ class DeskRecord:
 
     def find_calls(self, request: Request) -> list[Call]:
         found: list[Call] = self._seat.ask("find_calls", request) if self.is_costly(request.name) else []
-        self.seen += found
+        self._see(found)
         return found
 
     def record_calls(self, calls: Sequence[Call]) -> None:
         if costly := [call for call in calls if self.is_costly(call.name)]:
             self._seat.ask("record_calls", costly)
-            self.seen += costly
+            self._see(costly)
+
+    def _see(self, calls: Sequence[Call]) -> None:
+        self.seen += [call for call in calls if not call.name.startswith(NOTE)]
 
 
 def portable(limits: Limits) -> Limits:
@@ -139,7 +142,7 @@ def map_forks(
 
     with graph.at(graph.revision) as view:
         start = internals.snapshot(view)
-        finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), graph), strict=True))
+        finished = dict(zip(tasks, in_order(pool, on_fork, list(tasks.values()), internals.record(graph)), strict=True))
         for name, (_, snapshot) in finished.items():
             if snapshot:
                 with view.fork(name) as fork:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from engine import Atom, ExternalError, Graph, LimitError
 from engine.calls import Request
+from engine.errors import UnusableReplyError
+from engine.externals import unusable
+from engine.graph import internals
 from engine.values import Value, write_value
 
 _SOURCE = "model-requests"
@@ -36,7 +39,8 @@ def serve(graph: Graph, only: Callable[[Value], bool] = lambda id: True) -> Serv
         due = [Atom("model_sent", *_columns(row)) for row in graph.query(f"model_due({_COLUMNS})") if only(row["Id"])]
         if not due:
             return Served(answered, failures)
-        if (spent := graph.model_call_counts[0] - before + len(failures)) and spent >= graph.limits.calls:
+        silent = sum(not isinstance(error.__cause__, UnusableReplyError) for error in failures.values())
+        if (spent := graph.model_call_counts[0] - before + silent) and spent >= graph.limits.calls:
             raise out_of_calls(spent)
         failed = _send(graph, due)
         answered += len(due) - len(failed)
@@ -58,6 +62,18 @@ def forget(graph: Graph, ids: Iterable[Value]) -> None:
         failed = graph.query(f"model_failure({write_value(id)}, Reason)")
         facts += [Atom("model_failure", id, row["Reason"]) for row in failed]
     graph.retract(facts, message="reopen model requests")
+
+
+def count_replies(graph: Graph, ids: str) -> int:
+    """How many distinct requests whose id matches a pattern got a reply, usable or not."""
+    sent = f"model_sent({ids}, Prompt, Type, Role, Sample)"
+
+    def matching(query: str) -> set[Request]:
+        return {_request(Atom("model_sent", *_columns({"Id": ids, **row}))) for row in graph.query(query)}
+
+    record = internals.record(graph)
+    failed = {request for request in matching(f"{sent}, model_failure({ids}, _)") if unusable.notes(record, request)}
+    return len(matching(f"{sent}, not model_failure({ids}, _)") | failed)
 
 
 def _columns(row: dict[str, Value]) -> list[Value]:

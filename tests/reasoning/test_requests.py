@@ -72,6 +72,21 @@ def test_endless_questions_stop_at_the_budget():
         assert [call.inputs[-1] for call in g.calls(2)] == ["4", "3"]
 
 
+def test_an_unusable_reply_replays_as_the_same_failure_and_is_asked_again_live(tmp_path):
+    def served(**options):
+        with opened(VOTES, record=ledger, **options) as g:
+            return {id: error.reason for id, error in serve(g).failures.items()}, g.model_call_counts[0]
+
+    model = ScriptedModel({"pick": ["a", "neither", "b"], "explain": "One abstained."})
+    with Graph(tmp_path / "a.db") as ledger:
+        failures, live = served(model=model)
+        assert (list(failures), live, len(ledger.calls())) == (["vote(1)"], 4, 3)
+        assert served(replay=True) == served(replay=True, model=model) == (failures, 0)
+        with pytest.raises(ExternalError, match="no recorded answer"):
+            served(replay=True, model=ScriptedModel({}, name="another"))
+        assert served(model=ScriptedModel({"pick": ["a", "a", "b"]})) == ({}, 1)
+
+
 def test_an_unknown_type_is_refused():
     with opened('model_request(q, "x", colour, default, 0).') as g, pytest.raises(ConstraintError, match="colour"):
         serve(g)

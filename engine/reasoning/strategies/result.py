@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from engine import Atom, Graph, Id
+from engine.reasoning.requests import count_replies
 from engine.values import Value, term_order, write_prose
 
 _NAMED = 6
@@ -94,8 +95,6 @@ def read_result(graph: Graph, run: Id, strategy: str, live_calls: int) -> Result
         reason = "; ".join(_texts(graph, "reason_because", run))
     else:
         reason = "; ".join(_doubts(graph, run, answers, waiting)) or "the rules give no answer"
-    replies = graph.query(f"model_sent(({run}, Q), Prompt, Type, Role, Sample), not model_failure(({run}, Q), _)")
-    distinct = {tuple(str(row[column]) for column in ("Prompt", "Type", "Role", "Sample")) for row in replies}
     return Result(
         answer=answers[0] if len(answers) == 1 else None,
         reason=reason,
@@ -105,5 +104,5 @@ def read_result(graph: Graph, run: Id, strategy: str, live_calls: int) -> Result
         details=_details(graph, run),
         open=waiting,
         live_calls=live_calls,
-        recorded_calls=max(0, len(distinct) - live_calls),
+        recorded_calls=max(0, count_replies(graph, f"({run}, Q)") - live_calls),
     )
