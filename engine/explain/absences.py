@@ -112,15 +112,22 @@ class Absences:
             givers = (position for position in attempt.found if names.intersection(s.variables(attempt.body[position])))
             steps = (giver for position in givers for giver in self._proofs.premise(attempt, position, self._cite))
             step.children = [giver for giver in steps if giver.kind not in ("absent", "failed")]
-        reason = self._world.program.reasons.get((literal.at.file, literal.at.start))
-        # The rule for `unmet` repeats the literal turned round, and for that one the reason does not apply.
-        if reason and not self._is_turned(attempt.body, literal):
-            text = show(reason, env)
-            text = write_prose(read_value(text)) if is_ground(reason, env) else text
+        if (text := self._reason(attempt, literal, scope)) is not None:
             note = step.note if text == step.text else f"{step.note} (ensure: {text})"
             details = {**step.details, "reason": text}
             step = Explanation(step.kind, step.text, note, step.atom, literal.at, {}, details, step.children)
         return step
+
+    def _reason(self, attempt: Match, literal: s.Node, scope: Scope) -> str | None:
+        """The words after `else`, if the premise is part of an `ensure` and they have their values."""
+        reason, env = self._world.program.reasons.get((literal.at.file, literal.at.start)), attempt.env
+        # The rule for `unmet` repeats the literal turned round, and for that one the reason does not apply.
+        if not reason or self._is_turned(attempt.body, literal):
+            return None
+        if not is_ground(reason, env):
+            # An external is tested last, so an earlier step may not have given its value yet.
+            env = self._joins.furthest(attempt.body[: attempt.failed], scope, env).env
+        return write_prose(read_value(show(reason, env))) if is_ground(reason, env) else None
 
     def _is_turned(self, body: tuple[s.Node, ...], literal: s.Node) -> bool:
         rules = (way.rule for way in self._world.ways.get("unmet/2", ()) if way.body is body)

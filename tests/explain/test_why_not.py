@@ -26,6 +26,18 @@ def test_an_ensure_gives_its_reason(graph_of):
     assert stop(graph.why_not("adult(bo)")).details["reason"] == "only 15"
 
 
+def test_a_reason_has_the_value_that_an_external_gave(graph_of):
+    graph = graph_of("""
+        asked(r1,"2026-01-01","2026-01-09"). approved(r2).
+        #concept ok(R) {
+            require asked(R,A,B).
+            require &date.days_between[A,B](Days).
+            ensure approved(R) else "{R} asks {Days}".
+        }
+    """)
+    assert stop(graph.why_not("ok(r1)")).details["reason"] == "r1 asks 8"
+
+
 def test_missing_premises_are_followed_a_few_levels(graph_of):
     graph = graph_of("p(N) :- p(N-1), N < 9. a :- b. b :- a.")
     assert [step.text for step in graph.why_not("p(8)").walk() if step.atom] == [f"p({n})" for n in range(8, 3, -1)]
