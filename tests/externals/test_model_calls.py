@@ -82,7 +82,10 @@ def test_retries_are_bounded_and_failure_is_not_false(bench):
     model = saying("perhaps")
     with pytest.raises(ExternalError, match=r'&llm.bool\["\?"\] failed: .*3 attempts.*perhaps'):
         bench.rows("llm.bool", '"?"', models={"default": model})
-    assert (len(model.prompts), bench.calls) == (3, [])
+    assert (len(model.prompts), [call.name for call in bench.calls]) == (3, ["#unusable.llm.bool"])
+    with pytest.raises(ExternalError, match="3 attempts"):
+        bench.rows("llm.bool", '"?"', models={"default": model})
+    assert len(model.prompts) == 6
 
 
 @pytest.mark.parametrize("name", ["llm.text", "llm.int"])
