@@ -15,7 +15,7 @@ from typing import Any
 from bridges.extras import needs_extra
 from engine.errors import InputError, Location, Source
 from engine.graph import Graph
-from engine.values import Atom, read_value, write_value
+from engine.terms.values import Atom, read_value, write_value
 
 _PRIVATE = "tenet__"
 """Prefixed to every predicate, since pyDatalog looks in a process-wide table of resolvers before its own clauses."""

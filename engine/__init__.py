@@ -3,21 +3,25 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from engine import aliases
+
 if TYPE_CHECKING:
-    from engine.calls import Call
     from engine.errors import ConstraintError, EngineError, ExternalError, InputError, LedgerError, LimitError
     from engine.explain import Explanation, Repair, Repairs
+    from engine.externals.calls import Call
     from engine.externals.model import Completion, Model, Question, ScriptedModel
     from engine.graph import Graph
     from engine.history.change import Change
     from engine.history.travel import MergeError
     from engine.limits import Limits
     from engine.solver.solution import Solution
-    from engine.values import Atom, Id
+    from engine.terms.values import Atom, Id
+
+aliases.install()
 
 # Imported on first use, so that the worker process and `--help` load only what they need.
 _HOMES = {
-    "calls": ["Call"],
+    "externals.calls": ["Call"],
     "errors": ["ConstraintError", "EngineError", "ExternalError", "InputError", "LedgerError", "LimitError"],
     "explain": ["Explanation", "Repair", "Repairs"],
     "externals.model": ["Completion", "Model", "Question", "ScriptedModel"],
@@ -26,7 +30,7 @@ _HOMES = {
     "history.travel": ["MergeError"],
     "limits": ["Limits"],
     "solver.solution": ["Solution"],
-    "values": ["Atom", "Id"],
+    "terms.values": ["Atom", "Id"],
 }
 
 __all__ = [

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from engine.errors import InputError
 from engine.files import read_bytes
 from engine.limits import Limits
-from engine.values import IDENTIFIER
+from engine.terms.values import IDENTIFIER
 
 FORMAT = 1
 FILE_NAME = "tenet.toml"

@@ -2,7 +2,7 @@
 
 from engine import Atom, Completion, Id
 from engine.reasoning.council import Matter, read_seats
-from engine.values import read_value
+from engine.terms.values import read_value
 
 BENCH = read_seats(bench=["analyst,skeptic,forecaster"])
 SHIP = Matter("Should we ship the release on Friday?", facts=["All tests pass."], seats=BENCH)

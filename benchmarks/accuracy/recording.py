@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine import Call, Completion, ExternalError, Model, Question
-from engine.calls import CallRecord, Request
+from engine.externals.calls import CallRecord, Request
 from engine.ledger import Ledger
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from engine import Atom, Graph, Id
 from engine.reasoning.council import Council, Matter, Seat
 from engine.reasoning.council.results import Deliberation, Forecast, Reputation
-from engine.values import read_value
+from engine.terms.values import read_value
 
 SKILLS = {"strategist": 0.62, "forecaster": 0.92, "storyteller": 0.30, "analyst": 0.78, "commander": 0.46}
 """How often each seat takes the right side. All state the same confidence, so only grades can tell them apart."""

@@ -11,8 +11,8 @@ from typing import Protocol
 
 from benchmarks.learning.orders import DRIFTING, MOST, POLICIES, Order, Plan, Solver, right_plan, stream, terms
 from engine import Graph
-from engine.numbers import Number
 from engine.reasoning.learning import Methods
+from engine.terms.numbers import Number
 
 NEAR = 0.1
 """The radius of nearest-neighbour recall, with each input scaled to a range of 1."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from engine.errors import EngineError, ExternalError
 from engine.externals.model import Model, Question
-from engine.schema import Type
+from engine.terms.schema import Type
 
 Json = dict[str, Any]
 

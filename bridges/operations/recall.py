@@ -15,7 +15,7 @@ from engine import Atom, Change
 from engine.reasoning.tasks import Plan, StepState
 from engine.reasoning.thinking import untrusted
 from engine.resources import resource
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 _LONGEST = 300
 _FEW = 5

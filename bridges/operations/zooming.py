@@ -14,7 +14,7 @@ from engine import Atom, Explanation, Graph, InputError
 from engine.reasoning.tasks import Plan
 from engine.reasoning.tasks.states import Reasons
 from engine.reasoning.thinking import untrusted
-from engine.values import write_prose, write_value
+from engine.terms.values import write_prose, write_value
 
 Kind = Literal["atom", "step", "piece"]
 

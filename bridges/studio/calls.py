@@ -12,9 +12,9 @@ from bridges.operations.frame import Branch, Offset, Result, page
 from bridges.operations.session import Session
 from bridges.server.chat.numeric import Numeric, read_asked
 from bridges.studio.files import Files
-from engine.calls import NOTE, Call
+from engine.externals.calls import NOTE, Call
 from engine.ledger import record
-from engine.values import read_value, write_prose
+from engine.terms.values import read_value, write_prose
 
 _CHAT = "llm.chat"
 

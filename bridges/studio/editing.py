@@ -12,13 +12,13 @@ from bridges.operations.results import Changed
 from bridges.operations.session import Session
 from bridges.studio.files import Files, StaleError, includes_in, version_of
 from bridges.studio.mirror import Mirror, Mirrors
-from engine.checking import check_files
 from engine.errors import Diagnostic, InputError, Source
+from engine.graph.checking import check_files
 from engine.history.sections import CONSTANTS, texts
 from engine.language.facts import FactReader
 from engine.language.modules import Module
 from engine.reasoning.packs.loading import loaded_packs, sources_of
-from engine.values import sorted_atoms
+from engine.terms.values import sorted_atoms
 
 _PROBLEMS = 100
 

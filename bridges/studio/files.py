@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bridges.operations import Session
-from engine.calls import Call
 from engine.errors import InputError, Source
+from engine.externals.calls import Call
 from engine.files import is_data_file, read_bytes
 from engine.history import recordings
 from engine.history.draft import source_name

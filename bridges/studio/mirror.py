@@ -17,7 +17,7 @@ from engine.history.sections import CONSTANTS, FACTS, RULES, fact_sections, text
 from engine.language.modules import Module
 from engine.language.program import Program
 from engine.ledger import Revision, apply_edits
-from engine.values import read_atom, signature_of, term_order
+from engine.terms.values import read_atom, signature_of, term_order
 
 _BRANCHES = 3
 _BULK = 2000

@@ -13,7 +13,7 @@ from bridges.studio.mirror import Mirrors
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.program import Program
-from engine.values import split_atom, write_value
+from engine.terms.values import split_atom, write_value
 
 
 class Predicate(Result):

@@ -13,7 +13,7 @@ from bridges.operations.session import Session
 from engine.history.branch import change_of
 from engine.history.sections import FACTS, RULES, fact_sections
 from engine.ledger import Revision
-from engine.values import sorted_atoms
+from engine.terms.values import sorted_atoms
 
 
 class Outline(Result):

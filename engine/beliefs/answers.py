@@ -8,10 +8,10 @@ from typing import Protocol
 
 from engine.beliefs.keepers import Keeper
 from engine.beliefs.network import Instance, Network, Node, Table
-from engine.calls import Call, Request
 from engine.errors import ExternalError, Location
+from engine.externals.calls import Call, Request
 from engine.language.requests import Site
-from engine.values import split_atom
+from engine.terms.values import split_atom
 
 
 class Oracle(Protocol):

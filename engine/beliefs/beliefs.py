@@ -12,15 +12,15 @@ from engine.beliefs.integrity import Keys, Types
 from engine.beliefs.network import Node
 from engine.beliefs.search import Search
 from engine.beliefs.stratified import Stratified
-from engine.calls import Call, Request
 from engine.errors import ConstraintError, Diagnostic, Location
+from engine.externals.calls import Call, Request
 from engine.language.dependencies import complement
 from engine.language.exact import FAULT
 from engine.language.lowering import VIOLATED
 from engine.language.program import Program
 from engine.solver import messages, runs
 from engine.solver.client import Budget, Solver
-from engine.values import read_atom, signature_of
+from engine.terms.values import read_atom, signature_of
 
 
 class Delta(NamedTuple):

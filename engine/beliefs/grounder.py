@@ -13,7 +13,7 @@ from engine.language.deltas import Deltas
 from engine.language.filters import Filter
 from engine.solver import messages
 from engine.solver.client import Budget, Solver
-from engine.values import split_atom
+from engine.terms.values import split_atom
 
 _SLACK = 10_000
 """How much waste is borne, besides an amount in proportion to what is live, before any is cleared."""

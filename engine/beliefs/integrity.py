@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 
 from engine.errors import ConstraintError, InputError, Location
 from engine.language.checks import arity_mismatch, type_hint
-from engine.schema import Relation
-from engine.values import STRING, read_value, split_atom
+from engine.terms.schema import Relation
+from engine.terms.values import STRING, read_value, split_atom
 
 _USUAL = {
     "int": r"-?[0-9]+",

@@ -10,8 +10,8 @@ from sortedcontainers import SortedList
 
 from engine.beliefs.network import Instance, Network, Node, Table
 from engine.language.lowering import Aggregation, Deadline
-from engine.numbers import Number
-from engine.values import read_value, split_atom, term_order, write_value
+from engine.terms.numbers import Number
+from engine.terms.values import read_value, split_atom, term_order, write_value
 
 HOST = -1
 """The clause number of an instance that a keeper vouches for."""

@@ -13,7 +13,7 @@ from engine.language.closed import compile_closed, write_facts
 from engine.language.dependencies import complement, reads
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 _SHOWN = f"{RESERVED}shown"
 _KEPT = f"{RESERVED}kept"

@@ -19,7 +19,7 @@ from engine.language.program import Program
 from engine.limits import MAX_DEPTH
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
-from engine.values import RESERVED, depth_of, signature_of
+from engine.terms.values import RESERVED, depth_of, signature_of
 
 _SLICE = 2000
 _LONGEST_ATOM = 1_000_000

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from engine.calls import Call
 from engine.cli import output
 from engine.cli.acting import Acting
 from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message
 from engine.errors import InputError
+from engine.externals.calls import Call
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -48,7 +48,7 @@ def restore(
     bounds: Bounds,
 ) -> None:
     """Make a new ledger from a dump. No file is overwritten."""
-    from engine.restoring import restore_dump
+    from engine.graph.restoring import restore_dump
 
     with output.progress("restoring"), bounds.whole_run() as limits:
         revisions = restore_dump(source, db, limits)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from engine import direct
+from engine.beliefs import direct
 from engine.cli import output
 from engine.cli.options import (
     Bounds,
@@ -49,7 +49,7 @@ def check(
     data: Data,
 ) -> None:
     """Find mistakes in rule files and data files, without running them."""
-    from engine.checking import check_files
+    from engine.graph.checking import check_files
 
     with output.progress("checking"), bounds.whole_run() as limits:
         origins, registry = _with_packs(files, data.pack)

@@ -12,7 +12,7 @@ from engine.cli import CLOSED_PIPE, output
 from engine.errors import EngineError, InputError
 from engine.limits import Limits
 from engine.solver.client import Budget
-from engine.values import IDENTIFIER
+from engine.terms.values import IDENTIFIER
 
 _GRACE_SECONDS = 1
 """Time past `--timeout` in which the worker can still hand in its best answer set."""

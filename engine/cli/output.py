@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from engine.errors import Diagnostic, EngineError, InputError
-from engine.values import IDENTIFIER, Atom, read_value, split_atom, term_order, write_value
+from engine.terms.values import IDENTIFIER, Atom, read_value, split_atom, term_order, write_value
 
 if TYPE_CHECKING:
-    from engine.calls import Call
     from engine.explain import Explanation
+    from engine.externals.calls import Call
     from engine.history.change import Change
     from engine.history.queries import Rows
-    from engine.schema import Relation
+    from engine.terms.schema import Relation
 
 Progress = Callable[[str, int, int], None]
 

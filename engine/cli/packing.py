@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.checking import registry_after
 from engine.errors import InputError, Source
 from engine.externals.registry import Registry
+from engine.graph.checking import registry_after
 from engine.history.draft import source_name
 from engine.reasoning.packs import externals, loading
 from engine.reasoning.packs.resolution import Resolution

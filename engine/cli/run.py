@@ -26,7 +26,7 @@ from engine.cli.options import (
 from engine.cli.spreading import Spreading
 from engine.errors import InputError
 from engine.files import is_data_file
-from engine.values import Atom, Id, write_value
+from engine.terms.values import Atom, Id, write_value
 
 if TYPE_CHECKING:
     from engine.reasoning.runs import Item, Report

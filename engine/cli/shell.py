@@ -12,7 +12,7 @@ from engine.errors import InputError, Source
 from engine.graph import Graph
 from engine.history.change import Change
 from engine.language.mistakes import did_you_mean
-from engine.values import STRING
+from engine.terms.values import STRING
 
 _PROSE = re.compile(rf"{STRING}|%[^\n]*")
 _RULE = re.compile(r":[-~]|^\s*#(?!count|sum|min\b|max\b|true|false)")

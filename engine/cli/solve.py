@@ -21,10 +21,10 @@ from engine.cli.options import (
     read_constants,
 )
 from engine.errors import InputError
-from engine.values import read_atom
+from engine.terms.values import read_atom
 
 if TYPE_CHECKING:
-    from engine.schema import Relation
+    from engine.terms.schema import Relation
 
 
 def solve(

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from engine.beliefs.direct import solve_directly
 from engine.cli import output
 from engine.cli.common import whole_run
-from engine.direct import solve_directly
 from engine.errors import ConstraintError, LimitError, Source
 from engine.files import is_data_file
-from engine.numbers import write_number
 from engine.solver.solution import RuleStats, Solution
+from engine.terms.numbers import write_number
 
 if TYPE_CHECKING:
-    from engine.calls import Call
+    from engine.externals.calls import Call
     from engine.graph import Graph
     from engine.limits import Limits
     from engine.solver.client import Solver

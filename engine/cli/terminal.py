@@ -15,8 +15,8 @@ from rich.text import Text
 from engine.cli.output import harmless, is_atom
 from engine.cli.spinner import clear_line
 from engine.errors import Diagnostic
-from engine.schema import Relation
-from engine.values import split_atom
+from engine.terms.schema import Relation
+from engine.terms.values import split_atom
 
 MAX_ROWS = 50
 MAX_LINES = 200

@@ -15,9 +15,9 @@ from engine.cli import output
 from engine.errors import EngineError, Source
 from engine.files import is_data_file
 from engine.graph import Graph
-from engine.numbers import write_number
 from engine.solver.solution import Solution
-from engine.values import STRING, read_value
+from engine.terms.numbers import write_number
+from engine.terms.values import STRING, read_value
 
 _INCLUDE = re.compile(rf"#include\s*({STRING})")
 _LOOK_AGAIN_MS = 1000

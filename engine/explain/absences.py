@@ -13,7 +13,7 @@ from engine.explain.terms import Env, Unbound, combinations, is_ground, match, p
 from engine.explain.world import Way
 from engine.language import syntax as s
 from engine.language.binding import Scope
-from engine.values import read_atom, read_value, signature_of, write_prose
+from engine.terms.values import read_atom, read_value, signature_of, write_prose
 
 DEPTH = 4
 """How many levels of missing premises are followed."""

@@ -15,9 +15,9 @@ from engine.explain.world import World
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, is_positive, linear
-from engine.numbers import Number, write_number
-from engine.schema import Relation, Type
-from engine.values import read_value, signature_of
+from engine.terms.numbers import Number, write_number
+from engine.terms.schema import Relation, Type
+from engine.terms.values import read_value, signature_of
 
 _MOST_FACTS = 5000
 """For one relation."""

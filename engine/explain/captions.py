@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.errors import Location
 from engine.explain.explanation import Explanation
-from engine.values import STRING, write_value
+from engine.terms.values import STRING, write_value
 
 _WIDTH = 160
 _SPACING = re.compile(rf"({STRING})|(?:\s|%\*.*?\*%|%[^\n]*)+", re.DOTALL)

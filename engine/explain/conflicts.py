@@ -20,7 +20,7 @@ from engine.language.binding import Scope, is_positive
 from engine.language.closed import compile_closed, write_facts
 from engine.language.dependencies import derived_atoms, derives
 from engine.solver.client import Budget
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 _SECONDS = 5
 """For each of the two searches, unless the graph's own limit is lower."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from engine.errors import Diagnostic, Location
-from engine.values import Atom, Value
+from engine.terms.values import Atom, Value
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

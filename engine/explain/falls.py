@@ -20,7 +20,7 @@ from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.ledger import Revision
 from engine.solver.client import Solver
-from engine.values import RESERVED, read_atom, signature_of
+from engine.terms.values import RESERVED, read_atom, signature_of
 
 _NUMBERED = re.compile(rf"({RESERVED}met|{s.FRESH}[A-Z])\d+")
 

@@ -11,7 +11,7 @@ from engine.explain.terms import compound, is_ground, match, number, parts, valu
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.parser import parse_query
-from engine.values import Atom, read_atom, read_value, signature_of, term_order
+from engine.terms.values import Atom, read_atom, read_value, signature_of, term_order
 
 
 def fillings(workspace: Workspace, text: str, near: Sequence[str]) -> Iterator[Atom]:

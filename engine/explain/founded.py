@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from engine.explain.joins import Instance, Joins, Match, Tally, fold, satisfied
 from engine.language import syntax as s
 from engine.language.dependencies import components, derives, reads
-from engine.values import signature_of
+from engine.terms.values import signature_of
 
 
 def positive_atoms(found: Match) -> Iterator[str]:

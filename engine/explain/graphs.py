@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.explain.captions import Captions
 from engine.explain.explanation import Explanation
-from engine.values import write_value
+from engine.terms.values import write_value
 
 _MERMAID_MARKUP = re.compile(r"[^\w ,.()=/+'-]")
 _GIVEN = ("told", "call")

@@ -7,14 +7,14 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from engine.calls import Call
 from engine.explain.ordering import order
 from engine.explain.terms import Env, Unbound, combinations, compares, compound, match, number, parts, show, values
 from engine.explain.world import Way, World
+from engine.externals.calls import Call
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation
-from engine.numbers import write_number
-from engine.values import read_value, term_order
+from engine.terms.numbers import write_number
+from engine.terms.values import read_value, term_order
 
 Body: TypeAlias = tuple[s.Node, ...]
 Witness: TypeAlias = "str | Answer | Tally | None"

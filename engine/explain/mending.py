@@ -9,12 +9,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from engine.calls import Request, UnwrittenRecord
 from engine.errors import ConstraintError, Diagnostic, ExternalError, InputError, LimitError
 from engine.explain.candidates import Candidates
 from engine.explain.explanation import Repair, Repairs
 from engine.explain.terms import compound, number, parts
 from engine.externals.caller import Caller
+from engine.externals.calls import Request, UnwrittenRecord
 from engine.history.branch import Branch, Plan
 from engine.history.draft import Draft
 from engine.history.oracle import StateOracle
@@ -23,10 +23,10 @@ from engine.history.workspace import Move
 from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed, write_facts
 from engine.language.program import Program
-from engine.numbers import Number, magnitude_of
 from engine.solver import runs
 from engine.solver.client import Budget
-from engine.values import RESERVED, read_atom, signature_of, sorted_atoms
+from engine.terms.numbers import Number, magnitude_of
+from engine.terms.values import RESERVED, read_atom, signature_of, sorted_atoms
 
 _CHANGE = f"{RESERVED}change"
 _TAKEN = f"{RESERVED}taken"

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from engine.calls import Call
 from engine.explain.captions import wording
 from engine.explain.explanation import Explanation, Kind
 from engine.explain.founded import Founded
@@ -15,11 +14,12 @@ from engine.explain.joins import Answer, Instance, Joins, Match, Tally
 from engine.explain.supports import MOST_MEMBERS, Supports
 from engine.explain.terms import Env, Unbound, combinations, is_ground, show
 from engine.explain.world import World
+from engine.externals.calls import Call
 from engine.history.sections import FACTS
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.ledger import Ledger
-from engine.values import Value, read_atom, read_value, write_prose
+from engine.terms.values import Value, read_atom, read_value, write_prose
 
 Cite: TypeAlias = Callable[[str], Explanation]
 """Gives the step for an atom that holds."""

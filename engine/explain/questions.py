@@ -9,7 +9,7 @@ from engine.explain.falls import explain_fall
 from engine.explain.proofs import Proofs
 from engine.explain.world import World
 from engine.history.branch import Branch
-from engine.values import signature_of
+from engine.terms.values import signature_of
 
 
 def why(branch: Branch, atom: str) -> Explanation:

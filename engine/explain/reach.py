@@ -11,7 +11,7 @@ from engine.explain.terms import Env, match, parts, values
 from engine.explain.world import Way, World, public, ways_of
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
-from engine.values import Atom, read_atom, signature_of, sorted_atoms
+from engine.terms.values import Atom, read_atom, signature_of, sorted_atoms
 
 Origin = Literal["rule", "choice"]
 

@@ -13,7 +13,7 @@ from engine.explain.terms import Env, match, parts
 from engine.explain.world import Way, public, ways_of
 from engine.language import syntax as s
 from engine.language.binding import Scope
-from engine.values import read_value, term_order
+from engine.terms.values import read_value, term_order
 
 MOST_MEMBERS = 20
 """How many of an aggregate's members are shown."""

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from engine.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.language import syntax as s
 from engine.language.binding import linear
 from engine.language.dependencies import complement
-from engine.numbers import Number, read_number, write_number
-from engine.values import read_value, split_atom, term_order, write_prose, write_string
+from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
+from engine.terms.numbers import Number, read_number, write_number
+from engine.terms.values import read_value, split_atom, term_order, write_prose, write_string
 
 Env: TypeAlias = dict[str, str]
 """The values of variables. It is copied, never changed, once it has been handed on."""

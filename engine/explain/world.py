@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from engine.beliefs.network import Node
-from engine.calls import Call, Request
 from engine.explain.terms import parts
+from engine.externals.calls import Call, Request
 from engine.history.oracle import answer_name
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.language.concepts import PRIVATE_UNMET, UNMET
-from engine.values import signature_of
+from engine.terms.values import signature_of
 
 _SCANS_BEFORE_INDEX = 4
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from engine.calls import Call, CallRecord, Request
 from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location, UnusableReplyError
 from engine.externals import unusable
+from engine.externals.calls import Call, CallRecord, Request
 from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question, write_settings
 from engine.externals.model import Model
 from engine.externals.registry import External, Registry
 from engine.limits import Limits
-from engine.values import Value, read_value
+from engine.terms.values import Value, read_value
 
 _SHOWN_INPUT = 120
 

@@ -16,9 +16,9 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Union
 
 from engine.errors import ExternalError, InputError
-from engine.numbers import write_decimal
-from engine.schema import Type
-from engine.values import IDENTIFIER, Atom, Id, Value, read_value, write_value
+from engine.terms.numbers import write_decimal
+from engine.terms.schema import Type
+from engine.terms.values import IDENTIFIER, Atom, Id, Value, read_value, write_value
 
 MAX_ROWS = 100_000
 """The most rows that one call may give."""

@@ -8,13 +8,13 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.calls import Call, Request
 from engine.errors import ExternalError, UnusableReplyError
+from engine.externals.calls import Call, Request
 from engine.externals.model import Model, Question
 from engine.externals.registry import External
 from engine.externals.replies import read_reply
-from engine.schema import Type
-from engine.values import IDENTIFIER, Id, Value, write_value
+from engine.terms.schema import Type
+from engine.terms.values import IDENTIFIER, Id, Value, write_value
 
 ATTEMPTS = 3
 """How often a model is asked before an unreadable reply is a failure."""

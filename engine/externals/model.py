@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from engine.errors import ExternalError
-from engine.schema import Type
+from engine.terms.schema import Type
 
 _FORMS: dict[str, tuple[str, dict[str, Any]]] = {
     "int": ("a whole number", {"type": "integer"}),

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from engine.errors import InputError
 from engine.externals import tools
-from engine.schema import Type, TypeName
-from engine.values import IDENTIFIER
+from engine.terms.schema import Type, TypeName
+from engine.terms.values import IDENTIFIER
 
 if TYPE_CHECKING:
     from engine.externals.functions import TypedFunction

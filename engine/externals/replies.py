@@ -9,9 +9,9 @@ import unicodedata
 from fractions import Fraction
 
 from engine.limits import MAX_DIGITS
-from engine.numbers import Number, is_too_large, whole_if_possible
-from engine.schema import Type
-from engine.values import IDENTIFIER, Id, Value
+from engine.terms.numbers import Number, is_too_large, whole_if_possible
+from engine.terms.schema import Type
+from engine.terms.values import IDENTIFIER, Id, Value
 
 _THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"```(?:\w*\n)?(.*)```", re.DOTALL)

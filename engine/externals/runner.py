@@ -8,7 +8,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
-from engine.calls import Call
+from engine.externals.calls import Call
 from engine.externals.deadline import Overdue, call_within
 from engine.externals.jobs import Job, Lane
 

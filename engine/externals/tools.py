@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from engine.errors import ExternalError
-from engine.values import Atom
+from engine.terms.values import Atom
 
 NAMES = ("tool.read_file", "tool.search_files", "tool.write_file")
 SERVED = "mcp__"

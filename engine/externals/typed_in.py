@@ -8,8 +8,8 @@ from engine.errors import ExternalError, InputError
 from engine.language.constants import Constants
 from engine.language.facts import FactReader
 from engine.limits import Limits
-from engine.schema import Type
-from engine.values import read_atom
+from engine.terms.schema import Type
+from engine.terms.values import read_atom
 
 
 class TypedIn(tuple[str, ...]):

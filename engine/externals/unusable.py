@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 
-from engine.calls import NOTE, Call, CallRecord, Request
 from engine.errors import UnusableReplyError
-from engine.values import read_value, write_value
+from engine.externals.calls import NOTE, Call, CallRecord, Request
+from engine.terms.values import read_value, write_value
 
 _PREFIX = f"{NOTE}unusable."
 _FORMAT = "1"

@@ -12,7 +12,7 @@ from engine.history.branch import Plan
 from engine.history.draft import Draft, Fact, read_facts
 from engine.history.workspace import Workspace
 from engine.language.facts import FactReader
-from engine.values import Atom
+from engine.terms.values import Atom
 
 if TYPE_CHECKING:
     pass

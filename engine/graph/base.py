@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from engine.beliefs.beliefs import Inconsistent
-from engine.calls import Call, CallRecord, Request, UnwrittenRecord
 from engine.errors import EngineError, InputError
 from engine.externals.caller import Caller
+from engine.externals.calls import Call, CallRecord, Request, UnwrittenRecord
 from engine.externals.registry import Registry
 from engine.graph.arguments import File
 from engine.history.branch import Branch, Plan, Store

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from engine.calls import NOTE, Call
+from engine.externals.calls import NOTE, Call
 from engine.externals.registry import Kind
 from engine.graph.base import Base
 from engine.history import answering

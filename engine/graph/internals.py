@@ -11,7 +11,7 @@ from engine.history import snapshots
 from engine.history.draft import constant_texts
 
 if TYPE_CHECKING:
-    from engine.calls import CallRecord
+    from engine.externals.calls import CallRecord
     from engine.externals.registry import Registry
     from engine.graph import File, Graph
     from engine.history.change import Change

@@ -11,8 +11,8 @@ from engine.history import queries
 from engine.history.draft import Fact, one_atom
 from engine.history.sections import FACTS, RULES, fact_sections
 from engine.language.modules import stored_text
-from engine.schema import Relation
-from engine.values import Atom, read_atom, sorted_atoms
+from engine.terms.schema import Relation
+from engine.terms.values import Atom, read_atom, sorted_atoms
 
 if TYPE_CHECKING:
     from engine.explain import Explanation, Repairs

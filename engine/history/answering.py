@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from engine.calls import Call, Request
 from engine.errors import InputError, Source
+from engine.externals.calls import Call, Request
 from engine.history.draft import Draft
 from engine.history.oracle import answer_name
 from engine.history.sections import ANSWERS, PINNED, texts

@@ -13,7 +13,7 @@ from engine.language import syntax as s
 from engine.ledger import Ledger, Revision, edits_between
 from engine.limits import Limits
 from engine.solver.client import Solver
-from engine.values import sorted_atoms
+from engine.terms.values import sorted_atoms
 
 
 def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], object] | None = None) -> int:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
-from engine.calls import Call
 from engine.errors import Diagnostic
+from engine.externals.calls import Call
 from engine.history.sections import ANSWERS, CONSTANTS, MERGED, PINNED, RULES, fact_sections
 from engine.language.modules import stored_text
 from engine.ledger import Edits, Revision
-from engine.values import Atom, sorted_atoms
+from engine.terms.values import Atom, sorted_atoms
 
 
 class Change:

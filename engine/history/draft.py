@@ -26,7 +26,7 @@ from engine.language.pitfalls import check_spellings
 from engine.language.program import Program
 from engine.ledger import Edits, Entry
 from engine.limits import MAX_DEPTH
-from engine.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
+from engine.terms.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
 
 Fact: TypeAlias = str | Atom
 

@@ -6,7 +6,7 @@ import html
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from engine.values import write_value
+from engine.terms.values import write_value
 
 _MOST_ROWS = 200
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from engine.calls import Call, Request
 from engine.errors import ExternalError, LedgerError, Location
 from engine.externals.caller import Caller
+from engine.externals.calls import Call, Request
 from engine.history.sections import ANSWERS, PINNED
 from engine.ledger import StaleError, State
 

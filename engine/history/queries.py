@@ -19,10 +19,10 @@ from engine.language.dependencies import derives, reads
 from engine.language.modules import Module
 from engine.language.parser import parse_query
 from engine.language.program import Program, refuse
-from engine.schema import Column, Relation, Type
 from engine.solver import runs
 from engine.solver.client import Solver
-from engine.values import IDENTIFIER, RESERVED, Atom, read_value, split_atom, term_order
+from engine.terms.schema import Column, Relation, Type
+from engine.terms.values import IDENTIFIER, RESERVED, Atom, read_value, split_atom, term_order
 
 Mode = Literal["believed", "cautious", "brave"]
 

@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.calls import NOTE, Call
 from engine.errors import InputError, Location, Source
+from engine.externals.calls import NOTE, Call
 from engine.externals.registry import Registry
-from engine.values import read_value, write_value
+from engine.terms.values import read_value, write_value
 
 VERSION = 1
 

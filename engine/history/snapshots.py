@@ -16,7 +16,7 @@ from engine.language.modules import Module
 from engine.language.program import Program
 from engine.ledger import State, edits_between
 from engine.ledger.state import apply_edits
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 
 class Snapshot(NamedTuple):

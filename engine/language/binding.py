@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from engine.language import syntax as s
-from engine.numbers import Number
+from engine.terms.numbers import Number
 
 
 class Linear(NamedTuple):

@@ -13,9 +13,9 @@ from engine.errors import InputError, Location, Source
 from engine.language import syntax as s
 from engine.language.mistakes import did_you_mean
 from engine.limits import MAX_DEPTH
-from engine.numbers import read_number, write_number
-from engine.schema import Column, Relation, Type, TypeName
-from engine.values import RESERVED, write_string
+from engine.terms.numbers import read_number, write_number
+from engine.terms.schema import Column, Relation, Type, TypeName
+from engine.terms.values import RESERVED, write_string
 
 _TYPES = [name for name in get_args(TypeName) if name != "any"]
 _NESTING = {"function", "call", "tuple", "absolute", "binary", "unary", "concept"}

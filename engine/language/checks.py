@@ -11,8 +11,8 @@ from engine.language import syntax as s
 from engine.language.binding import Scope, outside_elements
 from engine.language.dependencies import derived_atoms, read_atoms
 from engine.language.mistakes import did_you_mean
-from engine.schema import Relation, Type
-from engine.values import read_value
+from engine.terms.schema import Relation, Type
+from engine.terms.values import read_value
 
 _KINDS = {"int": "number", "number": "number", "text": "text", "date": "text", "bool": "name", "enum": "name"}
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, global_variables
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 UNMET = "unmet"
 PRIVATE_UNMET = f"{RESERVED}unmet_"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from engine.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.errors import InputError, Source
 from engine.language import syntax as s
 from engine.language.parser import parse
 from engine.limits import MAX_DEPTH
-from engine.values import IDENTIFIER
+from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
+from engine.terms.values import IDENTIFIER
 
 _MAX_NODES = 100_000
 

@@ -15,7 +15,7 @@ from engine.language.binding import is_positive
 from engine.language.closed import Compiled
 from engine.language.exact import Exact, is_order_test
 from engine.language.filters import Filter, as_filter
-from engine.values import SENTINEL
+from engine.terms.values import SENTINEL
 
 # Before it reads a predicate that has grown, gringo scans it for an atom that is no fact. So each starts with one.
 # Such a sentinel has the id 0, and an instance that uses one is dropped.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from engine.language import syntax as s
 from engine.language.binding import equation
 from engine.language.constants import is_decimal
-from engine.schema import Type
+from engine.terms.schema import Type
 
 TypesOf = Callable[[s.Node], Iterator[tuple[s.Node, Type]]]
 """The arguments of an atom or an external that have a declared type."""

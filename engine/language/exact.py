@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from engine.arithmetic import TOTAL, operation_name
 from engine.errors import Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, is_positive, linear, pattern_variables
 from engine.language.constants import is_decimal
 from engine.language.magnitudes import WIDE, Magnitudes, Ranges, magnitude
-from engine.numbers import is_wide
-from engine.values import RESERVED
+from engine.terms.arithmetic import TOTAL, operation_name
+from engine.terms.numbers import is_wide
+from engine.terms.values import RESERVED
 
 FAULT = f"{RESERVED}fault"
 

@@ -7,14 +7,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.errors import Diagnostic, InputError, LimitError, Location, Source
 from engine.language import syntax as s
 from engine.language.constants import Constants, is_decimal
 from engine.language.parser import parse
 from engine.limits import Limits
-from engine.numbers import read_number, write_number
-from engine.values import STRING, signature_of
+from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
+from engine.terms.numbers import read_number, write_number
+from engine.terms.values import STRING, signature_of
 
 # These match only inside a `Facts` run, which the grammar has already found to be well formed.
 _FACT = re.compile(r'([a-z](?:[^."]++|"[^"]*+"|\.(?=[0-9]))*+)\.')

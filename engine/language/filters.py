@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.language import syntax as s
 from engine.language.binding import is_positive
-from engine.values import read_value, term_order
+from engine.terms.values import read_value, term_order
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SAME = {"=": operator.eq, "!=": operator.ne}

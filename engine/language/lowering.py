@@ -14,7 +14,7 @@ from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, is_positive, outside_elements
 from engine.language.dependencies import Split
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 VIOLATED = f"{RESERVED}violated"
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, patterns
 from engine.language.dependencies import derived_atoms, reads
-from engine.numbers import SMALL, digit_outline, is_wide, may_have_wide, read_number
-from engine.values import STRING, signature_of
+from engine.terms.numbers import SMALL, digit_outline, is_wide, may_have_wide, read_number
+from engine.terms.values import STRING, signature_of
 
 WIDE = math.inf
 """The magnitude of a term that may hold a fraction, or an integer beyond 32 bits."""

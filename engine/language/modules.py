@@ -16,7 +16,7 @@ from engine.language import syntax as s
 from engine.language.facts import is_fact
 from engine.language.parser import parse_file
 from engine.limits import Limits
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 
 class Unsaved(Source):

@@ -15,7 +15,7 @@ from engine.language.builder import Builder
 from engine.language.mistakes import syntax_error
 from engine.language.syntax import Node
 from engine.resources import resource
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 _REMEMBERED_LENGTH = 32_000
 _COMMENT_START = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*|%[^\n]*')

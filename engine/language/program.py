@@ -19,8 +19,8 @@ from engine.language.modules import Module
 from engine.language.normal import normalise
 from engine.language.pitfalls import check_pitfalls
 from engine.language.requests import Requests, hoist_calls
-from engine.schema import Relation
-from engine.values import RESERVED
+from engine.terms.schema import Relation
+from engine.terms.values import RESERVED
 
 _MAX_ERRORS = 20
 

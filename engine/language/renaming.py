@@ -10,8 +10,8 @@ from typing import NamedTuple
 from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.concepts import UNMET
-from engine.schema import Relation
-from engine.values import STRING, signature_of
+from engine.terms.schema import Relation
+from engine.terms.values import STRING, signature_of
 
 _BEFORE_NAME = re.compile(r"(?:[\s(-]|#\w+|not(?![\w'])|%\*.*?\*%|%[^\n]*)*", re.DOTALL)
 _FACT = re.compile(rf'[a-z](?:[^."]++|{STRING}|\.(?=[0-9]))*+(?=\.)')

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.binding import Scope
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 
 class Site(NamedTuple):

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 from engine.errors import Location
-from engine.numbers import Number, write_number
-from engine.schema import Type
-from engine.values import RESERVED, write_string
+from engine.terms.numbers import Number, write_number
+from engine.terms.schema import Type
+from engine.terms.values import RESERVED, write_string
 
 N = TypeVar("N", bound="Node")
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from engine.calls import Call
 from engine.errors import InputError, LedgerError
+from engine.externals.calls import Call
 from engine.ledger.branches import MAIN
 from engine.ledger.files import beside, restoring
 from engine.ledger.revision import Revision, Signature, encode

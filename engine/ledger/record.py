@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from engine.calls import Call, Request
+from engine.externals.calls import Call, Request
 from engine.ledger.database import Database
 from engine.ledger.revision import ROOT_HASH, digest, encode
 

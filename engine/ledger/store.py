@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
 
-from engine.calls import Call, Request
 from engine.errors import InputError, LedgerError
+from engine.externals.calls import Call, Request
 from engine.ledger import branches, chain, opening, record, schema, snapshots, verify
 from engine.ledger.branches import Tip
 from engine.ledger.database import StaleError

@@ -14,7 +14,6 @@ import numpy as np
 from engine.errors import ExternalError, InputError
 from engine.graph import Graph
 from engine.limits import Limits
-from engine.numbers import Number
 from engine.reasoning.documents import Document
 from engine.reasoning.packs import load_pack
 from engine.reasoning.ranking.bindings import Binding, Proposal
@@ -24,7 +23,8 @@ from engine.reasoning.ranking.wording import years
 from engine.reasoning.stock.answer import Answer, Derivation, Operand, Step, ballot
 from engine.reasoning.stock.file import Stock
 from engine.reasoning.stock.shapes import SLOTS, Operation, Shape, Term
-from engine.values import Atom, Id
+from engine.terms.numbers import Number
+from engine.terms.values import Atom, Id
 
 if TYPE_CHECKING:
     from engine.externals.model import Model

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from engine import Call, EngineError, Graph, InputError, Limits, Model
-from engine.calls import NOTE, Request
+from engine.externals.calls import NOTE, Request
 from engine.externals.registry import Registry
 from engine.graph import internals
 from engine.history.snapshots import Snapshot

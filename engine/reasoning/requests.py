@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from engine import Atom, ExternalError, Graph, LimitError
-from engine.calls import Request
 from engine.errors import UnusableReplyError
 from engine.externals import unusable
+from engine.externals.calls import Request
 from engine.graph import internals
-from engine.values import Value, write_value
+from engine.terms.values import Value, write_value
 
 _SOURCE = "model-requests"
 _COLUMNS = "Id, Prompt, Type, Role, Sample"

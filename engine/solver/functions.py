@@ -11,11 +11,11 @@ from typing import Any
 
 from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
 
-from engine.arithmetic import TOTAL, Refused, Undefined, calculate
-from engine.numbers import is_too_large, read_number, whole_if_possible
 from engine.solver.scales import Scales
 from engine.solver.symbols import from_number, to_number
-from engine.values import SENTINEL, read_value, term_order, write_prose
+from engine.terms.arithmetic import TOTAL, Refused, Undefined, calculate
+from engine.terms.numbers import is_too_large, read_number, whole_if_possible
+from engine.terms.values import SENTINEL, read_value, term_order, write_prose
 
 Result = Symbol | Sequence[Symbol]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from clingo import Number, Symbol, parse_term
 
-from engine.numbers import may_have_wide
 from engine.solver.functions import Functions
 from engine.solver.oneshot import new_control
 from engine.solver.symbols import from_value, to_lines
-from engine.values import read_value
+from engine.terms.numbers import may_have_wide
+from engine.terms.values import read_value
 
 
 class Live(Functions):

@@ -9,7 +9,7 @@ from clingo import Control, Function, MessageCode, Model
 
 from engine.solver.functions import Functions
 from engine.solver.symbols import to_lines
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 _MAX_PASSES = 20
 _KEEP = Function(f"{RESERVED}keeping")

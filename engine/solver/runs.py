@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from engine.errors import Diagnostic, InputError
 from engine.language.closed import Compiled
-from engine.numbers import Number, read_number
 from engine.solver import messages
 from engine.solver.client import Budget, Solver
+from engine.terms.numbers import Number, read_number
 
 Mode = Literal["auto", "cautious", "brave"]
 

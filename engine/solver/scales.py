@@ -13,8 +13,8 @@ from fractions import Fraction
 
 from clingo import Number, Symbol
 
-from engine import numbers
 from engine.solver.symbols import from_number, to_number
+from engine.terms import numbers
 
 _BEYOND = numbers.SMALL - 1
 """No scaled weight or sum reaches this, so it can stand for any guard that is out of reach."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from engine.errors import Diagnostic, EngineError, Location
-from engine.numbers import Number
-from engine.schema import Relation
 from engine.solver.runs import Outcome
+from engine.terms.numbers import Number
+from engine.terms.schema import Relation
 
 
 class RuleStats(NamedTuple):

@@ -11,8 +11,8 @@ from fractions import Fraction
 
 from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
 
-from engine import numbers
-from engine.values import Atom, Extreme, Id, Value
+from engine.terms import numbers
+from engine.terms.values import Atom, Extreme, Id, Value
 
 _LINE_BREAK = Function("\n")
 

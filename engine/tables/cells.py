@@ -6,12 +6,12 @@ import re
 from typing import Literal, NamedTuple
 
 from engine.errors import InputError
-from engine.schema import Type
 from engine.tables.dates import read_day
 from engine.tables.grid import Cell, Numeral, Unreadable, quote
 from engine.tables.naming import closest, fold
 from engine.tables.numerals import read_amount
-from engine.values import IDENTIFIER, STRING, Value, read_value, write_string, write_value
+from engine.terms.schema import Type
+from engine.terms.values import IDENTIFIER, STRING, Value, read_value, write_string, write_value
 
 ANY = Type("any")
 

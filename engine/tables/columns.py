@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from engine.errors import InputError
-from engine.schema import Type
 from engine.tables.cells import ANY, PLACEHOLDERS, Choice, read_cell
 from engine.tables.grid import Cell, Table, cell_text, quote
 from engine.tables.options import TableOptions
+from engine.terms.schema import Type
 
 _FLAGS = {".": '--decimal "."', ",": '--decimal ","', "dmy": "--dates dmy", "mdy": "--dates mdy"}
 _CONVENTIONS = {"decimal": {".", ","}, "dates": {"dmy", "mdy"}}

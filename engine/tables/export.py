@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from engine.errors import InputError
-from engine.schema import Column, Relation
 from engine.tables.cells import ANY, TOTAL, spell
 from engine.tables.delimited import SEPARATORS, guard
 from engine.tables.naming import declared_as, listing
-from engine.values import Atom, Id, Value, read_value, write_value
+from engine.terms.schema import Column, Relation
+from engine.terms.values import Atom, Id, Value, read_value, write_value
 
 _FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")

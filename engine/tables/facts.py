@@ -9,7 +9,6 @@ from typing import NamedTuple
 from engine.errors import Diagnostic, InputError, Source
 from engine.files import DATA_SUFFIXES
 from engine.limits import Limits
-from engine.schema import Relation
 from engine.tables.columns import read_columns
 from engine.tables.delimited import read_delimited
 from engine.tables.grid import Grid, Table, Target, cell_text, quote
@@ -18,6 +17,7 @@ from engine.tables.naming import declared_as, find_target, fold, listing
 from engine.tables.options import TableOptions
 from engine.tables.records import find_records, read_json, read_json_lines
 from engine.tables.text import read_text
+from engine.terms.schema import Relation
 
 
 def _file_target(path: Path, relations: Mapping[str, Relation], options: TableOptions) -> Target:

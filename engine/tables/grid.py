@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from engine.errors import Diagnostic, InputError, Location
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 
 class Numeral(NamedTuple):

@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import islice
 
 from engine.errors import InputError
-from engine.numbers import read_number
-from engine.schema import Relation
 from engine.tables.cells import TOTAL, read_cell
 from engine.tables.dates import read_day
 from engine.tables.grid import Cell, Grid, Numeral, Table, Target, cell_text, quote
 from engine.tables.naming import Mismatch, best_relation, check_undeclared, count_matches, match_columns
 from engine.tables.numerals import read_amount
+from engine.terms.numbers import read_number
+from engine.terms.schema import Relation
 
 _HEADER_WITHIN = 50
 """Among how many rows that are not empty the header is looked for."""

@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from engine.errors import InputError
-from engine.schema import Relation
 from engine.tables.grid import Target, quote
-from engine.values import IDENTIFIER, RESERVED
+from engine.terms.schema import Relation
+from engine.terms.values import IDENTIFIER, RESERVED
 
 _SIGNATURE = re.compile(r"(.*)/([0-9]{1,4})")
 

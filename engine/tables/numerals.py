@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.limits import MAX_DIGITS
-from engine.numbers import read_number, write_number
+from engine.terms.numbers import read_number, write_number
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN)"
 _SIGN = r"[-+(\u2212\u2013]"

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from engine.errors import InputError, Location, Source
 from engine.limits import MAX_DEPTH
-from engine.schema import Relation
 from engine.tables.grid import Cell, Grid, Numeral, Table, Target, Unreadable, quote
 from engine.tables.naming import Mismatch, best_relation, check_undeclared, count_matches, declared_as, match_columns
+from engine.terms.schema import Relation
 
 _REPEATED = Unreadable("the key appears twice in one object", "keep one of them")
 _MISSING = Unreadable("the key is missing from this row", "add it; null stands for an empty cell")

@@ -18,7 +18,7 @@ from engine.language.closed import compile_closed
 from engine.language.concepts import PRIVATE_UNMET, UNMET
 from engine.language.program import Program
 from engine.solver import runs
-from engine.values import RESERVED, split_atom
+from engine.terms.values import RESERVED, split_atom
 
 _FIRED = f"{RESERVED}fired"
 

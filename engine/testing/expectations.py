@@ -10,8 +10,8 @@ from engine.graph import Graph
 from engine.history.queries import Mode
 from engine.language import syntax as s
 from engine.language.mistakes import did_you_mean
+from engine.terms.values import Atom
 from engine.testing.cases import Expect
-from engine.values import Atom
 
 _LISTED = 8
 

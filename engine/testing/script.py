@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from engine.calls import Call, CallRecord, Request
 from engine.errors import ExternalError, InputError, Location
 from engine.externals.caller import Caller
+from engine.externals.calls import Call, CallRecord, Request
 from engine.externals.jobs import Job, read_question
 from engine.externals.registry import External, Registry
 from engine.language import syntax as s
 from engine.language.constants import Constants
 from engine.limits import Limits
-from engine.schema import Type
+from engine.terms.schema import Type
+from engine.terms.values import read_value
 from engine.testing.cases import Answer, Reply
-from engine.values import read_value
 
 
 class StandIns(Registry):

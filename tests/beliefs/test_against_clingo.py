@@ -11,7 +11,7 @@ from random_programs import Generator, best_cost, grounded, is_optimal_answer_se
 
 from engine import ConstraintError, Graph, Limits
 from engine.beliefs import grounder, stratified
-from engine.direct import solve_directly
+from engine.beliefs.direct import solve_directly
 
 STEPS_A_PROGRAM = 100
 FIRST = int(os.environ.get("TENET_SEED", "0"))

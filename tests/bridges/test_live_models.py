@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from bridges import open_model
-from engine.calls import Request
 from engine.errors import ExternalError
 from engine.externals.caller import Caller
+from engine.externals.calls import Request
 from engine.externals.model import Question
 from engine.externals.registry import Registry
 from engine.limits import Limits
-from engine.schema import Type
-from engine.values import write_value
+from engine.terms.schema import Type
+from engine.terms.values import write_value
 
 TEXT = Type("text")
 
@@ -152,7 +152,7 @@ def test_the_process_exits_cleanly_while_a_call_is_decoding(local):
 import sys, threading, time
 from bridges import open_model
 from engine.externals.model import Question
-from engine.schema import Type
+from engine.terms.schema import Type
 model = open_model(sys.argv[1])
 runtime = model.load()
 question = Question(prompt="word " * 1500, answer=Type("text"))

@@ -11,7 +11,7 @@ import pytest
 from bridges import open_model
 from engine.errors import ExternalError
 from engine.externals.model import Completion, Question
-from engine.schema import Type
+from engine.terms.schema import Type
 
 pytest.importorskip("openai")
 

@@ -186,5 +186,5 @@ def test_help_imports_no_extra():
 @pytest.mark.parametrize("flags", [(), ("--json", "--models", "0", "--timeout", "60")])
 def test_the_direct_path_imports_nothing_heavy(flags):
     imported = imported_by("solve", write("rules.lp", "a."), *flags)
-    assert "engine.direct" in imported
+    assert "engine.beliefs.direct" in imported
     assert not imported & {"rich", "typer", "pydantic", "sqlite3", "clingo", "engine.graph"}

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.calls import Call, Request
 from engine.externals.caller import Caller
+from engine.externals.calls import Call, Request
 from engine.externals.registry import Registry
 from engine.limits import Limits
 

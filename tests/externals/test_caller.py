@@ -3,8 +3,8 @@ import itertools
 
 import pytest
 
-from engine.calls import Request
 from engine.errors import ExternalError, InputError, LimitError, Location, Source
+from engine.externals.calls import Request
 
 HERE = Location(Source("rules.lp", "a.\nb(X) :- &f[1](X)."), 11, 19)
 

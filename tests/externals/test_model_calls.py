@@ -1,7 +1,7 @@
 import pytest
 
-from engine.calls import Request
 from engine.errors import ExternalError
+from engine.externals.calls import Request
 from engine.externals.model import Completion, ScriptedModel
 
 

@@ -16,7 +16,7 @@ import pytest
 
 from engine.errors import ExternalError, InputError
 from engine.externals.registry import Registry
-from engine.values import Atom, Id
+from engine.terms.values import Atom, Id
 
 
 class Level(enum.Enum):

@@ -1,8 +1,8 @@
 import pytest
 
 from engine.externals.replies import read_reply
-from engine.schema import Type
-from engine.values import write_value
+from engine.terms.schema import Type
+from engine.terms.values import write_value
 
 VIEW = Type("enum", ("good", "very_bad", "okFine"))
 INT, NUMBER, BOOL, DATE, ID, TEXT = map(Type, ["int", "number", "bool", "date", "id", "text"])

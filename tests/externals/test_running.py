@@ -126,7 +126,7 @@ def test_the_time_limit_leaves_no_signal_handler(bench):
 
 HANGING = """
 import threading
-from engine.calls import Request
+from engine.externals.calls import Request
 from engine.externals.caller import Caller
 from engine.externals.model import ScriptedModel
 from engine.externals.registry import Registry

@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 
 from engine import Graph, InputError, Limits
-from engine.direct import solve_directly
-from engine.numbers import read_number, round_half_away, write_number
+from engine.beliefs.direct import solve_directly
+from engine.terms.numbers import read_number, round_half_away, write_number
 
 SEARCHED = "{ on } = 1. "
 

@@ -4,7 +4,7 @@ import pytest
 from random_programs import grounded, optimal_answer_sets
 
 from engine import Graph, Limits
-from engine.direct import solve_directly
+from engine.beliefs.direct import solve_directly
 
 PROGRAMS = {
     "queens": "#const n=5. {q(R,1..n)}=1 :- R=1..n. :- q(R,C), q(S,C), R<S. :- q(R,C), q(S,D), R<S, |R-S|=|C-D|.",

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from engine.calls import Call
+from engine.externals.calls import Call
 from engine.ledger import Ledger, apply_edits
 
 CAPITAL = Call(name="ask", inputs=('"Capital of Peru?"',), rows=(('"Lima"',),), model="m", reply="Lima", seconds=0.25)

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from engine.calls import Request
 from engine.errors import InputError, LedgerError
+from engine.externals.calls import Request
 from engine.ledger import Ledger, StaleError, apply_edits, edits_between, snapshots
 from tests.ledger.support import CAPITAL, DISTANCE, change, count_up
 

@@ -2,8 +2,8 @@ import pytest
 
 from engine.errors import InputError
 from engine.limits import Limits
-from engine.schema import Column, Relation, Type
 from engine.tables import TableOptions, read_facts
+from engine.terms.schema import Column, Relation, Type
 
 
 def _relation(declaration):

@@ -11,7 +11,7 @@ import pytest
 from engine.errors import InputError
 from engine.limits import Limits
 from engine.tables import TableOptions, read_facts, to_json, write_results, write_rows
-from engine.values import Atom, Extreme, Id
+from engine.terms.values import Atom, Extreme, Id
 
 TEXTS = [
     *("", " ", " a", "a", "b", "Acme", '"Acme"', '"a"', '""', "42", "007", "1,200", "1.5", "(3)", "5%", "TRUE", "n/a"),

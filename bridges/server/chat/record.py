@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from bridges.models.chat import Json, Piece, as_delta, joined
 from bridges.operations import Session
 from engine import Call, Model
-from engine.calls import Request
+from engine.externals.calls import Request
 from engine.externals.jobs import write_settings
-from engine.values import read_value, write_value
+from engine.terms.values import read_value, write_value
 
 _NAME = "llm.chat"
 _VERSION = "1"

@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from engine.limits import MAX_DIGITS
-from engine.numbers import Number, round_half_away
+from engine.terms.numbers import Number, round_half_away
 
 _DIGITS = 15
 _GUARD_DIGITS = 25

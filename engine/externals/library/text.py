@@ -5,8 +5,8 @@ import unicodedata
 from typing import Any
 
 from engine.externals.replies import read_constant, read_numeral
-from engine.numbers import Number, write_number
-from engine.values import Id, write_prose
+from engine.terms.numbers import Number, write_number
+from engine.terms.values import Id, write_prose
 
 _MAX_LENGTH = 10_000_000
 _DECORATION = ' \t\r\n*`"\u201c\u201d'

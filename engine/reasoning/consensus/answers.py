@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from engine import Atom
 from engine.externals.replies import read_numeral
-from engine.numbers import Number, is_too_large, whole_if_possible
 from engine.reasoning.consensus import english as en
 from engine.reasoning.consensus.english import lowered, sentences_of, words_of
 from engine.reasoning.consensus.gists import gists_of
@@ -19,7 +18,8 @@ from engine.reasoning.consensus.voices import CUT_OFF
 from engine.reasoning.consensus.worked import MAIN, worked_facts
 from engine.reasoning.steps import read_solution
 from engine.reasoning.voting import GatedVote
-from engine.values import Id, Value
+from engine.terms.numbers import Number, is_too_large, whole_if_possible
+from engine.terms.values import Id, Value
 
 _POINTS, _STATEMENTS = 3, 40
 """How many sentences of an answer the judge examines the others on, and how many are read at all."""

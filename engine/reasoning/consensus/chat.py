@@ -21,7 +21,7 @@ from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import forget, serve
 from engine.reasoning.revisions import on_newest
 from engine.reasoning.voting import GatedVote
-from engine.values import Id, Value, write_value
+from engine.terms.values import Id, Value, write_value
 
 _RELATIONS = "<the record of conversations, format 1>"
 _LONGEST_NAME = 200

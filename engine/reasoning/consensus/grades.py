@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from engine import Atom, Graph, InputError
 from engine.reasoning.consensus.turns import read_turns, rows
 from engine.reasoning.packs import load_pack
-from engine.values import Id, write_value
+from engine.terms.values import Id, write_value
 
 OUTCOMES = ("correct", "partial", "incorrect")
 _SOURCE = "<the grades of answers, format 1>"

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from engine import Atom, Graph
-from engine.values import Value, write_prose, write_value
+from engine.terms.values import Value, write_prose, write_value
 
 ASKING_BACK = 'What do you mean by "'
 _REASONS = {

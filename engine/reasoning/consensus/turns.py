@@ -10,7 +10,7 @@ from engine import Atom, Graph, InputError
 from engine.reasoning.consensus import messages
 from engine.reasoning.consensus.english import lowered
 from engine.reasoning.consensus.results import ASKING_BACK
-from engine.values import Id, write_value
+from engine.terms.values import Id, write_value
 
 MAX_TEXT = 50_000
 _SHOWN = 2000

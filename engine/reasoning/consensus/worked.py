@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from engine import Atom
 from engine.reasoning.gates.verdict import spelt
 from engine.reasoning.voting import Ballot
-from engine.values import Id, Value
+from engine.terms.values import Id, Value
 
 MAIN = (Id("question"), Id("answer"))
 

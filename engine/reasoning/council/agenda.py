@@ -13,7 +13,7 @@ from engine.reasoning.council.matter import MAX_ITEMS, Matter
 from engine.reasoning.council.record import Record, label
 from engine.reasoning.council.results import Precedent
 from engine.reasoning.council.words import clip
-from engine.values import Value, write_value
+from engine.terms.values import Value, write_value
 
 _RECALLED, _PER_TOPIC, _LINE = 8, 3, 240
 _HEADINGS = {

@@ -20,7 +20,7 @@ from engine.reasoning.council.record import Record, find, label
 from engine.reasoning.council.vectors import Embedder
 from engine.reasoning.packs import load_pack
 from engine.resources import resource
-from engine.values import Value
+from engine.terms.values import Value
 
 SHIPPED_CONSTITUTION = resource("rules") / "council-constitution" / "constitution.lp"
 _CONSTITUTION = "council/constitution.lp"

@@ -8,7 +8,7 @@ from engine import Change
 from engine.reasoning.council.record import label
 from engine.reasoning.council.results import Event
 from engine.reasoning.council.words import clip
-from engine.values import Value
+from engine.terms.values import Value
 
 _SUMMARISED = "question position claim forecast status validity verdict leads grade score error dissent authority"
 _WATCHED = frozenset(f"council_{name}" for name in _SUMMARISED.split())

@@ -22,7 +22,7 @@ from engine.reasoning.council.record import Record, label
 from engine.reasoning.council.results import Event, Precedent
 from engine.reasoning.council.vectors import Embedder, nearest
 from engine.reasoning.council.words import plain, stems
-from engine.values import Value, read_value, write_value
+from engine.terms.values import Value, read_value, write_value
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"Trec")

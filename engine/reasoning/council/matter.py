@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from engine import ExternalError, Id, InputError
 from engine.externals.replies import read_constant
 from engine.reasoning.council.seats import MAX_SEATS, Seat, read_seats
-from engine.values import write_string
+from engine.terms.values import write_string
 
 MAX_TEXT = 4000
 MAX_ITEMS = 20

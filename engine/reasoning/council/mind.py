@@ -10,7 +10,7 @@ from engine.reasoning.council.index import Index
 from engine.reasoning.council.outcomes import clock
 from engine.reasoning.council.record import Record, label
 from engine.reasoning.council.reputation import reputations
-from engine.values import Value
+from engine.terms.values import Value
 
 
 @dataclass

@@ -11,7 +11,7 @@ from engine.reasoning.council.matter import checked
 from engine.reasoning.council.record import Record, find, label
 from engine.reasoning.council.reputation import reputations
 from engine.reasoning.council.results import Graded, Judgments
-from engine.values import Value
+from engine.terms.values import Value
 
 OUTCOMES = ("correct", "partial", "incorrect", "open")
 

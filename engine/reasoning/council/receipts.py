@@ -11,7 +11,7 @@ from engine.reasoning.council import results as r
 from engine.reasoning.council.index import Index
 from engine.reasoning.council.record import Record, find, label
 from engine.reasoning.council.reputation import reputations
-from engine.values import Value
+from engine.terms.values import Value
 
 _VERDICT = re.compile(r"council_verdict\(\s*(\w+)\s*,\s*(\w+)\s*\)\.?")
 

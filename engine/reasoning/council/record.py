@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from engine import Atom, Graph, Id
 from engine.reasoning.council import results as r
-from engine.values import IDENTIFIER, Value, write_value
+from engine.terms.values import IDENTIFIER, Value, write_value
 
 UNDECIDED = "UNDECIDED"
 

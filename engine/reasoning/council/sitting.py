@@ -12,7 +12,7 @@ from engine.reasoning.council.agenda import Agenda
 from engine.reasoning.council.results import Calls
 from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import serve
-from engine.values import Value, write_value
+from engine.terms.values import Value, write_value
 
 Progress = Callable[[str, int, int], object]
 

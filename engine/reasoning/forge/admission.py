@@ -11,7 +11,7 @@ from typing import Any
 from engine.graph import Graph
 from engine.reasoning.adapters.base import Adapter, Method, Unusable
 from engine.reasoning.packs import load_pack
-from engine.values import Atom
+from engine.terms.values import Atom
 
 _CONTROL_ITEMS = 30
 

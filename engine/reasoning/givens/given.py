@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from engine.numbers import Number, whole_if_possible
+from engine.terms.numbers import Number, whole_if_possible
 
 _PARTS = {"%": 100, "bp": 10_000}
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.numbers import read_number, whole_if_possible
 from engine.reasoning.documents import Table
 from engine.reasoning.givens.given import Given
 from engine.reasoning.givens.labels import read_label
@@ -14,6 +13,7 @@ from engine.reasoning.givens.mentions import YEAR, find_mentions
 from engine.tables.cells import PLACEHOLDERS
 from engine.tables.dates import read_day
 from engine.tables.numerals import read_amount
+from engine.terms.numbers import read_number, whole_if_possible
 
 _FOOTNOTES = re.compile(r"(?<=[0-9%)])(?: ?(?:\( ?(?:[a-z]|[1-9]) ?\)|\[\^?\w\]|<sup>\w</sup>|[*†‡¹²³])){1,4}$")
 _RANGE = re.compile(r"[$0-9][^a-z]*[0-9%)] [-\u2013] ")

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from engine.numbers import Number
 from engine.reasoning.learning.plans import write_formula
-from engine.values import Atom, write_prose
+from engine.terms.numbers import Number
+from engine.terms.values import Atom, write_prose
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from engine.errors import InputError
 from engine.reasoning.packs import load_pack
 from engine.reasoning.requests import forget, serve
-from engine.values import Atom, Value
+from engine.terms.values import Atom, Value
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -9,12 +9,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import ExternalError, InputError
-from engine.numbers import Number
 from engine.reasoning.learning.contracts import Method, in_words, read_methods
 from engine.reasoning.learning.plans import Steps, read_condition, solved_steps, written_steps
 from engine.reasoning.packs import load_pack
 from engine.reasoning.planner.formulas import checked_name
-from engine.values import IDENTIFIER, Atom, Id, write_prose, write_value
+from engine.terms.numbers import Number
+from engine.terms.values import IDENTIFIER, Atom, Id, write_prose, write_value
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError
-from engine.numbers import Number, write_number
 from engine.reasoning.planner.formulas import checked_name, names_in, read_formula
 from engine.reasoning.planner.pieces import read_plan
 from engine.reasoning.planner.states import dotted
-from engine.values import Atom, Id
+from engine.terms.numbers import Number, write_number
+from engine.terms.values import Atom, Id
 
 if TYPE_CHECKING:
     from engine.reasoning.planner import Planner

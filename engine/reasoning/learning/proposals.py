@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.checking import check_files
 from engine.errors import ConstraintError, ExternalError, InputError, LimitError, Location, Source
+from engine.graph.checking import check_files
 from engine.reasoning.learning.screening import rule_text, screen
 from engine.reasoning.packs import load_pack
+from engine.terms.values import Atom
 from engine.testing.runner import run_given
 from engine.testing.trial import Given
-from engine.values import Atom
 
 if TYPE_CHECKING:
     from engine.graph import File, Graph

@@ -11,7 +11,7 @@ from engine.language import syntax as s
 from engine.language.concepts import UNMET
 from engine.language.facts import is_fact
 from engine.language.parser import parse
-from engine.schema import Relation
+from engine.terms.schema import Relation
 
 MAX_LENGTH = 20_000
 

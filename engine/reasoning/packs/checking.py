@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from engine.checking import check_files, registry_after
 from engine.errors import Diagnostic, InputError, Location
 from engine.externals.registry import Registry
+from engine.graph.checking import check_files, registry_after
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.mistakes import did_you_mean

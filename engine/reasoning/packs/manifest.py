@@ -16,7 +16,7 @@ from packaging.version import InvalidVersion, Version
 from engine.errors import InputError, Location, Source
 from engine.language.modules import read_source
 from engine.limits import Limits
-from engine.values import IDENTIFIER
+from engine.terms.values import IDENTIFIER
 
 FILE_NAME = "pack.toml"
 ENGINE = Version("0.1.0")

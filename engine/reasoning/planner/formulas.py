@@ -11,10 +11,10 @@ from typing import Any
 from lark import Lark, Tree, UnexpectedInput
 
 from engine.errors import InputError
-from engine.numbers import Number, read_number, whole_if_possible
 from engine.resources import resource
 from engine.tables.grid import quote
-from engine.values import Atom, Id
+from engine.terms.numbers import Number, read_number, whole_if_possible
+from engine.terms.values import Atom, Id
 
 _MAX_DEPTH = 60
 _NAME = re.compile(r"(?!(?:not|main)\Z)[a-z][A-Za-z0-9_]*")

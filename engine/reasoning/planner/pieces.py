@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from engine.errors import InputError
 from engine.reasoning.planner.formulas import checked_name, names_in, read_formula
-from engine.values import Atom, Id
+from engine.terms.values import Atom, Id
 
 _MAX_WRITTEN = 500
 _LINE = re.compile(

@@ -14,7 +14,7 @@ from engine.reasoning.packs import load_pack
 from engine.reasoning.planner.formulas import checked_name
 from engine.reasoning.planner.pieces import Piece, piece_id, plan_facts, read_plan
 from engine.reasoning.planner.states import PieceState, dotted, in_words, read_states
-from engine.values import Atom, Id
+from engine.terms.values import Atom, Id
 
 if TYPE_CHECKING:
     from engine.graph import Graph

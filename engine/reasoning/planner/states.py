@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from engine.numbers import Number
-from engine.values import Atom, Id, write_prose
+from engine.terms.numbers import Number
+from engine.terms.values import Atom, Id, write_prose
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -17,7 +17,7 @@ from engine.reasoning.planner import Planner
 from engine.reasoning.pools import DeskRecord, Seat
 from engine.reasoning.requests import serve
 from engine.reasoning.runs.job import Job, plan_for
-from engine.values import read_atom, write_prose
+from engine.terms.values import read_atom, write_prose
 
 _AUTHOR = "run"
 _WHEN = re.compile(rf" \(revision \d+, {_AUTHOR}, [^)]*\)")

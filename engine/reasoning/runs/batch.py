@@ -23,7 +23,7 @@ from engine.reasoning.runs.items import OF_AN_ITEM, SOURCE, Item, Items, drop_fo
 from engine.reasoning.runs.job import File, Job
 from engine.reasoning.tools import Toolbox
 from engine.tables import Row
-from engine.values import IDENTIFIER, read_atom, read_value, signature_of
+from engine.terms.values import IDENTIFIER, read_atom, read_value, signature_of
 
 _COMMIT_SECONDS = 0.5
 """Finished items wait so long to share a revision. Their calls are recorded already, so a kill loses little."""

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine import Atom, Call, Graph, InputError, LedgerError
-from engine.calls import NOTE, Request
+from engine.externals.calls import NOTE, Request
 from engine.graph import internals
 from engine.reasoning.tools import Journal
-from engine.values import Value, read_value, write_value
+from engine.terms.values import Value, read_value, write_value
 
 SOURCE = "run"
 OF_AN_ITEM = {"item_attempt": 5, "item_result": 2, "item_answered": 2, "item_skipped": 2}

@@ -22,7 +22,7 @@ from engine.reasoning.packs.loading import load_pack, resolve_beside
 from engine.reasoning.planner import Planner
 from engine.tables import Row, TableOptions, read_rows
 from engine.tables.text import read_text
-from engine.values import read_atom, write_prose
+from engine.terms.values import read_atom, write_prose
 
 PLAN_SUFFIX = ".plan"
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from engine.numbers import Number, write_decimal, write_number
 from engine.reasoning.documents import Document
 from engine.reasoning.givens import Given
 from engine.reasoning.ranking.operands import is_asked
 from engine.reasoning.stock.shapes import SIGNS
+from engine.terms.numbers import Number, write_decimal, write_number
 
 _AROUND = 60
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.numbers import write_number
 from engine.reasoning.ranking.models import Array, Ensemble, Linear, softmax
 from engine.reasoning.ranking.rankers import Rankers
 from engine.reasoning.ranking.wording import Wording
 from engine.reasoning.stock.shapes import Shape
 from engine.resources import resource
+from engine.terms.numbers import write_number
 
 FORMAT = "tenet-stock"
 VERSION = 1

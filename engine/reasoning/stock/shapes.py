@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from engine.errors import InputError
-from engine.numbers import write_number
+from engine.terms.numbers import write_number
 
 SLOTS = "abcde"
 SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "greater": ">"}

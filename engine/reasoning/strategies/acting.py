@@ -6,13 +6,13 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from engine import Atom, EngineError, Graph, Id, InputError
-from engine.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.externals.library.math import pow_
-from engine.numbers import Number
 from engine.reasoning.planner.formulas import read_formula
 from engine.reasoning.tools import Tool, Toolbox
 from engine.reasoning.tools.tool import read_arguments
-from engine.values import Value, write_prose
+from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
+from engine.terms.numbers import Number
+from engine.terms.values import Value, write_prose
 
 CALCULATOR = Tool(
     "calculate",

@@ -21,7 +21,7 @@ from engine.reasoning.packs.resolution import resolve
 from engine.reasoning.requests import forget, out_of_calls, serve
 from engine.reasoning.strategies.result import Result, read_result
 from engine.reasoning.strategies.settings import checked_text, setting_facts
-from engine.values import Value, write_value
+from engine.terms.values import Value, write_value
 
 if TYPE_CHECKING:
     from engine.reasoning.tools import Toolbox

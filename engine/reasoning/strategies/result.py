@@ -9,7 +9,7 @@ from typing import Any
 
 from engine import Atom, Graph, Id
 from engine.reasoning.requests import count_replies
-from engine.values import Value, term_order, write_prose
+from engine.terms.values import Value, term_order, write_prose
 
 _NAMED = 6
 

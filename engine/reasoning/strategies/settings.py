@@ -10,7 +10,7 @@ from typing import Any
 from engine import Atom, Graph, Id, InputError
 from engine.externals.replies import read_numeral
 from engine.language.mistakes import did_you_mean
-from engine.numbers import Number, write_number
+from engine.terms.numbers import Number, write_number
 
 MAX_TEXT = 100_000
 _USER = Id("user")

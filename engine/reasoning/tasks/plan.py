@@ -12,7 +12,7 @@ from engine.reasoning.packs import load_pack
 from engine.reasoning.revisions import on_newest
 from engine.reasoning.tasks.premises import Premise
 from engine.reasoning.tasks.states import Reasons, StepState, facts_of, plan_atoms, read_states
-from engine.values import IDENTIFIER, write_prose
+from engine.terms.values import IDENTIFIER, write_prose
 
 _SOURCE = "plan"
 _MOST_STEPS = 2000

@@ -8,7 +8,7 @@ from engine import Atom, Graph, Id, InputError
 from engine.errors import Source
 from engine.language import syntax as s
 from engine.language.parser import parse_query
-from engine.values import Value, read_atom, write_value
+from engine.terms.values import Value, read_atom, write_value
 
 _ANY = Id("agenda_any")
 """Stands in a pattern for a whole argument."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from engine import Atom, Explanation, Graph
 from engine.reasoning.tasks.premises import Premise
-from engine.values import Value, write_prose
+from engine.terms.values import Value, write_prose
 
 COLUMNS = {
     "agenda_step": 3,

@@ -10,9 +10,9 @@ from engine import Atom, Change, ConstraintError, EngineError, Explanation, Grap
 from engine.errors import Location, Source
 from engine.language import syntax as s
 from engine.language.parser import parse_query
-from engine.numbers import Number
 from engine.reasoning.thinking.verdicts import Failure, Option
-from engine.values import Value, read_atom, read_value, write_prose, write_value
+from engine.terms.numbers import Number
+from engine.terms.values import Value, read_atom, read_value, write_prose, write_value
 
 _MOST_FAILURES = 10
 

@@ -14,7 +14,7 @@ from engine.reasoning.requests import serve
 from engine.reasoning.revisions import on_newest
 from engine.reasoning.thinking.proposing import hint, propose
 from engine.reasoning.thinking.verdicts import Verdict
-from engine.values import STRING
+from engine.terms.values import STRING
 
 _SOURCE = "think"
 _MOST_ROUNDS = 50

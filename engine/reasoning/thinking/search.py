@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from engine import Atom, ExternalError, LimitError
 from engine.reasoning.thinking.gate import Gate, Trial, signature
 from engine.reasoning.thinking.verdicts import Failure, Hints, Option
-from engine.values import write_value
+from engine.terms.values import write_value
 
 _MOST_TRIALS = 2000
 _MOST_TRIALS_A_REFUSAL = 300

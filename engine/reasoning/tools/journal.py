@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from engine import Call, Graph, InputError, LedgerError
-from engine.calls import NOTE, Request
+from engine.externals.calls import NOTE, Request
 from engine.graph import internals
-from engine.values import read_value, write_value
+from engine.terms.values import read_value, write_value
 
 _NAME = f"{NOTE}tool"
 _FORMAT = "1"

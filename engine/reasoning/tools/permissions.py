@@ -12,7 +12,7 @@ from engine import Atom, Graph, Id
 from engine.reasoning.packs import load_pack
 from engine.reasoning.tools.files import READ_ONLY
 from engine.reasoning.tools.tool import MAX_ARGUMENTS, canonical, capped
-from engine.values import IDENTIFIER, write_prose
+from engine.terms.values import IDENTIFIER, write_prose
 
 _CALL = Id("this")
 

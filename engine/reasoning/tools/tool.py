@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 from engine.errors import ExternalError
-from engine.values import Atom, Id, write_value
+from engine.terms.values import Atom, Id, write_value
 
 MAX_ARGUMENTS = 1_000_000
 """The most characters in the arguments of one call, as JSON."""

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine import Atom, Call, Change, EngineError, ExternalError, Graph, InputError, LimitError
-from engine.calls import Request
 from engine.errors import CallWithheld
+from engine.externals.calls import Request
 from engine.externals.tools import NAMES, SERVED
 from engine.graph import internals
 from engine.reasoning.packs import load_pack
@@ -20,7 +20,7 @@ from engine.reasoning.tools.files import FILE_TOOLS, Workspace, workspace_folder
 from engine.reasoning.tools.journal import Event, Journal, Ticket, digest
 from engine.reasoning.tools.permissions import Permissions
 from engine.reasoning.tools.tool import Tool, ToolFailure, ToolServer, canonical, capped, marked, read_arguments
-from engine.values import Id, read_value, write_prose, write_value
+from engine.terms.values import Id, read_value, write_prose, write_value
 
 MAX_OUTPUT = 20_000
 

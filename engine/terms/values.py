@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 
 from engine.errors import InputError
 from engine.limits import MAX_DEPTH, MAX_DIGITS
-from engine.numbers import read_number, write_decimal, write_number
+from engine.terms.numbers import read_number, write_decimal, write_number
 
 RESERVED = "__tenet_"
 """The prefix of the engine's own predicates."""

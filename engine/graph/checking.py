@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine import tables
+from engine.beliefs.direct import Files
 from engine.beliefs.integrity import Keys, Types, WrongType
-from engine.direct import Files
 from engine.errors import Diagnostic, InputError, Location, Source, in_text_order
 from engine.externals.registry import Registry
 from engine.files import is_data_file

@@ -20,7 +20,7 @@ from engine.limits import Limits
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
 from engine.solver.solution import Solution
-from engine.values import RESERVED
+from engine.terms.values import RESERVED
 
 
 class Files(NamedTuple):

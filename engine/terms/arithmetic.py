@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from engine.limits import MAX_DIGITS
-from engine.numbers import SMALL, Number, is_too_large, is_wide, whole_if_possible, write_number
+from engine.terms.numbers import SMALL, Number, is_too_large, is_wide, whole_if_possible, write_number
 
 
 class Undefined(Exception):

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from engine.errors import Location
-from engine.values import IDENTIFIER, Id, Value
+from engine.terms.values import IDENTIFIER, Id, Value
 
 TypeName = Literal["id", "int", "number", "text", "bool", "date", "enum", "any"]
 

@@ -1,0 +1,1 @@
+"""Values, exact numbers, their arithmetic, and the types of columns."""
