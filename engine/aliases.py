@@ -16,6 +16,8 @@ MOVED = {
     "engine.numbers": "engine.terms.numbers",
     "engine.restoring": "engine.graph.restoring",
     "engine.schema": "engine.terms.schema",
+    "engine.tables.dates": "engine.terms.dates",
+    "engine.tables.numerals": "engine.terms.numerals",
     "engine.values": "engine.terms.values",
 }
 """Old path and new. The entry of a package covers those of its modules that have none of their own."""

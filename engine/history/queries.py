@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from engine.beliefs.beliefs import Beliefs
 from engine.errors import Diagnostic, InputError, Location, Source
 from engine.externals.registry import Registry
 from engine.history.oracle import StateOracle
+from engine.history.rows import Rows as Rows
 from engine.history.workspace import Workspace
 from engine.language import checks
 from engine.language import syntax as s
@@ -30,21 +31,6 @@ _ROW = f"{RESERVED}row"
 _NAME = r"(?!not\b)[a-z][A-Za-z0-9_]*"
 _LEAF = re.compile(rf'([A-Z][A-Za-z0-9_]*|_)|([1-9][0-9]{{0,8}}|0)|({_NAME})|"([^"\\\0-\x1f\ud800-\udfff]*)"')
 _PLAIN = re.compile(rf"({_NAME})(?:\(((?:{_LEAF.pattern})(?:, ?(?:{_LEAF.pattern}))*)\))?")
-
-
-class Rows(list[dict[str, Any]]):
-    """A query's bindings, sorted. `columns` names the variables, in the order in which the query has them."""
-
-    def __init__(self, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
-        super().__init__(rows)
-        self.columns = list(columns)
-        self.warnings: list[Diagnostic] = []
-        """If there is no row: the predicates that are likely misspelt."""
-
-    def _repr_html_(self) -> str:
-        from engine.history.notebook import table
-
-        return table(self.columns, self)
 
 
 def predicates(workspace: Workspace) -> list[str]:

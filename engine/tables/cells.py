@@ -6,10 +6,10 @@ import re
 from typing import Literal, NamedTuple
 
 from engine.errors import InputError
-from engine.tables.dates import read_day
 from engine.tables.grid import Cell, Numeral, Unreadable, quote
 from engine.tables.naming import closest, fold
-from engine.tables.numerals import read_amount
+from engine.terms.dates import read_day
+from engine.terms.numerals import read_amount
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, STRING, Value, read_value, write_string, write_value
 

@@ -8,11 +8,11 @@ from itertools import islice
 
 from engine.errors import InputError
 from engine.tables.cells import TOTAL, read_cell
-from engine.tables.dates import read_day
 from engine.tables.grid import Cell, Grid, Numeral, Table, Target, cell_text, quote
 from engine.tables.naming import Mismatch, best_relation, check_undeclared, count_matches, match_columns
-from engine.tables.numerals import read_amount
+from engine.terms.dates import read_day
 from engine.terms.numbers import read_number
+from engine.terms.numerals import read_amount
 from engine.terms.schema import Relation
 
 _HEADER_WITHIN = 50

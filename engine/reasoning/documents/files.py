@@ -16,9 +16,9 @@ from engine.reasoning.documents.finqa import FIELDS
 from engine.reasoning.documents.prose import sentence_spans
 from engine.tables.delimited import read_delimited
 from engine.tables.grid import Cell, Grid, Numeral, Unreadable, cell_text, quote
-from engine.tables.numerals import read_amount
 from engine.tables.options import TableOptions
 from engine.tables.text import read_text
+from engine.terms.numerals import read_amount
 
 _PROSE = (".md", ".markdown", ".txt", ".text", "")
 _SUFFIXES = (".json", ".csv", ".tsv", ".xlsx", *_PROSE)

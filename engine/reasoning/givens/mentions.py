@@ -12,8 +12,8 @@ from functools import cache
 from engine.reasoning.givens.given import Given
 from engine.reasoning.givens.groups import join_groups
 from engine.reasoning.givens.words import AND_A_PART, SCALES, WORDS, read_fraction, read_words
-from engine.tables.numerals import read_amount
 from engine.terms.numbers import Number, read_number, whole_if_possible
+from engine.terms.numerals import read_amount
 
 CURRENCY = r"(?:(?:\b(?:US|[ACR]|HK|NZ))?\$|[€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN))"
 MONTH = (

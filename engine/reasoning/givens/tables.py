@@ -11,9 +11,9 @@ from engine.reasoning.givens.given import Given
 from engine.reasoning.givens.labels import read_label
 from engine.reasoning.givens.mentions import YEAR, find_mentions
 from engine.tables.cells import PLACEHOLDERS
-from engine.tables.dates import read_day
-from engine.tables.numerals import read_amount
+from engine.terms.dates import read_day
 from engine.terms.numbers import read_number, whole_if_possible
+from engine.terms.numerals import read_amount
 
 _FOOTNOTES = re.compile(r"(?<=[0-9%)])(?: ?(?:\( ?(?:[a-z]|[1-9]) ?\)|\[\^?\w\]|<sup>\w</sup>|[*†‡¹²³])){1,4}$")
 _RANGE = re.compile(r"[$0-9][^a-z]*[0-9%)] [-\u2013] ")
