@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.beliefs.answers import Oracle
 from engine.beliefs.integrity import Keys, Types
 from engine.beliefs.network import Node
+from engine.beliefs.search import Inconsistent as Inconsistent
+from engine.beliefs.search import Listing as Listing
 from engine.beliefs.search import Search
 from engine.beliefs.stratified import Stratified
 from engine.errors import ConstraintError, Diagnostic, Location
@@ -18,7 +19,7 @@ from engine.language.dependencies import complement
 from engine.language.exact import FAULT
 from engine.language.lowering import VIOLATED
 from engine.language.program import Program
-from engine.solver import messages, runs
+from engine.solver import messages
 from engine.solver.client import Budget, Solver
 from engine.terms.values import read_atom, signature_of
 
@@ -29,24 +30,6 @@ class Delta(NamedTuple):
     warnings: list[Diagnostic]
 
 
-@dataclass
-class Listing:
-    """Asks an update for answer sets besides the one believed. It is filled even if time runs out."""
-
-    models: int
-    timed: bool = False
-    shown: list[list[str]] = field(default_factory=list)
-    outcome: runs.Outcome | None = None
-
-
-class Inconsistent(ConstraintError):
-    """No answer set is left. `violations` are the violated instances of stratified constraints, if it is those."""
-
-    def __init__(self, violations: list[Node]) -> None:
-        super().__init__("the rules and facts have no answer set")
-        self.violations = violations
-
-
 class Beliefs:
     """After an update that raised an error of a check or a call, the reverse update restores it; see `steady`."""
 
@@ -54,7 +37,7 @@ class Beliefs:
         self.program = program
         self.solver = solver
         self.stratified = Stratified(program, solver)
-        self.search = Search(self.stratified, solver)
+        self.search = Search(program, solver, self._true_atoms)
         self.types = Types(program.relations)
         self.keys = Keys(program.relations)
         self.chosen: dict[str, dict[str, None]] = {}
@@ -130,7 +113,8 @@ class Beliefs:
         if self.search.rules or listing:
             affected = first or any(node.table.signature in self.search.inputs for node in changed)
             if search and (affected or listing or former is not None):
-                choice = self._choose(
+                self.searches += 1
+                choice = self.search.choose(
                     budget, former if former is not None or first else self.choice(), listing, warnings
                 )
             added, removed = (
@@ -165,27 +149,8 @@ class Beliefs:
             raise Inconsistent(violations)
         return warnings
 
-    def _choose(
-        self, budget: Budget, former: Collection[str] | None, listing: Listing | None, warnings: list[Diagnostic]
-    ) -> list[str]:
-        self.searches += 1
-        models, timed = (listing.models, listing.timed) if listing else (1, False)
-        found, outcome = self.search.solve(budget, models=models, former=former, show=bool(listing), timed=timed)
-        warnings += outcome.warnings
-        if listing:
-            selected = self.program.shown
-            settled = self.signatures() - self.search.open
-            always = self.stratified.true_atoms(settled if selected is None else settled & selected)
-            listing.outcome, listing.shown = outcome, []
-            for atoms, terms in found:
-                shown = always + [atom for atom in atoms if selected is None or signature_of(atom) in selected]
-                listing.shown.append(list(dict.fromkeys(shown + terms)) if terms else shown)
-        if not outcome.finished:
-            raise budget.exceeded("time")
-        if not found:
-            raise Inconsistent([])
-        self.types.check(found[0].atoms)
-        return found[0].atoms
+    def _true_atoms(self, signatures: Iterable[str] | None) -> list[str]:
+        return self.stratified.true_atoms(self.signatures() - self.search.open if signatures is None else signatures)
 
     def _adopt(self, choice: Collection[str], added: list[str], removed: list[str]) -> None:
         old, new = set(self.choice()), set(choice)

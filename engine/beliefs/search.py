@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from engine.beliefs.stratified import Stratified
-from engine.errors import LimitError
+from engine.beliefs.integrity import Types
+from engine.errors import ConstraintError, Diagnostic, LimitError
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.language.closed import compile_closed, write_facts
 from engine.language.dependencies import complement, reads
+from engine.language.program import Program
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
-from engine.terms.values import RESERVED
+from engine.terms.values import RESERVED, signature_of
 
 _SHOWN = f"{RESERVED}shown"
 _KEPT = f"{RESERVED}kept"
@@ -27,15 +29,37 @@ class AnswerSet(NamedTuple):
     """What `#show` statements with a term add."""
 
 
+@dataclass
+class Listing:
+    """Asks an update for answer sets besides the one believed. It is filled even if time runs out."""
+
+    models: int
+    timed: bool = False
+    shown: list[list[str]] = field(default_factory=list)
+    outcome: runs.Outcome | None = None
+
+
+class Inconsistent(ConstraintError):
+    """No answer set is left. `violations` are the violated instances of stratified constraints, if it is those."""
+
+    def __init__(self, violations: list[Any]) -> None:
+        super().__init__("the rules and facts have no answer set")
+        self.violations = violations
+
+
+TrueAtoms = Callable[[Iterable[str] | None], list[str]]
+"""The told and stratified atoms of some predicates. For None, those of all that are neither open nor internal."""
+
+
 def _shows_term(rule: s.Rule) -> bool:
     return isinstance(rule.head, s.Action) and rule.head.kind == "#show"
 
 
 class Search:
-    def __init__(self, stratified: Stratified, solver: Solver) -> None:
-        self._stratified = stratified
+    def __init__(self, program: Program, solver: Solver, true_atoms: TrueAtoms) -> None:
+        self._program = program
         self._solver = solver
-        self._program = program = stratified.program
+        self._true_atoms = true_atoms
         self.rules = [rule for rule in program.split.searched if not _shows_term(rule)]
         self.shows = [rule for rule in program.split.searched if _shows_term(rule)]
         self.open = {signature for signature in program.split.open_predicates if not signature.startswith(RESERVED)}
@@ -44,7 +68,28 @@ class Search:
 
     def facts(self, rules: Sequence[s.Rule] = ()) -> list[str]:
         """Sorted, so that the answer set found does not depend on the order in which facts arrived."""
-        return sorted(self._stratified.true_atoms(self.inputs.union(*map(reads, rules))))
+        return sorted(self._true_atoms(self.inputs.union(*map(reads, rules))))
+
+    def choose(
+        self, budget: Budget, former: Collection[str] | None, listing: Listing | None, warnings: list[Diagnostic]
+    ) -> list[str]:
+        """The atoms of the open predicates in the answer set to believe."""
+        models, timed = (listing.models, listing.timed) if listing else (1, False)
+        found, outcome = self.solve(budget, models=models, former=former, show=bool(listing), timed=timed)
+        warnings += outcome.warnings
+        if listing:
+            selected = self._program.shown
+            always = self._true_atoms(None if selected is None else selected - self.open)
+            listing.outcome, listing.shown = outcome, []
+            for atoms, terms in found:
+                shown = always + [atom for atom in atoms if selected is None or signature_of(atom) in selected]
+                listing.shown.append(list(dict.fromkeys(shown + terms)) if terms else shown)
+        if not outcome.finished:
+            raise budget.exceeded("time")
+        if not found:
+            raise Inconsistent([])
+        Types(self._program.relations).check(found[0].atoms)
+        return found[0].atoms
 
     def solve(
         self,
