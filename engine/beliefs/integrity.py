@@ -12,6 +12,7 @@ from engine.terms.values import STRING, read_value, split_atom
 
 _USUAL = {
     "int": r"-?[0-9]+",
+    "row": r"[0-9]+",
     "number": r"-?[0-9][0-9.r]*",
     "text": STRING,
     "id": rf'[a-z]\w*|[0-9]+|(?="[A-Z0-9]){STRING}',
@@ -52,7 +53,10 @@ class Types:
 
 def _usual_form(relation: Relation) -> re.Pattern[str]:
     """Most atoms of a relation match this, and only well-typed ones do."""
-    forms = ["|".join(kind.options) or _USUAL.get(kind.name, "(?!)") for _, kind in relation.columns]
+    forms = [
+        ("|".join(kind.options) or _USUAL.get(kind.name, "(?!)")) + "|null" * kind.optional
+        for _, kind in relation.columns
+    ]
     return re.compile(rf"{relation.name}\({','.join(f'(?:{form})' for form in forms)}\)")
 
 

@@ -14,7 +14,7 @@ from engine.language import syntax as s
 from engine.language.mistakes import did_you_mean
 from engine.limits import MAX_DEPTH
 from engine.terms.numbers import read_number, write_number
-from engine.terms.schema import Column, Relation, Type, TypeName
+from engine.terms.schema import NULL, Column, Relation, Type, TypeName
 from engine.terms.values import RESERVED, write_string
 
 _TYPES = [name for name in get_args(TypeName) if name != "any"]
@@ -219,6 +219,13 @@ class Builder:
             raise InputError("an enum, and no other type, lists its options", at, "write it as `enum(low, high)`")
         return Type(cast(TypeName, str(name)), tuple(dict.fromkeys(map(str, options))))
 
+    def _column(self, at: Location, name: Token, kind: Type, optional: Token | None) -> tuple[Token, Type]:
+        if optional and kind.name == "row":
+            raise InputError("every row has a number", self._where(optional), "remove the `?`")
+        if optional and NULL in kind.options:
+            raise InputError("`null` is the missing value of an optional column", at, "remove it from the options")
+        return name, Type(kind.name, kind.options, optional is not None)
+
     def _relation(self, at: Location, name: Token, *rest: Any) -> Relation:
         *columns, key, is_open = rest
         names: list[str] = []
@@ -256,6 +263,8 @@ class Builder:
         return s.Step("let", body, at=at)
 
     def _ask(self, at: Location, variable: s.Var, kind: Type, prompt: s.Node, role: Any, sample: Any) -> s.Node:
+        if kind.name in ("datetime", "row"):
+            raise InputError(f"a model cannot be asked for a `{kind}`", at, "ask for a `date`, an `int` or `text`")
         return s.Ask(variable, kind, prompt, role, sample, at=at)
 
     # Directives

@@ -14,7 +14,11 @@ from engine.language.mistakes import did_you_mean
 from engine.terms.schema import Relation, Type
 from engine.terms.values import read_value
 
-_KINDS = {"int": "number", "number": "number", "text": "text", "date": "text", "bool": "name", "enum": "name"}
+_KINDS = {
+    **dict.fromkeys(("int", "number", "row"), "number"),
+    **dict.fromkeys(("text", "date", "datetime"), "text"),
+    **dict.fromkeys(("bool", "enum"), "name"),
+}
 
 
 def declared_types(
@@ -126,7 +130,7 @@ def _check_scope(
             for var, other in (node.terms, node.terms[::-1]):
                 if isinstance(var, s.Var) and var.name in types:
                     kind = types[var.name]
-                    loose = Type("number") if kind.name == "int" else kind
+                    loose = Type("number") if kind.name in ("int", "row") else kind
                     if not (
                         _overlap(kind, types.get(other.name, kind))
                         if isinstance(other, s.Var)
@@ -161,6 +165,10 @@ def type_hint(kind: Type, written: str) -> str:
             return f'write text in double quotes: "{written}"'
         case "date":
             return 'write a date as a string: "2025-01-31"'
+        case "datetime":
+            return 'write it as a string, with seconds: "2025-01-31T09:30:00", or in UTC "2025-01-31T09:30:00+00:00"'
+        case "row":
+            return "write the row's number"
         case "id" if written.startswith('"'):
             return f"write this name without quotes: {written[1:-1]}"
         case "bool":

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import datetime
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from engine.errors import Location
 from engine.terms.values import IDENTIFIER, Id, Value
 
-TypeName = Literal["id", "int", "number", "text", "bool", "date", "enum", "any"]
+TypeName = Literal["id", "int", "number", "text", "bool", "date", "datetime", "enum", "row", "any"]
+
+NULL = Id("null")
+"""A missing value in an optional column. Anywhere else it is a constant like any other."""
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
@@ -23,22 +26,48 @@ def _is_date(text: str) -> bool:
         return False
 
 
+def write_datetime(moment: datetime.datetime) -> str:
+    """The one spelling of a `datetime`. A time with a zone is given in UTC, so that the texts sort as the times do."""
+    return datetime.datetime.isoformat(moment if moment.utcoffset() is None else moment.astimezone(datetime.UTC))
+
+
+def _is_datetime(text: str) -> bool:
+    try:
+        return write_datetime(datetime.datetime.fromisoformat(text)) == text
+    except (ValueError, OverflowError):
+        return False
+
+
 @dataclass(frozen=True)
 class Type:
-    """An `id` names a thing: a constant, an integer, a string or a compound term. A `date` is an ISO string."""
+    """An `id` names a thing: a constant, an integer, a string or a compound term.
+
+    A `date` and a `datetime` are ISO strings. A `row` is an integer, which a loader fills with the row's number.
+    """
 
     name: TypeName
     options: tuple[str, ...] = ()
+    optional: bool = False
 
     def __str__(self) -> str:
-        return f"enum({', '.join(self.options)})" if self.name == "enum" else self.name
+        return (f"enum({', '.join(self.options)})" if self.name == "enum" else self.name) + "?" * self.optional
+
+    @property
+    def present(self) -> Type:
+        """The type of the values that are not missing."""
+        return replace(self, optional=False) if self.optional else self
+
+    def is_missing(self, value: Value) -> bool:
+        return self.optional and isinstance(value, Id) and value == NULL
 
     def admits(self, value: Value) -> bool:
+        if self.is_missing(value):
+            return True
         match self.name:
             case "id":
                 # `"bob"` beside `bob` would be two things that look alike, and are alike in Python.
                 return not (isinstance(value, Fraction) or (type(value) is str and IDENTIFIER.fullmatch(value)))
-            case "int":
+            case "int" | "row":
                 return isinstance(value, int)
             case "number":
                 return isinstance(value, int | Fraction)
@@ -48,18 +77,28 @@ class Type:
                 return isinstance(value, Id) and value in ("true", "false")
             case "date":
                 return type(value) is str and _is_date(value)
+            case "datetime":
+                return type(value) is str and _is_datetime(value)
             case "enum":
                 return isinstance(value, Id) and value in self.options
         return True
 
     def to_python(self, value: Value) -> Any:
-        """An admitted value as Python code expects it: `bool` and `date` become Python's own."""
+        """An admitted value as Python code expects it: a missing one is None, and `bool` and dates are Python's."""
+        if self.is_missing(value):
+            return None
+        if self.name == "datetime":
+            return datetime.datetime.fromisoformat(str(value))
         if self.name == "bool":
             return value == "true"
         return datetime.date.fromisoformat(str(value)) if self.name == "date" else value
 
     def from_python(self, value: object) -> object:
-        """Where the type asks for a name, a `str` that reads as one is that name."""
+        """Where the type asks for a name, a `str` that reads as one is that name. None and NaN are missing."""
+        if self.optional and (value is None or value != value):
+            return NULL
+        if self.name == "datetime" and isinstance(value, datetime.datetime):
+            return write_datetime(value)
         if self.name in ("id", "enum") and type(value) is str and IDENTIFIER.fullmatch(value):
             return Id(value)
         return value
