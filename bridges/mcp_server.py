@@ -17,7 +17,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel
 from starlette.types import ASGIApp
 
-from bridges.operations import BusyError, Operation, Refusal, Session, operations
+from bridges.api import BusyError, Operation, Refusal, Session, operations
 from bridges.server import Guard, Policy
 from bridges.server.threads import in_thread
 from engine.errors import EngineError, LimitError

@@ -9,6 +9,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 MOVED = {
+    "bridges.operations": "bridges.api",
     "engine.arithmetic": "engine.terms.arithmetic",
     "engine.calls": "engine.externals.calls",
     "engine.checking": "engine.history.checking",

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server import Policy, create_app, run
 from engine import Completion, Question
 

@@ -9,8 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from bridges.operations import Operation, Refusal, Session, operations
-from bridges.operations.refusals import invalid
+from bridges.api import Operation, Refusal, Session, operations
+from bridges.api.refusals import invalid
 from bridges.server.changes import add_changes
 from bridges.server.chat.endpoint import add_chat
 from bridges.server.chat.served import served_models

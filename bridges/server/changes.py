@@ -9,9 +9,9 @@ import anyio
 from fastapi import FastAPI, Header, Query
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from bridges.operations import BusyError, Refusal, Session
-from bridges.operations.frame import PAGE
-from bridges.operations.results import Changed
+from bridges.api import BusyError, Refusal, Session
+from bridges.api.frame import PAGE
+from bridges.api.results import Changed
 from bridges.server.errors import RESPONSES, Refused
 from bridges.server.threads import in_thread
 from engine.errors import EngineError, InputError

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from starlette.responses import Response
 
-from bridges.operations import Refusal
+from bridges.api import Refusal
 from engine.errors import EngineError, InputError
 
 _STATUS = {"input": 400, "constraint": 409, "limit": 422, "external": 424, "busy": 429, "ledger": 503}

@@ -10,7 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bridges.operations import Refusal
+from bridges.api import Refusal
 from bridges.server.errors import respond
 from bridges.server.policy import Policy, address_of
 

@@ -9,7 +9,7 @@ import anyio
 from fastapi import FastAPI, Response
 from pydantic import computed_field
 
-from bridges.operations import Result, Session
+from bridges.api import Result, Session
 from bridges.server import outcome_clock
 from bridges.server.errors import RESPONSES
 from bridges.server.threads import in_thread

@@ -2,7 +2,7 @@
 
 import datetime
 
-from bridges.operations import Session
+from bridges.api import Session
 from engine.reasoning.council.audit import overdue_days
 from engine.reasoning.council.outcomes import clock
 from engine.reasoning.council.record import Record

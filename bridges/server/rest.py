@@ -11,8 +11,8 @@ from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 
-from bridges.operations import Operation, Session
-from bridges.operations.refusals import invalid
+from bridges.api import Operation, Session
+from bridges.api.refusals import invalid
 from bridges.server.errors import RESPONSES, not_json
 from bridges.server.threads import in_thread
 

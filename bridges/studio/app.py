@@ -10,7 +10,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from starlette.responses import HTMLResponse, Response
 
-from bridges.operations import Operation, Session
+from bridges.api import Operation, Session
 from bridges.server import Policy, create_app
 from bridges.studio.calls import Calls
 from bridges.studio.documents import studio_ask

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bridges.api.frame import Branch, Offset, Result, page
+from bridges.api.session import Session
 from bridges.models.chat import text_of
-from bridges.operations.frame import Branch, Offset, Result, page
-from bridges.operations.session import Session
 from bridges.server.chat.numeric import Numeric, read_asked
 from bridges.studio.files import Files
 from engine.externals.calls import NOTE, Call

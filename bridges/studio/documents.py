@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.frame import Result
-from bridges.operations.reasoning import Computed, ask
-from bridges.operations.session import Session
+from bridges.api.frame import Result
+from bridges.api.reasoning import Computed, ask
+from bridges.api.session import Session
 from engine.errors import Source
 
 

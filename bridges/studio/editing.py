@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.beliefs import Name, check_rules
-from bridges.operations.frame import Branch, Message, Result
-from bridges.operations.refusals import Remark
-from bridges.operations.results import Changed
-from bridges.operations.session import Session
+from bridges.api.beliefs import Name, check_rules
+from bridges.api.frame import Branch, Message, Result
+from bridges.api.refusals import Remark
+from bridges.api.results import Changed
+from bridges.api.session import Session
 from bridges.studio.files import Files, StaleError, includes_in, version_of
 from bridges.studio.mirror import Mirror, Mirrors
 from engine.errors import Diagnostic, InputError, Source

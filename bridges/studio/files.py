@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bridges.operations import Session
+from bridges.api import Session
 from engine.errors import InputError, Source
 from engine.externals.calls import Call
 from engine.files import is_data_file, read_bytes

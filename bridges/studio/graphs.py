@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.beliefs import OneAtom
-from bridges.operations.frame import Branch, Result
-from bridges.operations.session import Session
+from bridges.api.beliefs import OneAtom
+from bridges.api.frame import Branch, Result
+from bridges.api.session import Session
 from bridges.studio.mirror import Mirrors
 from engine import Explanation, Graph
 from engine.explain.captions import wording

@@ -12,7 +12,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from bridges.operations import Session
+from bridges.api import Session
 from engine.history.sections import CONSTANTS, FACTS, RULES, fact_sections, texts
 from engine.language.modules import Module
 from engine.language.program import Program

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.beliefs import Facts
-from bridges.operations.frame import PAGE, Branch, Limit, Message, Offset, Result, page
-from bridges.operations.results import Changed
-from bridges.operations.session import Session
+from bridges.api.beliefs import Facts
+from bridges.api.frame import PAGE, Branch, Limit, Message, Offset, Result, page
+from bridges.api.results import Changed
+from bridges.api.session import Session
 from bridges.studio.mirror import Mirrors
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms

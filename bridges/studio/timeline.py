@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bridges.operations.frame import PAGE, Branch, Limit, Offset, Result, page
-from bridges.operations.results import Changed
-from bridges.operations.session import Session
+from bridges.api.frame import PAGE, Branch, Limit, Offset, Result, page
+from bridges.api.results import Changed
+from bridges.api.session import Session
 from engine.history.branch import change_of
 from engine.history.sections import FACTS, RULES, fact_sections
 from engine.ledger import Revision

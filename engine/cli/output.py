@@ -12,8 +12,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from engine.cli.texts import harmless as harmless
+from engine.cli.texts import is_atom as is_atom
 from engine.errors import Diagnostic, EngineError, InputError
-from engine.terms.values import IDENTIFIER, Atom, read_value, split_atom, term_order, write_value
+from engine.operations.changes import change_to_dict as change_to_dict
+from engine.terms.values import Atom, read_value, split_atom, term_order, write_value
 
 if TYPE_CHECKING:
     from engine.explain import Explanation
@@ -24,17 +27,9 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, int], None]
 
-# Control characters other than tab and line feed, and the marks that reorder text.
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
 
 def on_terminal(stream: TextIO | None = None) -> bool:
     return (stream or sys.stdout).isatty()
-
-
-def harmless(text: str) -> str:
-    """Text that cannot steer a terminal. The escapes are JSON's, so JSON stays valid and keeps its meaning."""
-    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
@@ -106,10 +101,6 @@ def in_order(texts: Iterable[str]) -> list[str]:
     return sorted(texts, key=key)
 
 
-def is_atom(text: str) -> bool:
-    return bool(IDENTIFIER.match(text, text.startswith("-")))
-
-
 def print_atoms(atoms: Iterable[Atom | str], relations: Mapping[str, Relation] | None = None) -> None:
     """One atom a line, or on a terminal one table a relation."""
     texts = in_order(map(str, atoms))
@@ -150,13 +141,6 @@ def count(number: int, thing: str) -> str:
 
 def answer_text(call: Call) -> str:
     return " ".join(f"({','.join(row)})" for row in call.rows) or "false"
-
-
-def change_to_dict(change: Change) -> dict[str, object]:
-    atoms = {name: list(map(str, getattr(change, name))) for name in ("told", "retracted", "added", "removed")}
-    about = {name: getattr(change, name) for name in ("revision", "author", "time", "message")}
-    answers = [{"request": str(call.request), "rows": call.rows} for call in change.answers]
-    return {**about, **atoms, "rules": change.rules, "answers": answers}
 
 
 def change_lines(change: Change) -> list[str]:

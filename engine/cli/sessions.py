@@ -11,7 +11,7 @@ from engine.cli import output
 from engine.cli.options import Data, Running
 
 if TYPE_CHECKING:
-    from bridges.operations import Session
+    from bridges.api import Session
 
 
 @contextlib.contextmanager
@@ -19,7 +19,7 @@ def open_session(
     db: Path | None, branch: str, run: Running, files: Sequence[Path] | None, packs: list[str] | None
 ) -> Iterator[Session]:
     """With the packs and the files loaded. Each graph that it lends has the packs' externals."""
-    from bridges.operations import Session
+    from bridges.api import Session
     from engine.cli import packing
 
     prepare = packing.declarer(packs) if packs else None

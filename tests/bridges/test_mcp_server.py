@@ -20,7 +20,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from bridges import mcp_server
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server import Policy
 from engine import ScriptedModel
 from tests.cli.support import COMMAND, ENVIRONMENT

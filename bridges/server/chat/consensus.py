@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from bridges.api import Session
 from bridges.models.chat import Json, text_of
-from bridges.operations import Session
 from bridges.server.chat.turn import Outcome, ServedModel, Turn, from_run
 from engine import InputError, Model
 from engine.reasoning.consensus import Chat, grades

@@ -11,8 +11,8 @@ from typing import Any
 from fastapi import FastAPI, Response
 from starlette.types import Receive, Scope, Send
 
+from bridges.api import Refusal, Session
 from bridges.models.chat import Json, Piece, joined
-from bridges.operations import Refusal, Session
 from bridges.server.chat.turn import ServedModel, Turn
 from bridges.server.chat.wire import ChatCompletion, ChatRequest, ModelCard, ModelList
 from bridges.server.errors import RESPONSES, Refused, refuse

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from bridges.api import Session
 from bridges.models.chat import Json, Piece, as_delta, joined
-from bridges.operations import Session
 from engine import Call, Model
 from engine.externals.calls import Request
 from engine.externals.jobs import write_settings

@@ -7,8 +7,8 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Collection, Iterator
 
+from bridges.api import Session
 from bridges.models.chat import ModelError, Piece, chat, has_media, joined
-from bridges.operations import Session
 from bridges.server.chat import record
 from bridges.server.chat.numeric import Asked, Numeric, read_asked, steering
 from bridges.server.chat.turn import Turn, no_model, with_system_text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server.chat.consensus import consensus
 from bridges.server.chat.routing import Router
 from bridges.server.chat.turn import Outcome, ServedModel, Turn, from_run

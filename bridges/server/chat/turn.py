@@ -8,8 +8,8 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bridges.api import Session
 from bridges.models.chat import Json, ModelError, Piece, as_model_error, require_text, too_late, transcript
-from bridges.operations import Session
 from bridges.server.chat.wire import ChatRequest
 from bridges.server.threads import in_thread
 from engine import Completion, ExternalError, InputError, Model, Question

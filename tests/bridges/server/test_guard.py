@@ -7,7 +7,7 @@ import pytest
 from starlette.responses import Response
 
 from bridges import open_model
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server import Guard, Policy, create_app
 from engine import InputError
 from engine.cli.app import run

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
-from bridges.operations import operations
+from bridges.api import operations
 from engine import Graph
 from engine.resources import resource
 

@@ -12,8 +12,8 @@ import httpx
 import pytest
 from starlette.testclient import TestClient
 
+from bridges.api import Session
 from bridges.models.chat import Piece
-from bridges.operations import Session
 from bridges.server import Policy
 from bridges.server.chat import record
 from bridges.studio import create_studio

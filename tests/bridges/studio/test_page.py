@@ -11,7 +11,7 @@ import uvicorn
 from council_scripts import Bench
 from playwright.sync_api import expect, sync_playwright
 
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server import Policy
 from bridges.studio import create_studio
 from engine import Atom, Graph, ScriptedModel

@@ -3,7 +3,7 @@ import datetime
 from council_scripts import SHIP, Bench
 from fastapi.testclient import TestClient
 
-from bridges.operations import Session
+from bridges.api import Session
 from bridges.server import create_app
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from bridges.operations.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
-from bridges.operations.session import Session
+from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
+from bridges.api.session import Session
 from engine import Graph
 from engine.reasoning import tasks
 

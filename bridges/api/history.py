@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bridges.operations.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, Revision, page
-from bridges.operations.results import Changed
-from bridges.operations.session import Session
+from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, Revision, page
+from bridges.api.results import Changed
+from bridges.api.session import Session
 from engine.errors import InputError
 
 _ATOMS_IN_LOG = 20

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.frame import Operation, Result
-from bridges.operations.session import Session
+from bridges.api.frame import Operation, Result
+from bridges.api.session import Session
 from engine.reasoning.consensus import grades
 
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from bridges.operations.refusals import invalid
-from bridges.operations.session import Session
+from bridges.api.refusals import invalid
+from bridges.api.session import Session
 
 T = TypeVar("T")
 

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from bridges.operations.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
-from bridges.operations.refusals import Remark
-from bridges.operations.results import Changed, Explained, json_value
-from bridges.operations.session import Session
+from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
+from bridges.api.refusals import Remark
+from bridges.api.results import Changed, Explained, json_value
+from bridges.api.session import Session
 from engine.errors import InputError, Source
 from engine.history import recordings
 from engine.language import syntax

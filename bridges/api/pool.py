@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from bridges.operations.refusals import BusyError
+from bridges.api.refusals import BusyError
 from engine.errors import InputError
 from engine.graph import Graph
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bridges.operations.beliefs import Facts, OneAtom
-from bridges.operations.frame import PAGE, At, Branch, Message, Operation, Result
-from bridges.operations.session import Session
+from bridges.api.beliefs import Facts, OneAtom
+from bridges.api.frame import PAGE, At, Branch, Message, Operation, Result
+from bridges.api.session import Session
 from engine.reasoning import thinking
 
 _LINES = 40

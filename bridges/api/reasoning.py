@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from bridges.operations.frame import Operation, Result
-from bridges.operations.session import Session
+from bridges.api.frame import Operation, Result
+from bridges.api.session import Session
 from engine import ExternalError, Graph, InputError
 from engine.errors import Source
 from engine.reasoning import strategies

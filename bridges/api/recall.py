@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bridges.operations.frame import At, Branch, Operation, Result
-from bridges.operations.memory import PlanStep
-from bridges.operations.session import Session
+from bridges.api.frame import At, Branch, Operation, Result
+from bridges.api.memory import PlanStep
+from bridges.api.session import Session
 from engine import Atom, Change
 from engine.reasoning.tasks import Plan, StepState
 from engine.reasoning.thinking import untrusted

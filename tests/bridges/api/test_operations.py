@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bridges.operations import Refusal, Session, operations
+from bridges.api import Refusal, Session, operations
 from engine import EngineError, Graph, Limits, ScriptedModel, reasoning
 
 RULES = """
@@ -116,7 +116,7 @@ def test_a_graph_that_was_opened_beside_slow_work_is_closed_once_it_is_spare(ses
     with session.reading() as first, session.reading() as second:
         assert first is not second
     assert second.holds("a") is False
-    monkeypatch.setattr("bridges.operations.pool._SPARE_SECONDS", 1e-9)
+    monkeypatch.setattr("bridges.api.pool._SPARE_SECONDS", 1e-9)
     with session.reading() as again:
         assert again is first
     with pytest.raises(EngineError, match="closed"):

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bridges.api.frame import PAGE, Branch, Limit, Offset, Operation, Result
+from bridges.api.session import Session
 from bridges.embeddings import OnnxEmbedder
-from bridges.operations.frame import PAGE, Branch, Limit, Offset, Operation, Result
-from bridges.operations.session import Session
 from engine.reasoning.council import Council, Matter, audit, mind, read_seats, receipts, reputation
 from engine.reasoning.council import results as r
 from engine.reasoning.council.council import read_day

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridges.operations import Session, operations
+from bridges.api import Session, operations
 from engine import InputError
 from engine.reasoning.packs import load_pack
 

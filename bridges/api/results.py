@@ -6,10 +6,10 @@ import json
 from fractions import Fraction
 from typing import Any
 
-from bridges.operations.frame import PAGE, Result, page
-from bridges.operations.refusals import Remark
+from bridges.api.frame import PAGE, Result, page
+from bridges.api.refusals import Remark
 from engine import Change, Explanation
-from engine.cli.output import change_to_dict
+from engine.operations.changes import change_to_dict
 from engine.tables import to_json
 
 _LISTS = ("told", "retracted", "added", "removed", "answers")

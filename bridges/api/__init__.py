@@ -1,10 +1,13 @@
-"""What a client can ask of Tenet, each written once. The REST routes and the MCP tools are made from this list."""
+"""What a server's client can ask of Tenet. The REST routes and the MCP tools are made from this one list.
+
+It needs the `serve` extra. The arguments that an operation shares with a command are in `engine.operations`.
+"""
 
 import importlib
 
-from bridges.operations.frame import Operation, Result
-from bridges.operations.refusals import BusyError, Refusal
-from bridges.operations.session import Session
+from bridges.api.frame import Operation, Result
+from bridges.api.refusals import BusyError, Refusal
+from bridges.api.session import Session
 
 __all__ = ["BusyError", "Operation", "Refusal", "Result", "Session", "operations"]
 

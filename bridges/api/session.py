@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
-from bridges.operations.pool import Pool
+from bridges.api.pool import Pool
 from engine.externals.model import Model
 from engine.graph import Graph
 from engine.ledger import Ledger

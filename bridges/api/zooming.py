@@ -7,9 +7,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from bridges.operations.frame import At, Branch, Operation, Result
-from bridges.operations.recall import Bookkeeping, clip
-from bridges.operations.session import Session
+from bridges.api.frame import At, Branch, Operation, Result
+from bridges.api.recall import Bookkeeping, clip
+from bridges.api.session import Session
 from engine import Atom, Explanation, Graph, InputError
 from engine.reasoning.tasks import Plan
 from engine.reasoning.tasks.states import Reasons
