@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 class Fact(NamedTuple):
     name: str
-    args: tuple[int, ...]
+    args: tuple[int | str, ...]
+    """A string is a term as it is written."""
 
     def __str__(self) -> str:
         return f"{self.name}({','.join(map(str, self.args))})"
 
 
-def fact(name: str, *args: int) -> Fact:
+def fact(name: str, *args: int | str) -> Fact:
     return Fact(name, args)
 
 

@@ -27,6 +27,7 @@ class Rules:
     """Declarations that only Tenet reads."""
     clips: str = ""
     datalog: str = ""
+    nemo: str = ""
     cyclic: bool = False
 
 
@@ -59,6 +60,7 @@ FOREST = Rules(
         (defrule child (logical (valid ?p) (parent ?x ?p)) => (assert (valid ?x)))
     """,
     datalog="valid(X) <= level(X,V) & (V > 0)\nvalid(X) <= valid(P) & parent(X,P)",
+    nemo="valid(?X) :- level(?X,?V), ?V > 0 .\nvalid(?X) :- parent(?X,?P), valid(?P) .\n",
 )
 
 
@@ -90,6 +92,7 @@ REACH = Rules(
         (defrule step (logical (reach ?x) (edge ?x ?y)) => (assert (reach ?y)))
     """,
     datalog="reach(X) <= source(X)\nreach(Y) <= reach(X) & edge(X,Y)",
+    nemo="reach(?X) :- source(?X) .\nreach(?Y) :- reach(?X), edge(?X,?Y) .\n",
     cyclic=True,
 )
 
@@ -135,6 +138,12 @@ ORDERS = Rules(
         "over(C) <= credit(C,L) & (total[C] == S) & (S > L)\n"
         "ship(O) <= order(O,C,P,Q) & ~over(C)"
     ),
+    nemo="""
+        due(?C,?O,?Q*?U) :- order(?O,?C,?P,?Q), price(?P,?U), ~paid(?O) .
+        total(?C,#sum(?A,?O)) :- due(?C,?O,?A) .
+        over(?C) :- credit(?C,?L), total(?C,?S), ?S > ?L .
+        ship(?O) :- order(?O,?C,_,_), ~over(?C) .
+    """,
 )
 
 
@@ -167,7 +176,7 @@ def _corrections(facts: list[Fact], count: int, seed: int, value: Callable[[int,
     rng, current, updates = random.Random(seed), list(facts), []
     for step in range(count):
         old = current[at := rng.randrange(len(current))]
-        current[at] = fact(old.name, old.args[0], value(step, old.args[1]))
+        current[at] = fact(old.name, old.args[0], value(step, int(old.args[1])))
         updates.append(Update(old, current[at]))
     return updates
 
