@@ -14,8 +14,8 @@ from benchmarks import machine
 from engine import EngineError, Graph, Model, ScriptedModel
 from engine.cli import output
 from engine.cli.common import status_of
-from engine.reasoning.pools import Pool
-from engine.reasoning.runs import read_job, run_batch
+from engine.graph.pools import Pool
+from engine.runs import read_job, run_batch
 
 _ASKING = '#concept answer(A) { require n(N). ask A: int from "{N}". }'
 _WORKLOADS = {

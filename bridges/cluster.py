@@ -22,7 +22,7 @@ from typing import Any, Self, TypeVar
 from bridges.extras import needs_extra
 from engine.errors import EngineError, InputError, LedgerError, LimitError
 from engine.externals.model import Model
-from engine.reasoning.pools import Lost, Seat
+from engine.graph.pools import Lost, Seat
 
 with needs_extra("cluster", "--cluster"):
     import cloudpickle

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from bridges.extras import needs_extra
 from engine.errors import ExternalError, InputError
-from engine.reasoning.tools import Tool, ToolFailure
+from engine.tools import Tool, ToolFailure
 
 if TYPE_CHECKING:
     from anyio.from_thread import BlockingPortal

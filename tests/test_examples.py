@@ -6,10 +6,10 @@ import pytest
 from engine import Graph
 from engine.cli import app
 from engine.limits import Limits
-from engine.reasoning.packs.catalog import Catalog, shipped
-from engine.reasoning.packs.checking import check_pack
-from engine.reasoning.packs.resolution import resolve
-from engine.reasoning.packs.testing import mutate, run_pack_tests
+from engine.packs.catalog import Catalog, shipped
+from engine.packs.checking import check_pack
+from engine.packs.resolution import resolve
+from engine.packs.testing import mutate, run_pack_tests
 from engine.resources import resource
 from engine.testing import run_tests
 from engine.testing.reader import read_cases

@@ -15,11 +15,11 @@ from benchmarks.accuracy.outcomes import Judged, Outcome
 from benchmarks.accuracy.running import Solver, singly
 from benchmarks.accuracy.scoring import as_answer, last_answer
 from engine import Graph, InputError
-from engine.reasoning import givens
-from engine.reasoning.gates import Gates, Question, Verdict
-from engine.reasoning.planner import Piece, Planner
-from engine.reasoning.revising import solve_with_model
-from engine.reasoning.voting import GatedVote
+from engine.reasoning.numeric import quantities
+from engine.reasoning.numeric.gates import Gates, Question, Verdict
+from engine.reasoning.numeric.gates.feedback import solve_with_model
+from engine.reasoning.numeric.gates.voting import GatedVote
+from engine.reasoning.strategies.planner import Piece, Planner
 
 Arm = Callable[[Setting], AbstractContextManager[Solver]]
 
@@ -28,10 +28,10 @@ _AROUND_ON_PAGE, _AROUND_IN_QUESTION = 50, 20
 """How many characters on each side of a number describe it to the planner, which sees the whole question anyway."""
 
 
-def _givens(item: Item) -> list[givens.Given]:
+def _givens(item: Item) -> list[quantities.Quantity]:
     if item.document is None:
-        return givens.in_text(item.question)
-    return [*givens.extract(item.document), *givens.in_text(item.question, prefix="q")]
+        return quantities.in_text(item.question)
+    return [*quantities.extract(item.document), *quantities.in_text(item.question, prefix="q")]
 
 
 def _judged(verdict: Verdict) -> Judged:
@@ -78,7 +78,7 @@ def _steered(setting: Setting) -> Iterator[Solver]:
         yield singly(solve)
 
 
-def _described(given: givens.Given, item: Item) -> str:
+def _described(given: quantities.Quantity, item: Item) -> str:
     if given.cell or given.sentence is None:
         return f"{given.text}, {given.where}"
     on_page = item.document.sentences if item.document and not given.id.startswith("q") else None

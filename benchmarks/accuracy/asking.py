@@ -18,7 +18,7 @@ from benchmarks.accuracy.outcomes import Outcome
 from benchmarks.accuracy.running import Solver
 from benchmarks.accuracy.scoring import as_answer
 from engine import EngineError
-from engine.reasoning.asking import Asker
+from engine.reasoning.numeric.answering.asking import Asker
 
 _BATCH = 48
 """A run with fewer questions is not worth starting processes for."""

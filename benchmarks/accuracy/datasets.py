@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.accuracy.scoring import Answer, as_answer, last_answer
 from engine import InputError, Limits
 from engine.files import read_bytes
-from engine.reasoning.documents import Document
+from engine.reasoning.numeric.documents import Document
 
 ItemId = int | str
 

@@ -16,7 +16,7 @@ from benchmarks.accuracy.outcomes import Outcome
 from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Tried, attempts
 from engine import EngineError, ExternalError
-from engine.reasoning.pools import DeskRecord, Lost, Pool, Seat
+from engine.graph.pools import DeskRecord, Lost, Pool, Seat
 
 _WITHOUT_A_MODEL = 16
 """How many items make one task, where no model makes each of them slow."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from benchmarks.accuracy.datasets import Item, ItemId
 from benchmarks.accuracy.scoring import Answer, as_answer
 from engine import Atom, Graph
+from engine.packs import load_pack
 from engine.reasoning.consensus.worked import worked_facts
-from engine.reasoning.packs import load_pack
-from engine.reasoning.voting import GatedVote
+from engine.reasoning.numeric.gates.voting import GatedVote
 
 _BATCH = 100
 Pair = tuple[str, str]

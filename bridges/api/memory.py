@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
 from bridges.api.session import Session
 from engine import Graph
-from engine.reasoning import tasks
+from engine.reasoning.agent import tasks
 
 StepId = Annotated[str, Field(min_length=1, max_length=200, description="The step's id.", examples=["deploy"])]
 Premises = Annotated[
@@ -69,7 +69,7 @@ class Synced(Result):
 
 def _planned(graph: Graph, ids: Collection[str] | slice) -> Planned:
     with graph.supposing():
-        plan = tasks.Plan(graph)
+        plan = tasks.TaskPlan(graph)
         steps = plan.steps(reasons=False)
         chosen = steps[ids] if isinstance(ids, slice) else [step for step in steps if step.id in ids]
         return Planned(
@@ -91,7 +91,7 @@ def plan_add(
     and so do the steps that come `after` it. Tell the facts with `tell`, before or after.
     """
     with session.writing(branch) as graph:
-        tasks.Plan(graph).add(*(tasks.Step(**dict(step)) for step in steps))
+        tasks.TaskPlan(graph).add(*(tasks.TaskStep(**dict(step)) for step in steps))
         return _planned(graph, {step.id for step in steps})
 
 
@@ -107,7 +107,7 @@ def plan_complete(
     It is refused while a premise does not hold or an earlier step is open.
     """
     with session.writing(branch) as graph:
-        tasks.Plan(graph).complete(step, note, rests_on=rests_on)
+        tasks.TaskPlan(graph).complete(step, note, rests_on=rests_on)
         return _planned(graph, [step])
 
 
@@ -119,7 +119,7 @@ def plan_reopen(
 ) -> Planned:
     """Reopen a completed step, and those that build on it, for a reason that the beliefs do not show."""
     with session.writing(branch) as graph:
-        tasks.Plan(graph).reopen(step, reason)
+        tasks.TaskPlan(graph).reopen(step, reason)
         return _planned(graph, [step])
 
 
@@ -130,7 +130,7 @@ def plan_remove(
 ) -> Planned:
     """Remove steps from the plan. It is refused if a step that stays comes after one of them."""
     with session.writing(branch) as graph:
-        tasks.Plan(graph).remove(*steps)
+        tasks.TaskPlan(graph).remove(*steps)
         return _planned(graph, [])
 
 

@@ -79,8 +79,8 @@ def ask(
     It suits changes, ratios, shares, sums and averages in reports and tables. It needs no model, and does not read the
     beliefs. Rely on the answer only if `decided` is true.
     """
-    from engine.reasoning.asking import Asker
-    from engine.reasoning.documents.files import parse_document
+    from engine.reasoning.numeric.answering.asking import Asker
+    from engine.reasoning.numeric.documents.files import parse_document
 
     text = document.removeprefix("\ufeff").replace("\r\n", "\n")
     page = parse_document(Source("<document>", text), f".{format}", decimal)

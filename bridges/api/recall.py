@@ -12,8 +12,8 @@ from bridges.api.frame import At, Branch, Operation, Result
 from bridges.api.memory import PlanStep
 from bridges.api.session import Session
 from engine import Atom, Change
-from engine.reasoning.tasks import Plan, StepState
-from engine.reasoning.thinking import untrusted
+from engine.reasoning.agent.tasks import StepState, TaskPlan
+from engine.reasoning.agent.thinking import untrusted
 from engine.resources import resource
 from engine.terms.schema import Relation
 
@@ -130,7 +130,7 @@ def state_recall(
         unmet = groups.pop("unmet/2", [])
         beliefs = (atom for row in itertools.zip_longest(*groups.values()) for atom in row if atom)
 
-        plan = Plan(graph)
+        plan = TaskPlan(graph)
         steps = [step for step in plan.steps(reasons=False) if wanted in f"{step} {step.rests_on}".casefold()]
         open_steps = [step for status in ("reopened", "ready", "blocked") for step in steps if step.status == status]
         forced = [f"{atom}: {why}" for atom, why in untrusted(graph).items() if wanted in str(atom).casefold()]

@@ -64,7 +64,7 @@ class Changed(Result):
         )
 
 
-class Step(Result):
+class ProofStep(Result):
     kind: str
     text: str
     note: str
@@ -81,7 +81,7 @@ class Explained(Result):
 
     text: str
     """As a tree to read, of which `limit` and `offset` choose the lines."""
-    steps: list[Step]
+    steps: list[ProofStep]
     """The root comes first."""
     total: int
     """How many steps there are."""

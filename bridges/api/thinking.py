@@ -7,7 +7,7 @@ from pydantic import Field
 from bridges.api.beliefs import Facts, OneAtom
 from bridges.api.frame import PAGE, At, Branch, Message, Operation, Result
 from bridges.api.session import Session
-from engine.reasoning import thinking
+from engine.reasoning.agent import thinking
 
 _LINES = 40
 

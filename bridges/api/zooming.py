@@ -11,9 +11,9 @@ from bridges.api.frame import At, Branch, Operation, Result
 from bridges.api.recall import Bookkeeping, clip
 from bridges.api.session import Session
 from engine import Atom, Explanation, Graph, InputError
-from engine.reasoning.tasks import Plan
-from engine.reasoning.tasks.states import Reasons
-from engine.reasoning.thinking import untrusted
+from engine.reasoning.agent.tasks import TaskPlan
+from engine.reasoning.agent.tasks.states import Reasons
+from engine.reasoning.agent.thinking import untrusted
 from engine.terms.values import write_prose, write_value
 
 Kind = Literal["atom", "step", "piece"]
@@ -53,7 +53,7 @@ class _Node(NamedTuple):
 
 class _Map:
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._plan, self._bookkeeping = graph, Plan(graph), Bookkeeping()
+        self._graph, self._plan, self._bookkeeping = graph, TaskPlan(graph), Bookkeeping()
         self._steps = {step.id: step for step in self._plan.steps(reasons=False)}
         self._untrusted = {str(atom): reason for atom, reason in untrusted(graph).items()}
         self._reasons = Reasons(graph)

@@ -40,8 +40,8 @@ def studio_ask(
     decimal: Literal[".", ","] | None = None,
 ) -> Traced:
     """As `ask`, with the document as it was read and the place of each operand in it."""
-    from engine.reasoning.documents.files import parse_document
-    from engine.reasoning.givens import extract
+    from engine.reasoning.numeric.documents.files import parse_document
+    from engine.reasoning.numeric.quantities import extract
 
     answer = ask(session, question, document, format, decimal)
     text = document.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -17,7 +17,7 @@ from engine.graph.checking import check_files
 from engine.history.sections import CONSTANTS, texts
 from engine.language.facts import FactReader
 from engine.language.modules import Module
-from engine.reasoning.packs.loading import loaded_packs, sources_of
+from engine.packs.loading import loaded_packs, sources_of
 from engine.terms.values import sorted_atoms
 
 _PROBLEMS = 100

@@ -13,7 +13,7 @@ from engine.config import read_config
 
 if TYPE_CHECKING:
     from engine.graph import Graph
-    from engine.reasoning.tools import Toolbox
+    from engine.tools import Toolbox
 
 
 @dataclass(frozen=True, kw_only=True)

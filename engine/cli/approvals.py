@@ -11,14 +11,14 @@ from engine.cli import output
 from engine.cli.options import Author, Bounds, Db, Json
 
 if TYPE_CHECKING:
-    from engine.reasoning.tools import Journal, Ticket
+    from engine.tools import Journal, Ticket
 
 Tickets = Annotated[list[str], Argument(metavar="TICKET", help="As `tenet approvals list` shows it.")]
 
 
 @contextlib.contextmanager
 def _journal(db: Path, author: str | None = None) -> Iterator[tuple["Journal", str]]:
-    from engine.reasoning.tools import Journal
+    from engine.tools import Journal
 
     with Bounds().writing(db, "main", author) as graph:
         yield Journal(graph), graph.author

@@ -32,8 +32,8 @@ def ask(
     If the engine does not stand behind its best derivation, it prints UNDECIDED and why. The exit status is 0 in
     both cases. No model is needed; with one, it is asked to choose where the ranker is unsure.
     """
-    from engine.reasoning.asking import Asker
-    from engine.reasoning.documents import read_document
+    from engine.reasoning.numeric.answering.asking import Asker
+    from engine.reasoning.numeric.documents import read_document
 
     limits = Limits(call_seconds=call_timeout, file_mb=max_file_mb)
     page = read_document(document, encoding=encoding, decimal=decimal, sheet=sheet, limits=limits)

@@ -16,7 +16,7 @@ from engine.cli import output
 from engine.errors import EngineError, InputError
 from engine.graph import Graph
 from engine.reasoning import demo as story
-from engine.reasoning.planner import Piece, Planner
+from engine.reasoning.strategies.planner import Piece, Planner
 
 _EXPECTED = {
     "growth": Fraction(525, 5600),

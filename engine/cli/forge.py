@@ -12,7 +12,7 @@ from engine.cli.spreading import Spreading
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.reasoning.adapters.base import Adapter
+    from engine.reasoning.numeric.adapters.base import Adapter
 
 
 class Kind(enum.StrEnum):
@@ -42,14 +42,14 @@ def forge(
 
     Prints the stock's dossier. Admission certifies a shape, not an answer.
     """
-    from engine.reasoning import forge as forging
+    from engine.reasoning.numeric import training
 
     protect(out, [data, database])
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"{out} cannot be written", hint="name a file in a folder that exists")
     reader = _adapter(adapter, database)
     with spreading.pool({}) as pool:
-        stock = forging.forge(
+        stock = training.train_library(
             reader, data, support=support, precision=precision, folds=folds, progress=output.note, pool=pool
         )
     with output.replacing(out) as file:
@@ -66,7 +66,7 @@ def forge(
 
 
 def _adapter(kind: Kind, database: Path | None) -> "Adapter[Any]":
-    from engine.reasoning.adapters import finqa, gsm8k, sql
+    from engine.reasoning.numeric.adapters import finqa, gsm8k, sql
 
     if (kind is Kind.sql) != (database is not None):
         raise InputError("--database FILE goes with the sql adapter, and with no other")

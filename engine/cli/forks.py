@@ -35,7 +35,7 @@ def forks(
 
     With --cluster, the forks are worked out side by side. A file that is refused leaves no branch.
     """
-    from engine.reasoning.pools import OneProcess, map_forks
+    from engine.graph.pools import OneProcess, map_forks
 
     if len({file.stem for file in files}) < len(files):
         raise InputError("two files have one name, and so would their forks", hint="rename one of them")

@@ -13,14 +13,14 @@ from engine.cli.options import Author, Bounds, Branch, Db, Json
 from engine.cli.run import print_items
 
 if TYPE_CHECKING:
-    from engine.reasoning.runs import Items
+    from engine.runs import Items
 
 _HELP = "An item's number."
 
 
 @contextlib.contextmanager
 def _items(db: Path, branch: str, author: str | None = None) -> Iterator["Items"]:
-    from engine.reasoning.runs import Items
+    from engine.runs import Items
 
     with Bounds().writing(db, branch, author) as graph:
         yield Items(graph)

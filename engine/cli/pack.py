@@ -13,7 +13,7 @@ from engine.errors import InputError
 
 def list_packs(*, as_json: Json = False) -> None:
     """List the packs on this machine, without running any pack's code."""
-    from engine.reasoning.packs.catalog import Catalog, all_packs, claimed_twice
+    from engine.packs.catalog import Catalog, all_packs, claimed_twice
 
     catalog = Catalog(sorted(all_packs(), key=lambda pack: pack.key))
     rows = [pack.to_dict() for pack in catalog.packs]
@@ -51,10 +51,10 @@ def check(
 
     An installed pack that has Python is checked only if you name it.
     """
-    from engine.reasoning.packs.catalog import Catalog, all_packs
-    from engine.reasoning.packs.checking import check_pack
-    from engine.reasoning.packs.manifest import FILE_NAME
-    from engine.reasoning.packs.resolution import resolve
+    from engine.packs.catalog import Catalog, all_packs
+    from engine.packs.checking import check_pack
+    from engine.packs.manifest import FILE_NAME
+    from engine.packs.resolution import resolve
 
     catalog, found = Catalog(all_packs()), []
     listed = sorted({pack.key for pack in catalog.packs if not pack.entry_function})
@@ -73,7 +73,7 @@ def new(
     folder: Annotated[Path, Argument(metavar="NAME", help="The pack's name, or the path of its new folder.")],
 ) -> None:
     """Write a small pack with a manifest, rules, an example and tests."""
-    from engine.reasoning.packs.template import write_pack
+    from engine.packs.template import write_pack
 
     output.print_lines(f"wrote {file.as_posix()}" for file in write_pack(folder))
     output.print_marked([f"% next: tenet test --pack {folder.as_posix()}"])

@@ -12,8 +12,8 @@ from engine.errors import InputError, Source
 from engine.externals.registry import Registry
 from engine.graph.checking import registry_after
 from engine.history.draft import source_name
-from engine.reasoning.packs import externals, loading
-from engine.reasoning.packs.resolution import Resolution
+from engine.packs import externals, loading
+from engine.packs.resolution import Resolution
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from engine.cli import output
 from engine.cli.options import At, Author, Branch, Db, Json, Running
-from engine.reasoning.tasks import Plan, Step, StepState
+from engine.reasoning.agent.tasks import StepState, TaskPlan, TaskStep
 
 _Id = Annotated[str, Argument(metavar="STEP", help="The step's id.")]
 _RestsOn = Annotated[
@@ -37,8 +37,8 @@ def add(
 ) -> None:
     """Add a step, or edit one. What you leave out stays as it is."""
     with run.writing(db, branch, author, create=True) as graph:
-        Plan(graph).add(Step(step, title, rests_on, after))
-        _print([Plan(graph).step(step)], as_json)
+        TaskPlan(graph).add(TaskStep(step, title, rests_on, after))
+        _print([TaskPlan(graph).step(step)], as_json)
 
 
 def complete(
@@ -57,8 +57,8 @@ def complete(
     --rests-on replaces its premises. The status is 1 while a premise does not hold or an earlier step is open.
     """
     with run.writing(db, branch, author) as graph:
-        Plan(graph).complete(step, note, rests_on=rests_on)
-        _print([Plan(graph).step(step)], as_json)
+        TaskPlan(graph).complete(step, note, rests_on=rests_on)
+        _print([TaskPlan(graph).step(step)], as_json)
 
 
 def reopen(
@@ -73,8 +73,8 @@ def reopen(
 ) -> None:
     """Reopen a finished step, and those that build on it."""
     with run.writing(db, branch, author) as graph:
-        Plan(graph).reopen(step, reason)
-        _print([Plan(graph).step(step)], as_json)
+        TaskPlan(graph).reopen(step, reason)
+        _print([TaskPlan(graph).step(step)], as_json)
 
 
 def remove(
@@ -87,14 +87,14 @@ def remove(
 ) -> None:
     """Remove steps on which no other builds."""
     with run.writing(db, branch, author) as graph:
-        Plan(graph).remove(*steps)
+        TaskPlan(graph).remove(*steps)
         output.note(f"% revision {graph.revision}")
 
 
 def show(*, db: Db, branch: Branch = "main", at: At = None, as_json: Json = False, run: Running) -> None:
     """List the steps, with what each waits for and why it has reopened."""
     with run.reading(db, branch, at) as graph:
-        _print(Plan(graph).steps(), as_json)
+        _print(TaskPlan(graph).steps(), as_json)
 
 
 SUBCOMMANDS = {"add": add, "complete": complete, "reopen": reopen, "remove": remove, "show": show}

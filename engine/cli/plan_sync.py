@@ -21,7 +21,7 @@ def plan_sync(
     run: Running,
 ) -> None:
     """Show what has happened to the plan since a host last asked."""
-    from engine.reasoning import tasks
+    from engine.reasoning.agent import tasks
 
     with run.writing(db, branch, author) as graph:
         sync = tasks.plan_sync(graph, host, since=since)

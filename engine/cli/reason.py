@@ -61,7 +61,7 @@ def reason(
     --deny takes that back.
     """
     from engine.reasoning import strategies
-    from engine.reasoning.tools.files import READ_ONLY
+    from engine.tools.files import READ_ONLY
 
     if run.replay and retry:
         raise InputError("a replay cannot make a failed call again", hint="leave out --retry or --replay")

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.limits import Limits
 
 if TYPE_CHECKING:
-    from engine.reasoning.rooms import Room
+    from engine.bundles import Bundle
 
 Name = Annotated[str, Argument(metavar="NAME", help="The room's name.")]
 Stocks = Annotated[list[Path] | None, Option("--stock", metavar="FILE", help="A stock from `tenet forge`.")]
@@ -21,9 +21,9 @@ Replace = Annotated[bool, Option("--replace", help="Take the place of an intact 
 
 def list_rooms(*, as_json: Json = False) -> None:
     """List the rooms on this machine, and check their hashes. --json gives each one's dossier."""
-    from engine.reasoning import rooms
+    from engine import bundles
 
-    rows = rooms.list_rooms()
+    rows = bundles.list_bundles()
     if as_json:
         output.print_json(rows)
         return
@@ -49,13 +49,13 @@ def export(
     bounds: Bounds,
 ) -> None:
     """Write a room as one file: one from `room list`, or a new one of some packs and stocks."""
-    from engine.reasoning import rooms
+    from engine import bundles
 
     if description is not None and not pack and not stock:
         raise InputError("a room is exported as it was sealed", hint="change its description with `tenet room freeze`")
     with output.progress("checking"), bounds.whole_run() as limits:
-        room = _gather(name, pack, stock, description, limits) if pack or stock else rooms.open_room(name)
-    rooms.export_room(room, out := out or Path(f"{name}.room"))
+        room = _gather(name, pack, stock, description, limits) if pack or stock else bundles.open_bundle(name)
+    bundles.export_bundle(room, out := out or Path(f"{name}.room"))
     _report(room, "wrote", out, as_json)
 
 
@@ -71,12 +71,12 @@ def import_room(
 
     No code of the room's runs, and nothing is written on refusal.
     """
+    from engine.bundles import store
     from engine.files import check_size
-    from engine.reasoning.rooms import store
 
     with output.progress("checking"), bounds.whole_run() as limits:
         check_size(file, file.stat().st_size, limits)
-        room = store.import_room(file, sha256=sha256, replace=replace, limits=limits)
+        room = store.import_bundle(file, sha256=sha256, replace=replace, limits=limits)
     _report(room, "imported to", store.folder_of(room.seal.name), as_json)
 
 
@@ -94,18 +94,18 @@ def freeze(
 
     `--pack NAME:PACK` then loads the frozen pack. Without --pack and --stock, seal the edits in a room's folder.
     """
-    from engine.reasoning.rooms import store
+    from engine.bundles import store
 
     with output.progress("checking"), bounds.whole_run() as limits:
         if pack or stock:
-            store.freeze_room(room := _gather(name, pack, stock, description, limits), replace=replace)
+            store.freeze_bundle(room := _gather(name, pack, stock, description, limits), replace=replace)
         else:
-            room = store.refreeze_room(name, description, limits)
+            room = store.refreeze_bundle(name, description, limits)
     _report(room, "frozen in", store.folder_of(name), as_json)
 
 
-def _gather(name: str, packs: Packs, stocks: Stocks, description: Description, limits: Limits) -> "Room":
-    from engine.reasoning.rooms import gather
+def _gather(name: str, packs: Packs, stocks: Stocks, description: Description, limits: Limits) -> "Bundle":
+    from engine.bundles import gather
 
     def note(path: Path) -> None:
         output.note(f"left out {path}: a room's packs hold only rules, tests, data and prose")
@@ -113,7 +113,7 @@ def _gather(name: str, packs: Packs, stocks: Stocks, description: Description, l
     return gather(name, packs or (), stocks or (), description=description or "", limits=limits, on_left_out=note)
 
 
-def _report(room: "Room", done: str, path: Path, as_json: bool) -> None:
+def _report(room: "Bundle", done: str, path: Path, as_json: bool) -> None:
     if as_json:
         output.print_json({**room.to_dict(), "path": str(path)})
         return

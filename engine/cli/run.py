@@ -29,7 +29,7 @@ from engine.files import is_data_file
 from engine.terms.values import Atom, Id, write_value
 
 if TYPE_CHECKING:
-    from engine.reasoning.runs import Item, Report
+    from engine.runs import Item, Report
 
 
 def run(
@@ -69,7 +69,7 @@ def run(
     With --db, the same command resumes after a kill, and repeats no recorded call. The exit status is 1 if an item
     needs a person. The limits apply to each item, but --timeout to the whole run.
     """
-    from engine.reasoning.runs import Schedule, read_job, run_batch
+    from engine.runs import Schedule, read_job, run_batch
     from engine.tables.export import check_target
 
     if branch != "main" and not db:

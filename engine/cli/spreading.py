@@ -15,7 +15,7 @@ from engine.config import ModelChoice
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.reasoning.pools import Pool
+    from engine.graph.pools import Pool
 
 
 ClusterAddress = Annotated[

@@ -43,7 +43,7 @@ def test(
     limits, on_result = bounds.limits(), None if as_json else _print
     unnoticed: list[Location] | None = None
     if pack:
-        from engine.reasoning.packs import loading, testing
+        from engine.packs import loading, testing
 
         resolution = loading.resolve_beside((), pack)
         report = testing.run_pack_tests(resolution, paths or (), match=match, limits=limits, on_result=on_result)

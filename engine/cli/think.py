@@ -26,7 +26,7 @@ from engine.errors import ConstraintError, InputError, LimitError
 
 if TYPE_CHECKING:
     from engine.graph import Graph
-    from engine.reasoning.thinking import Thought, Verdict
+    from engine.reasoning.agent.thinking import Thought, Verdict
 
 _Pattern = Annotated[str, Argument(metavar="PATTERN", help="One atom, with a variable for each value to choose.")]
 _Goal = Annotated[str | None, Option("--goal", metavar="ATOM", help="An atom that must hold afterwards.")]
@@ -55,7 +55,7 @@ def hint(
 
     With none, the status is 1, or 3 if the search was cut short.
     """
-    from engine.reasoning import thinking
+    from engine.reasoning.agent import thinking
 
     if texts_and_files([pattern])[1]:
         raise InputError(f"{pattern} is not a pattern", hint='the pattern comes first: tenet hint "on(Who)" rules.lp')
@@ -98,7 +98,7 @@ def propose(
 
     The status is 1 if they are refused, unless they are forced. Without --db, nothing is kept.
     """
-    from engine.reasoning import thinking
+    from engine.reasoning.agent import thinking
 
     facts, files = texts_and_files(items)
     with _changing(run, db, branch, author, files, const, data) as graph:
@@ -139,7 +139,7 @@ def think(
 
     The status is 1 if nothing is admitted.
     """
-    from engine.reasoning import thinking
+    from engine.reasoning.agent import thinking
 
     with _changing(run, db, branch, author, files, const, data) as graph:
         thought = thinking.think(

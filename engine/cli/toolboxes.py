@@ -10,8 +10,8 @@ from typing import Any
 
 from engine.config import Config, read_config
 from engine.errors import InputError
-from engine.reasoning.tools import Toolbox, ToolServer
-from engine.reasoning.tools.toolbox import MAX_OUTPUT
+from engine.tools import Toolbox, ToolServer
+from engine.tools.toolbox import MAX_OUTPUT
 
 _LISTS = ("allow", "trust", "read_only", "deny")
 _KEYS: dict[str, type] = {"workspace": str, "policy": str, "max_output": int, "servers": dict}

@@ -250,17 +250,17 @@ class Builder:
         return s.Concept(atom, steps, at=at)
 
     def _require(self, at: Location, body: tuple[s.Node, ...]) -> s.Node:
-        return s.Step("require", body, at=at)
+        return s.ConceptStep("require", body, at=at)
 
     def _ensure(self, at: Location, body: tuple[s.Node, ...], reason: s.Node | None) -> s.Node:
-        return s.Step("ensure", body, reason, at=at)
+        return s.ConceptStep("ensure", body, reason, at=at)
 
     def _let(self, at: Location, body: tuple[s.Node, ...]) -> s.Node:
         for literal in body:
             ops = literal.ops if isinstance(literal, s.Comparison) else [g.op for g in getattr(literal, "guards", ())]
             if list(ops) != ["="] or not isinstance(literal, s.Literal) or literal.sign:
                 raise InputError("`let` names a value", literal.at, "write `let X = ...`, or `require` for a test")
-        return s.Step("let", body, at=at)
+        return s.ConceptStep("let", body, at=at)
 
     def _ask(self, at: Location, variable: s.Var, kind: Type, prompt: s.Node, role: Any, sample: Any) -> s.Node:
         if kind.name in ("datetime", "row"):

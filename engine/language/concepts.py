@@ -47,7 +47,7 @@ def _rename(root: s.N, names: dict[str, str]) -> s.N:
     return s.rewrite(root, change)
 
 
-def _refuse_early_use(ensure: s.Step, before: Sequence[s.Node], own: Sequence[str]) -> None:
+def _refuse_early_use(ensure: s.ConceptStep, before: Sequence[s.Node], own: Sequence[str]) -> None:
     """Such a variable would be local to its aggregate when the `ensure` is judged, and shared in the head's rule."""
     known = global_variables(*before, ensure)
     for var in s.find(s.Var, *before, *ensure.body):
@@ -82,20 +82,20 @@ class Concepts:
         # Consecutive `ensure`s are judged side by side, so that each one that fails is reported.
         settled = list(body)
         for step in (_rename(step, captured) for step in steps):
-            if isinstance(step, s.Step) and step.kind == "ensure":
+            if isinstance(step, s.ConceptStep) and step.kind == "ensure":
                 _refuse_early_use(step, body, own)
                 shared = set(global_variables(step)) & set(global_variables(*body))
                 calls = any(isinstance(part, s.External | s.Apply) for part in s.find(s.Node, step))
                 independent = not calls and shared <= set(global_variables(*settled))
                 rules += self._failure(concept, step, settled if independent else body)
                 body += step.body
-            elif isinstance(step, s.Step | s.Ask):
-                body += step.body if isinstance(step, s.Step) else [_ask(step)]
+            elif isinstance(step, s.ConceptStep | s.Ask):
+                body += step.body if isinstance(step, s.ConceptStep) else [_ask(step)]
                 settled = list(body)
         rules.insert(0, s.Rule(concept.head, tuple(body), at=concept.at))
         return rules + [rule for child in nested for rule in self.expand(child, body)]
 
-    def _failure(self, concept: s.Concept, step: s.Step, before: Sequence[s.Node]) -> list[s.Rule]:
+    def _failure(self, concept: s.Concept, step: s.ConceptStep, before: Sequence[s.Node]) -> list[s.Rule]:
         scope = Scope(*before, step)
         bound = scope.bound(before)
         wording = " ".join(step.at.source.text[step.body[0].at.start : step.body[-1].at.end].split())

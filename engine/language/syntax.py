@@ -344,7 +344,7 @@ class Rule(Node):
 
 
 @dataclass
-class Step(Node):
+class ConceptStep(Node):
     """`require`, `let` or `ensure` in a concept."""
 
     kind: str

@@ -7,10 +7,10 @@ import sys
 from fractions import Fraction
 
 from engine import Graph, ScriptedModel
-from engine.reasoning.documents import read_document
-from engine.reasoning.givens import Given, extract
-from engine.reasoning.planner import Piece, Planner
-from engine.reasoning.revising import Outcome, solve_with_model
+from engine.reasoning.numeric.documents import read_document
+from engine.reasoning.numeric.gates.feedback import Outcome, solve_with_model
+from engine.reasoning.numeric.quantities import Quantity, extract
+from engine.reasoning.strategies.planner import Piece, Planner
 from engine.resources import resource
 
 REPORT = resource("rules/demo/report.md")
@@ -48,7 +48,7 @@ def stand_in() -> ScriptedModel:
     return ScriptedModel(_reply)
 
 
-def givens() -> list[Given]:
+def givens() -> list[Quantity]:
     return [given for given in extract(read_document(REPORT)) if not given.is_year]
 
 

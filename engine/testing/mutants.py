@@ -21,7 +21,7 @@ def removable_rules(statements: Iterable[Statement]) -> Iterator[tuple[Location,
             for node in s.find(s.Node, statement):
                 if isinstance(node, s.Concept):
                     yield node.at, {node.head.signature}
-                elif isinstance(node, s.Step) and node.kind == "ensure":
+                elif isinstance(node, s.ConceptStep) and node.kind == "ensure":
                     yield node.at, {f"{UNMET}/2"}
         # One `#minimize` stands for several rules.
         elif isinstance(statement, s.Rule) and statement.at not in seen:

@@ -1,4 +1,4 @@
-% A bench of two, at the start of its sitting. `engine.reasoning.requests.serve` would take it from here.
+% A bench of two, at the start of its sitting. `engine.packs.requests.serve` would take it from here.
 % Try: tenet solve example.lp --pack council-sitting
 
 sitting_brief("Exhibits:\n- e1: All 412 tests pass.\n\nQuestion: Do we ship on Friday?").

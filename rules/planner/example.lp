@@ -1,4 +1,4 @@
-% A plan of formulas needs no model. The externals that read written plans come with engine.reasoning.planner.
+% A plan of formulas needs no model. The externals that read written plans come with engine.reasoning.strategies.planner.
 #include "planner.lp".
 #include "flaws.lp".
 #include "formulas.lp".

@@ -18,12 +18,12 @@ from benchmarks.__main__ import app as benchmarks
 from bridges.cluster import Cluster
 from engine import Graph, InputError, ScriptedModel
 from engine.cli import app
-from engine.reasoning.pools import OneProcess, map_forks
-from engine.reasoning.runs import Items, Schedule, read_job, run_batch
-from engine.reasoning.tools import Toolbox
+from engine.graph.pools import OneProcess, map_forks
+from engine.runs import Items, Schedule, read_job, run_batch
+from engine.tools import Toolbox
 from tests.benchmarks.test_accuracy_runs import PROBLEMS
 from tests.invented_data import invented_page
-from tests.reasoning.test_forge import saved
+from tests.reasoning.numeric.test_training import saved
 
 RULES = """
 #concept value(B) {

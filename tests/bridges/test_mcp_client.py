@@ -7,7 +7,7 @@ import pytest
 
 from bridges.mcp_client import McpServer
 from engine import ExternalError, Graph
-from engine.reasoning.tools import Journal, Toolbox, ToolFailure
+from engine.tools import Journal, Toolbox, ToolFailure
 
 pytest.importorskip("mcp")
 

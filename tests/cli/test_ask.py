@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.reasoning.stock.file import Stock
+from engine.reasoning.numeric.answering.library import TemplateLibrary
 from tests.cli.support import write
 
 SALES = ",2024,2023\nKettle sales,460,400\nToaster sales,230,245\nTotal revenue,690,645\n"
@@ -53,4 +53,4 @@ def test_forge_writes_a_stock_and_prints_its_dossier(tenet):
     items = [{"question": f"Above {n}?", "query": f"select price from goods where price > {n}"} for n in (1, 2, 3)]
     run = tenet("forge", "sql", write("q.json", json.dumps(items)), "--database", "shop.db", "-o", "s.stock", "--json")
     assert run.json["shapes"] == {"select price from goods where price > ?": "3 of 3"}
-    assert run.json["sha256"] == Stock.load("s.stock").sha256
+    assert run.json["sha256"] == TemplateLibrary.load("s.stock").sha256

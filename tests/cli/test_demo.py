@@ -4,7 +4,7 @@ import pytest
 
 from engine import Graph
 from engine.reasoning import demo as story
-from engine.reasoning.planner import Planner
+from engine.reasoning.strategies.planner import Planner
 from tests.cli.support import process, write
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.strategies.scripts import POOL, TASK, playing
+from tests.reasoning.strategies.scripts import POOL, TASK, playing
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from engine import Graph, InputError
-from engine.reasoning.packs import load_pack
-from engine.reasoning.packs.manifest import ENGINE
+from engine.packs import load_pack
+from engine.packs.manifest import ENGINE
 
 
 def test_the_engines_version_is_the_projects():

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bridges.models.chat import Json, text_of
 from engine import EngineError
-from engine.reasoning.documents import Document
-from engine.reasoning.documents.prose import sentence_spans
-from engine.reasoning.givens import extract
+from engine.reasoning.numeric.documents import Document
+from engine.reasoning.numeric.documents.prose import sentence_spans
+from engine.reasoning.numeric.quantities import extract
 
 if TYPE_CHECKING:
-    from engine.reasoning.asking import Asker
-    from engine.reasoning.gates import Gates, Verdict
-    from engine.reasoning.stock.answer import Answer
+    from engine.reasoning.numeric.answering.answer import Answer
+    from engine.reasoning.numeric.answering.asking import Asker
+    from engine.reasoning.numeric.gates import Gates, Verdict
 
 _LONGEST = 50_000
 """The stock and the gates serve one client at a time, so they are given no longer conversation."""
@@ -97,7 +97,7 @@ class Numeric:
         self._started.close()
 
     def _ask(self, question: str, document: str) -> Answer | None:
-        from engine.reasoning.asking import Asker
+        from engine.reasoning.numeric.answering.asking import Asker
 
         with self._starting:
             self._asker = self._asker or self._started.enter_context(Asker())
@@ -107,7 +107,7 @@ class Numeric:
             return None
 
     def judge(self, asked: Asked, reply: str) -> Verdict | None:
-        from engine.reasoning.gates import Gates
+        from engine.reasoning.numeric.gates import Gates
 
         with self._starting:
             self._gates = self._gates or self._started.enter_context(Gates())

@@ -14,7 +14,7 @@ from bridges.server.chat.numeric import Asked, Numeric, read_asked, steering
 from bridges.server.chat.turn import Turn, no_model, with_system_text
 from bridges.server.threads import in_thread
 from engine import Atom, Call, EngineError, Graph, Id
-from engine.reasoning.packs import load_pack
+from engine.packs import load_pack
 
 _ROLES = {"model": "default", "large": "large"}
 _REQUEST = Id("request")

@@ -16,8 +16,8 @@ from engine.reasoning.consensus.english import lowered, sentences_of, words_of
 from engine.reasoning.consensus.gists import gists_of
 from engine.reasoning.consensus.voices import CUT_OFF
 from engine.reasoning.consensus.worked import MAIN, worked_facts
-from engine.reasoning.steps import read_solution
-from engine.reasoning.voting import GatedVote
+from engine.reasoning.numeric.gates.voting import GatedVote
+from engine.reasoning.numeric.steps import read_solution
 from engine.terms.numbers import Number, is_too_large, whole_if_possible
 from engine.terms.values import Id, Value
 

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple, Self
 
 from engine import Atom, ExternalError, Graph, InputError, Model
 from engine.errors import MovedError
+from engine.graph.retrying import on_newest
+from engine.packs import load_pack
+from engine.packs.requests import forget, serve
 from engine.reasoning.consensus import grades, messages, turns
 from engine.reasoning.consensus.answers import answer_facts
 from engine.reasoning.consensus.english import sentences_of
 from engine.reasoning.consensus.results import Reply, asking_back, comparison, reason_for
 from engine.reasoning.consensus.turns import Exchange
 from engine.reasoning.consensus.voices import JUDGE, WINDOW, Voice, no_panel, panel_of
-from engine.reasoning.packs import load_pack
-from engine.reasoning.requests import forget, serve
-from engine.reasoning.revisions import on_newest
-from engine.reasoning.voting import GatedVote
+from engine.reasoning.numeric.gates.voting import GatedVote
 from engine.terms.values import Id, Value, write_value
 
 _RELATIONS = "<the record of conversations, format 1>"

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from engine import Atom, Graph, InputError
+from engine.packs import load_pack
 from engine.reasoning.consensus.turns import read_turns, rows
-from engine.reasoning.packs import load_pack
 from engine.terms.values import Id, write_value
 
 OUTCOMES = ("correct", "partial", "incorrect")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from engine import Atom
-from engine.reasoning.gates.verdict import spelt
-from engine.reasoning.voting import Ballot
+from engine.reasoning.numeric.gates.verdict import spelt
+from engine.reasoning.numeric.gates.voting import Ballot
 from engine.terms.values import Id, Value
 
 MAIN = (Id("question"), Id("answer"))

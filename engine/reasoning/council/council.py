@@ -11,6 +11,7 @@ from typing import Self
 
 from engine import Atom, ExternalError, Graph, Id, InputError
 from engine.language.modules import read_source
+from engine.packs import load_pack
 from engine.reasoning.council import audit, evidence, mind, notes, outcomes, receipts, sitting
 from engine.reasoning.council import results as r
 from engine.reasoning.council.agenda import Agenda
@@ -18,7 +19,6 @@ from engine.reasoning.council.index import Index, index_path
 from engine.reasoning.council.matter import Matter, checked
 from engine.reasoning.council.record import Record, find, label
 from engine.reasoning.council.vectors import Embedder
-from engine.reasoning.packs import load_pack
 from engine.resources import resource
 from engine.terms.values import Value
 

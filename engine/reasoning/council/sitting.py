@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine import Atom, Graph, Id, InputError, LedgerError
+from engine.packs import load_pack
+from engine.packs.requests import serve
 from engine.reasoning.council.agenda import Agenda
 from engine.reasoning.council.results import Calls
-from engine.reasoning.packs import load_pack
-from engine.reasoning.requests import serve
 from engine.terms.values import Value, write_value
 
 Progress = Callable[[str, int, int], object]

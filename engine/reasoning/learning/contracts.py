@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from engine.reasoning.learning.plans import write_formula
+from engine.reasoning.learning.procedures import write_formula
 from engine.terms.numbers import Number
 from engine.terms.values import Atom, write_prose
 

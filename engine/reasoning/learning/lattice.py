@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from engine.errors import InputError
-from engine.reasoning.packs import load_pack
-from engine.reasoning.requests import forget, serve
+from engine.packs import load_pack
+from engine.packs.requests import forget, serve
 from engine.terms.values import Atom, Value
 
 if TYPE_CHECKING:

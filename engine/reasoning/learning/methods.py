@@ -9,17 +9,17 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import ExternalError, InputError
+from engine.packs import load_pack
 from engine.reasoning.learning.contracts import Method, in_words, read_methods
-from engine.reasoning.learning.plans import Steps, read_condition, solved_steps, written_steps
-from engine.reasoning.packs import load_pack
-from engine.reasoning.planner.formulas import checked_name
+from engine.reasoning.learning.procedures import Procedure, read_condition, solved_steps, written_steps
+from engine.reasoning.strategies.planner.formulas import checked_name
 from engine.terms.numbers import Number
 from engine.terms.values import IDENTIFIER, Atom, Id, write_prose, write_value
 
 if TYPE_CHECKING:
     from engine.graph import Graph
     from engine.history.change import Change
-    from engine.reasoning.planner import Planner
+    from engine.reasoning.strategies.planner import Planner
 
 Amount = int | Fraction | Decimal | float
 
@@ -176,7 +176,7 @@ class Methods:
         self._take(case, steps, "solver", redone)
         return ""
 
-    def _take(self, case: Any, steps: Steps, by: str, also: Iterable[Atom] = ()) -> Change:
+    def _take(self, case: Any, steps: Procedure, by: str, also: Iterable[Atom] = ()) -> Change:
         turn = 1 + max((step.args[2] for step in self._facts("case_step", case, 5)), default=0)
         terms = self._posed(case)["Terms"]
         facts = [Atom("case_step", case, name, turn, formula, Id(by), terms) for name, formula in steps.items()]

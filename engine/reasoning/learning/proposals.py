@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from engine.errors import ConstraintError, ExternalError, InputError, LimitError, Location, Source
 from engine.graph.checking import check_files
+from engine.packs import load_pack
 from engine.reasoning.learning.screening import rule_text, screen
-from engine.reasoning.packs import load_pack
 from engine.terms.values import Atom
 from engine.testing.runner import run_given
 from engine.testing.trial import Given

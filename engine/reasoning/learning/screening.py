@@ -65,7 +65,7 @@ def _heads(statement: s.Node) -> list[s.Pred]:
         read = set(map(id, conditions))
         return [atom for atom in s.find(s.Pred, statement.head) if id(atom) not in read]
     heads = [concept.head for concept in s.find(s.Concept, statement)]
-    if any(step.kind == "ensure" for step in s.find(s.Step, statement)):
+    if any(step.kind == "ensure" for step in s.find(s.ConceptStep, statement)):
         heads.append(s.Pred(UNMET, s.as_vars("CR", statement.at), at=statement.at))
     return heads
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 
 from engine import Atom, EngineError, Graph, Id, InputError
 from engine.externals.library.math import pow_
-from engine.reasoning.planner.formulas import read_formula
-from engine.reasoning.tools import Tool, Toolbox
-from engine.reasoning.tools.tool import read_arguments
+from engine.reasoning.strategies.planner.formulas import read_formula
 from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.terms.numbers import Number
 from engine.terms.values import Value, write_prose
+from engine.tools import Tool, Toolbox
+from engine.tools.tool import read_arguments
 
 CALCULATOR = Tool(
     "calculate",

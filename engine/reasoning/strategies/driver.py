@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 from engine import Atom, ExternalError, Graph, Id, InputError
 from engine.errors import UnusableReplyError
 from engine.language.mistakes import did_you_mean
-from engine.reasoning.packs import load_pack
-from engine.reasoning.packs.catalog import Catalog, all_packs
-from engine.reasoning.packs.manifest import FILE_NAME
-from engine.reasoning.packs.pack import Pack
-from engine.reasoning.packs.resolution import resolve
-from engine.reasoning.requests import forget, out_of_calls, serve
+from engine.packs import load_pack
+from engine.packs.catalog import Catalog, all_packs
+from engine.packs.manifest import FILE_NAME
+from engine.packs.pack import Pack
+from engine.packs.requests import forget, out_of_calls, serve
+from engine.packs.resolution import resolve
 from engine.reasoning.strategies.result import Result, read_result
 from engine.reasoning.strategies.settings import checked_text, setting_facts
 from engine.terms.values import Value, write_value
 
 if TYPE_CHECKING:
-    from engine.reasoning.tools import Toolbox
+    from engine.tools import Toolbox
 
 _SOURCE = "reason"
 _RUN = re.compile(r"(?!not\Z)[a-z][A-Za-z0-9_]{0,63}")
@@ -78,7 +78,7 @@ def reason(
         return _work(graph, _start(graph, task, name, run, facts), name, retry)
 
     from engine.reasoning.strategies.acting import serve_tools, tool_facts
-    from engine.reasoning.tools import Toolbox
+    from engine.tools import Toolbox
 
     with contextlib.nullcontext(tools) if tools else Toolbox() as toolbox:
         started = _start(graph, task, name, run, [*facts, *tool_facts(toolbox)])

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from engine import Atom, Graph, Id
-from engine.reasoning.requests import count_replies
+from engine.packs.requests import count_replies
 from engine.terms.values import Value, term_order, write_prose
 
 _NAMED = 6

@@ -147,7 +147,8 @@ def test_a_text_cannot_take_the_place_of_the_plan_or_of_told_facts(session):
 
 
 def test_every_source_that_a_host_tells_under_is_protected():
-    hosts = "".join(path.read_text(encoding="utf-8") for path in Path(reasoning.__file__).parent.rglob("*.py"))
+    folders = [Path(reasoning.__file__).parents[1] / name for name in ("reasoning", "packs", "runs", "tools")]
+    hosts = "".join(path.read_text(encoding="utf-8") for folder in folders for path in folder.rglob("*.py"))
     assert {*re.findall(r'(?:source=|SOURCE = )"([a-z-]+)"', hosts), "told"} == reasoning.OWN_SOURCES
 
 

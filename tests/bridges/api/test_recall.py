@@ -4,7 +4,7 @@ import pytest
 
 from bridges.api import Session, operations
 from engine import InputError
-from engine.reasoning.packs import load_pack
+from engine.packs import load_pack
 
 RULES = """
 #relation cost(item: id, amount: number) key(item).

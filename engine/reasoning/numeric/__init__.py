@@ -1,0 +1,1 @@
+"""Numeric questions on documents: their quantities, formula templates, ranking, gates, votes and training."""

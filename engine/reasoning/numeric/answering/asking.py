@@ -1,0 +1,237 @@
+"""Answer a numeric question on a document from a stock of certified shapes, with the source of every operand."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from engine.errors import ExternalError, InputError
+from engine.graph import Graph
+from engine.limits import Limits
+from engine.packs import load_pack
+from engine.reasoning.numeric.answering.answer import Answer, Calculation, Derivation, Operand, ballot
+from engine.reasoning.numeric.answering.library import TemplateLibrary
+from engine.reasoning.numeric.documents import Document
+from engine.reasoning.numeric.ranking.bindings import Binding, Proposal
+from engine.reasoning.numeric.ranking.operands import Case
+from engine.reasoning.numeric.ranking.rankers import FINALISTS
+from engine.reasoning.numeric.ranking.wording import years
+from engine.reasoning.numeric.templates import SLOTS, Operation, Template, Term
+from engine.terms.numbers import Number
+from engine.terms.values import Atom, Id
+
+if TYPE_CHECKING:
+    from engine.externals.model import Model
+
+_QUESTIONS_PER_GRAPH = 250
+"""A graph keeps its history, so it is replaced now and then."""
+_LONGEST_QUESTION = 2000
+_OPTIONS = 3
+_REASONS = {
+    "no_numbers": "neither the document nor the question holds a number",
+    "no_derivation": "no certified shape can be filled with the document's numbers",
+    "model_disagrees": "the ranker is unsure, and the model does not choose its best derivation",
+}
+
+
+class Asker:
+    """Ask many questions of one `Asker`: it keeps a clingo process until `close`. Threads take turns."""
+
+    def __init__(
+        self,
+        stock: TemplateLibrary | str | Path | None = None,
+        model: Model | Mapping[str, Model] | None = None,
+        *,
+        limits: Limits | None = None,
+    ) -> None:
+        self.stock = stock if isinstance(stock, TemplateLibrary) else TemplateLibrary.load(stock)
+        if self.stock.rankers is None:
+            hint = "use one forged with the finqa or gsm8k adapter, or name none to get the shipped one"
+            raise InputError("this stock has no rankers, so it cannot answer from a document", hint=hint)
+        self._rankers, self._model, self._limits = self.stock.rankers, model or None, limits or Limits()
+        self._shapes = [Template.read(shape) for shape in self.stock.shapes]
+        self._graph: Graph | None = None
+        self._asked = 0
+        self._told: list[Atom] = []
+        self._turn = threading.RLock()
+        self._proposal: Proposal
+        self._bindings: list[Binding] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._turn:
+            if self._graph:
+                self._graph.close()
+            self._graph, self._asked, self._told = None, 0, []
+
+    def ask(self, question: str, document: Document) -> Answer:
+        if not question.strip() or len(question) > _LONGEST_QUESTION:
+            raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
+        case = Case(question, document)
+        chances, relevance = self.stock.chances(case.wording), self._rankers.relevance(case)
+        # The key covers all that the rankers see, which makes their calls pure.
+        key = Id("q" + hashlib.sha256(ascii((question, document)).encode()).hexdigest()[:16])
+        with self._turn:
+            if self._asked >= _QUESTIONS_PER_GRAPH:
+                self.close()
+            graph = self._graph = self._graph or self._open()
+            self._asked += 1
+            self._proposal = Proposal(case, self._shapes, chances, relevance)
+            told = [Atom("asked", key), *_given_facts(key, case), *_year_facts(key, self._proposal, document)]
+            try:
+                # In one change, so that the bindings which both questions have stay in place.
+                with graph.transaction():
+                    if stale := set(self._told).difference(told):
+                        graph.retract(stale)
+                    graph.tell(told)
+                self._told = told
+                found = graph.query("binding(Shape, Ranks, Reading)")
+                self._bindings = sorted(Binding(row["Shape"], row["Ranks"], str(row["Reading"])) for row in found)
+                told.append(Atom("enumerated", key))
+                graph.tell(told[-1])
+                options = self._options(graph, document)
+                failure = self._consult(graph, key, question, options) if self._model and options else ""
+                return self._answer(graph, options, failure)
+            except BaseException:
+                self.close()
+                raise
+
+    def _consult(self, graph: Graph, key: Id, question: str, options: Mapping[int, Derivation]) -> str:
+        """Why the model gave no choice, if it was asked. The ranker's answer stands without one."""
+        fact = Atom("consult", key, ballot(question, list(options.values())))
+        try:
+            graph.tell(fact)
+        except ExternalError as error:
+            if not error.reason:
+                raise
+            return error.reason
+        self._told.append(fact)
+        return ""
+
+    def _open(self) -> Graph:
+        graph = Graph(model=self._model, limits=self._limits)
+
+        @graph.external(name="stock.shapes", version=self.stock.sha256)
+        def shapes(question: Id) -> list[tuple[int, int]]:
+            return list(self._proposal.reach.items())
+
+        @graph.external(name="stock.operands", version=self.stock.sha256)
+        def operands(question: Id) -> list[tuple[int, Id]]:
+            givens = self._proposal.case.givens
+            return [(rank, Id(givens[index].id)) for rank, index in enumerate(self._proposal.operands, 1)]
+
+        @graph.external(name="stock.rank", version=self.stock.sha256)
+        def rank(question: Id) -> list[tuple[int, int, Any, Id, int]]:
+            chances = self._rankers.chances(self._proposal, self._bindings)
+            best = ((self._bindings[i], chances[i]) for i in np.argsort(-chances, kind="stable")[:FINALISTS])
+            return [(n, b.shape, b.ranks, Id(b.reading), int(chance * 10**6)) for n, (b, chance) in enumerate(best, 1)]
+
+        try:
+            load_pack(graph, "stock")
+            facts = [fact for number, shape in enumerate(self._shapes) for fact in _shape_facts(number, shape)]
+            threshold = self._rankers.threshold
+            graph.tell(facts if threshold is None else [*facts, Atom("threshold", threshold)])
+        except BaseException:
+            graph.close()
+            raise
+        return graph
+
+    def _options(self, graph: Graph, document: Document) -> dict[int, Derivation]:
+        """The best distinct results by place, each with the values that the rules computed."""
+        case = self._proposal.case
+        givens = {given.id: (index, given) for index, given in enumerate(case.givens)}
+        shapes = {row["F"]: self._shapes[row["S"]] for row in graph.query("finalist(Q, F, S, R, Reading, C)")}
+        uses = sorted(graph.query("uses(Q, F, Slot, G, V)"), key=lambda row: (row["Slot"], givens[row["G"]][0]))
+        worth = {(row["F"], row["Side"]): row["V"] for row in graph.query("worth(Q, F, Side, V)")}
+        options = {}
+        for option in sorted(graph.query("option(Q, Place, F, Result, C)"), key=lambda row: row["Place"])[:_OPTIONS]:
+            finalist, result = option["F"], option["Result"]
+            shape, result = shapes[finalist], str(result) if isinstance(result, str) else result
+            operands = tuple(
+                Operand.of("row" if shape.over_row else SLOTS[row["Slot"] - 1], row["V"], givens[row["G"]][1], document)
+                for row in uses
+                if row["F"] == finalist
+            )
+            steps = (
+                [Calculation(shape.over_row, tuple(operand.value for operand in operands), result)]
+                if shape.over_row
+                else []
+            )
+            for step in shape.steps:
+                sides: tuple[Number, ...] = tuple(worth[finalist, _side(shape, side)] for side in step[1:])
+                steps.append(Calculation(step.name, sides, worth.get((finalist, _side(shape, step)), result)))
+            options[option["Place"]] = Derivation(str(shape), operands, tuple(steps), result, float(option["C"]))
+        return options
+
+    def _answer(self, graph: Graph, options: Mapping[int, Derivation], failure: str) -> Answer:
+        best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
+        threshold = self._rankers.threshold
+        if decided := bool(graph.query("decided(Q)")):
+            seconded = self._model and graph.query("seconded(Q)")
+            reason = "the model chooses the ranker's best derivation" if seconded else "the ranker is confident"
+        elif (code := next((row["Why"] for row in graph.query("undecided(Q, Why)")), "")) in _REASONS:
+            reason = _REASONS[code]
+        elif code == "wrong_year":
+            lacking = " or ".join(str(row["Year"]) for row in graph.query("lacks_year(Q, Year)"))
+            reason = f"the document does not mention {lacking}, and the best derivation uses another year's number"
+        elif threshold is None or best is None:
+            reason = "this stock has no threshold at which its answers are precise enough"
+        else:
+            confidence = int(best.confidence * 100) / 100
+            reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
+        reason += f"; the model gave no choice: {failure}" if failure else ""
+        others = tuple(option for option in options.values() if option is not best)
+        return Answer(decided, reason, best, others, self._proposal.case.wording.asks_percentage)
+
+
+def _given_facts(key: Id, case: Case) -> Iterator[Atom]:
+    for given in case.givens:
+        yield Atom("stated", key, Id(given.id), given.value, given.unit)
+    for row, members in enumerate(case.rows.values()):
+        for index in members:
+            yield Atom("cell_of", key, Id(case.givens[index].id), row)
+
+
+def _year_facts(key: Id, proposal: Proposal, document: Document) -> Iterator[Atom]:
+    case = proposal.case
+    cells = [text for table in document.tables for row in ((table.caption,), *table.rows) for text in row]
+    yield from (Atom("names_year", key, year) for year in case.wording.years)
+    yield from (Atom("mentions_year", key, year) for year in years(" | ".join([*document.sentences, *cells]).lower()))
+    for index in proposal.operands:
+        if year := case.contexts[index].year:
+            yield Atom("dated", key, Id(case.givens[index].id), year)
+
+
+def _constant(value: Fraction) -> tuple[int, int]:
+    """A name for it, since an `id` column takes no fraction."""
+    return value.numerator, value.denominator
+
+
+def _side(shape: Template, term: Term) -> Atom:
+    if isinstance(term, Operation):
+        return Atom("step", shape.steps.index(term) + 1)
+    return Atom("slot", SLOTS.index(term) + 1) if isinstance(term, str) else Atom("constant", _constant(term))
+
+
+def _shape_facts(number: int, shape: Template) -> Iterator[Atom]:
+    yield Atom("slots", number, shape.slots)
+    if shape.over_row:
+        yield Atom("folds_row", number, shape.over_row)
+    for first, second in shape.interchangeable:
+        yield Atom("interchangeable", number, first + 1, second + 1)
+    for place, step in enumerate(shape.steps, 1):
+        yield Atom("shape_step", number, place, step.name, _side(shape, step.left), _side(shape, step.right))
+        for side in step[1:]:
+            if isinstance(side, Fraction):
+                yield Atom("shape_constant", _constant(side), side)

@@ -1,5 +1,0 @@
-"""Rule packs: finding them, fitting them together, and loading them with their private names kept apart."""
-
-from engine.reasoning.packs.loading import load_pack
-
-__all__ = ["load_pack"]

@@ -1,7 +1,0 @@
-"""Durable runs: a rule set or a plan over a batch of inputs."""
-
-from engine.reasoning.runs.batch import Report, Schedule, run_batch
-from engine.reasoning.runs.items import Item, Items
-from engine.reasoning.runs.job import Job, read_job
-
-__all__ = ["Item", "Items", "Job", "Report", "Schedule", "read_job", "run_batch"]
