@@ -54,6 +54,7 @@ MOVED = {
 
 RENAMED = {
     "bridges.api.results": {"Step": "ProofStep"},
+    "bridges.api.thinking": {name: f"engine.operations.thinking:{name}" for name in ("Goal", "Ignore", "Pattern")},
     "engine.bundles": {
         "Room": "Bundle",
         "export_room": "export_bundle",

@@ -13,6 +13,9 @@ MAX_DEPTH = 100
 MAX_DIGITS = 4000
 """The most digits in a number's numerator or denominator."""
 
+MAX_COUNCIL_TEXT = 4000
+"""The most characters in a question, fact or option before the council."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:

@@ -12,17 +12,12 @@ from engine.errors import InputError, Source
 from engine.history import recordings
 from engine.language import syntax
 from engine.language.parser import parse
+from engine.operations.arguments import Facts as Facts
+from engine.operations.arguments import OneAtom as OneAtom
+from engine.operations.beliefs import FindRepairs, WhatIf, Why, WhyFell, WhyNot
+from engine.operations.parameters import spread
 from engine.reasoning import OWN_SOURCES
 
-Facts = Annotated[
-    list[str] | str,
-    Field(
-        description='Facts without variables, such as `age(ann, 42)` or `note(ann, "Free text")`. '
-        "Names start with a lower-case letter; any other text goes in double quotes.",
-        examples=[["age(ann, 42)"]],
-    ),
-]
-OneAtom = Annotated[str, Field(min_length=1, description="One atom, without variables.", examples=["adult(ann)"])]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
 
 
@@ -154,65 +149,68 @@ def query(
     return Found(columns=found.columns, rows=rows, atoms=[], total=len(found), revision=revision, warnings=warnings)
 
 
+@spread
 def why(
-    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+    session: Session, asked: Why, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
 ) -> Explained:
     """Prove a belief, down to the told facts and the calls that it rests on."""
     with session.reading(branch, at) as graph:
-        return Explained.of(graph.why(atom), graph.revision, limit, offset)
+        return Explained.of(asked.run(graph), graph.revision, limit, offset)
 
 
+@spread
 def why_not(
-    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+    session: Session, asked: WhyNot, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
 ) -> Explained:
     """Show why an atom is not believed: for each rule that could derive it, the first premise that fails."""
     with session.reading(branch, at) as graph:
-        return Explained.of(graph.why_not(atom), graph.revision, limit, offset)
+        return Explained.of(asked.run(graph), graph.revision, limit, offset)
 
 
+@spread
 def why_fell(
-    session: Session, atom: OneAtom, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
+    session: Session, asked: WhyFell, branch: Branch = None, at: At = None, limit: Limit = PAGE, offset: Offset = 0
 ) -> Explained:
     """Show the revision that took a former belief away, and the premise that it lost."""
     with session.reading(branch, at) as graph:
-        return Explained.of(graph.why_fell(atom), graph.revision, limit, offset)
+        return Explained.of(asked.run(graph), graph.revision, limit, offset)
 
 
+@spread
 def repairs(
     session: Session,
     atom: Annotated[OneAtom | None, Field(description="The atom that should hold.")] = None,
-    tell: Annotated[Facts | None, Field(description="The facts that the refused change tells.")] = None,
-    retract: Annotated[Facts | None, Field(description="The facts that the refused change retracts.")] = None,
+    *,
+    asked: FindRepairs,
     branch: Branch = None,
     at: At = None,
-    limit: Annotated[int, Field(ge=1, le=100, description="The most repairs to list.")] = 3,
 ) -> Mends:
     """Find the smallest changes that make an atom hold, or a refused change pass. None is made.
 
     A repair tells and retracts only facts of relations that are declared `open`.
     """
-    if not (atom or tell or retract):
+    if not (atom or asked.tell or asked.retract):
         raise InputError("there is nothing to repair", hint="give `atom`, or a change as `tell` and `retract`")
     with session.reading(branch, at) as graph:
-        found = graph.repairs(atom, tell=tell or (), retract=retract or (), limit=limit)
+        found = asked.run(graph, atom)
     mends = [Mend(tell=list(map(str, one.tell)), retract=list(map(str, one.retract))) for one in found]
     return Mends(repairs=mends, warnings=list(map(Remark.about, found.warnings)))
 
 
+@spread
 def what_if(
     session: Session,
-    tell: Annotated[Facts | None, Field(description="The facts that the change would tell.")] = None,
-    retract: Annotated[Facts | None, Field(description="The facts that the change would retract.")] = None,
+    asked: WhatIf,
     branch: Branch = None,
     at: At = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
 ) -> Changed:
     """Show the beliefs that a change would bring and take away, without making it."""
-    if not tell and not retract:
+    if not asked.tell and not asked.retract:
         raise InputError("there is no change to try", hint="give it as `tell` and `retract`")
     with session.reading(branch, at) as graph:
-        return Changed.of(graph.what_if(tell or (), retract or ()), limit, offset)
+        return Changed.of(asked.run(graph), limit, offset)
 
 
 # A change calls a model where a rule asks one, and a told value supersedes another.

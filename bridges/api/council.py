@@ -3,26 +3,33 @@
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from bridges.api.frame import PAGE, Branch, Limit, Offset, Operation, Result
 from bridges.api.session import Session
 from bridges.embeddings import OnnxEmbedder
+from engine.operations.council import (
+    Claim,
+    Deliberation,
+    Forecast,
+    Observed,
+    Outcome,
+    Question,
+    Quorum,
+    Text,
+    Today,
+    Topic,
+)
 from engine.reasoning.council import Council, Matter, audit, mind, read_seats, receipts, reputation
 from engine.reasoning.council import results as r
 from engine.reasoning.council.council import read_day
-from engine.reasoning.council.matter import MAX_ITEMS, MAX_TEXT
+from engine.reasoning.council.matter import MAX_ITEMS
 from engine.reasoning.council.record import Record
 from engine.reasoning.council.settings import read_profile, read_settings
 
-Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Texts = Annotated[list[Text] | None, Field(max_length=MAX_ITEMS)]
-Today = Annotated[
-    str | None,
-    Field(max_length=10, description="The day to tell the council's clock, as 2026-03-05; by default, today."),
-]
 
 
 class CouncilVerdict(Result, r.Asked):
@@ -90,7 +97,7 @@ def _council(session: Session, branch: str | None) -> Iterator[Council]:
 
 def council_ask(
     session: Session,
-    question: Text,
+    question: Question,
     facts: Annotated[Texts, Field(description="Sentences that seats may cite as evidence.")] = None,
     evidence: Annotated[
         Texts, Field(description="Believed atoms that seats may cite; by default, the closest.")
@@ -98,7 +105,7 @@ def council_ask(
     options: Annotated[Texts, Field(description="The positions; by default, a seat frames them.")] = None,
     bench: Annotated[Texts, Field(description="Only these seats, such as analyst, skeptic, forecaster.")] = None,
     profile: Annotated[Text | None, Field(description="Who the user is.")] = None,
-    quorum: Annotated[int | None, Field(ge=1, le=50, description="By default, over half the seats.")] = None,
+    quorum: Quorum = None,
     waive: Annotated[
         dict[Text, Text] | None, Field(max_length=MAX_ITEMS, description="A reason for each article to waive.")
     ] = None,
@@ -129,7 +136,7 @@ def council_ask(
 
 def council_prove(
     session: Session,
-    claim: Annotated[Text, Field(description="d1, d1/analyst, or the very words of a question or a claim.")],
+    claim: Claim,
     today: Today = None,
     branch: Branch = None,
 ) -> CouncilReceipt:
@@ -141,11 +148,9 @@ def council_prove(
 
 def council_grade(
     session: Session,
-    forecast: Annotated[Text, Field(description="d1/analyst; or d1, for all that back its verdict.")],
-    outcome: Annotated[
-        Literal["correct", "partial", "incorrect", "open"], Field(description="`open` only settles a review.")
-    ],
-    evidence: Annotated[Text, Field(description="What was observed.")],
+    forecast: Forecast,
+    outcome: Outcome,
+    evidence: Observed,
     by: Annotated[Text, Field(description="The person or oracle that grades.")] = "user",
     today: Today = None,
     branch: Branch = None,
@@ -174,7 +179,7 @@ def council_audit(session: Session, today: Today = None, branch: Branch = None) 
 
 def council_mind(
     session: Session,
-    topic: Annotated[Text | None, Field(description="Only deliberations that are like this.")] = None,
+    topic: Topic = None,
     today: Today = None,
     branch: Branch = None,
     limit: Limit = 20,
@@ -195,7 +200,7 @@ def council_export(
     return CouncilNotes(notes=dict(list(notes.items())[offset : offset + limit]), total=len(notes))
 
 
-def council_recall(session: Session, question: Text, branch: Branch = None, limit: Limit = 5) -> CouncilPrecedents:
+def council_recall(session: Session, question: Question, branch: Branch = None, limit: Limit = 5) -> CouncilPrecedents:
     """Find earlier deliberations that are like a question. One whose `use` is `warning` was disproven."""
     with _council(session, branch) as council:
         return CouncilPrecedents(precedents=council.recall(question, limit))
@@ -208,9 +213,7 @@ def council_list(session: Session, branch: Branch = None, limit: Limit = 50, off
     return CouncilListing(deliberations=found, total=total)
 
 
-def council_show(
-    session: Session, deliberation: Annotated[Text, Field(description="Such as d1.")], branch: Branch = None
-) -> CouncilDeliberation:
+def council_show(session: Session, deliberation: Deliberation, branch: Branch = None) -> CouncilDeliberation:
     """Show one deliberation as it stands now, with its claims, objections, dissent and forecasts."""
     with _council(session, branch) as council:
         return CouncilDeliberation(**vars(council.deliberation(deliberation)))

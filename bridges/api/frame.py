@@ -12,6 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from bridges.api.refusals import invalid
 from bridges.api.session import Session
+from engine.operations.arguments import At as At
+from engine.operations.arguments import Message as Message
+from engine.operations.arguments import Revision as Revision
 
 T = TypeVar("T")
 
@@ -19,9 +22,6 @@ PAGE = 200
 """How many items a list in a result has, unless the client asks for another number."""
 
 Branch = Annotated[str | None, Field(max_length=200, description="The branch; by default, the one being served.")]
-Revision = Annotated[int, Field(ge=0, lt=2**63, strict=True)] | Annotated[str, Field(min_length=1, max_length=200)]
-At = Annotated[Revision | None, Field(description="As of this revision, or the head of this branch.")]
-Message = Annotated[str, Field(max_length=10_000, description="Why, for the log.")]
 Limit = Annotated[int, Field(ge=0, le=10_000, description="The most items in each list of the result.")]
 Offset = Annotated[int, Field(ge=0, lt=2**31, description="How many items of each list to skip.")]
 
@@ -38,6 +38,8 @@ class Result(BaseModel):
 @dataclass(frozen=True)
 class Operation:
     """`function` takes a `Session` and then the client's arguments, and returns a pydantic model.
+
+    Under `@spread`, a parameter that is one of `engine.operations` stands for all its fields.
 
     It runs on a thread of its own, and refuses by raising an `EngineError`.
     """

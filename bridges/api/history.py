@@ -4,10 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, Revision, page
+from bridges.api.frame import PAGE, At, Branch, Limit, Offset, Operation, Result, page
 from bridges.api.results import Changed
 from bridges.api.session import Session
-from engine.errors import InputError
+from engine.operations.history import Diff, Fork, Merge, Rollback
+from engine.operations.parameters import spread
 
 _ATOMS_IN_LOG = 20
 
@@ -47,34 +48,29 @@ def log(
     return Log(revisions=listed, more=len(changes) > offset + limit)
 
 
+@spread
 def diff(
     session: Session,
-    old: Annotated[
-        Revision | None, Field(description="A revision or a branch; by default, the one before `new`.")
-    ] = None,
-    new: Annotated[Revision | None, Field(description="A revision or a branch; by default, the head.")] = None,
+    asked: Diff,
     branch: Branch = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
 ) -> Changed:
     """Show how rules, told facts and derived beliefs differ between two revisions. 0 is the empty start."""
-    with session.reading(branch) as graph, graph.at(graph.revision if new is None else new) as view:
-        if old is None and not view.revision:
-            raise InputError("there is no revision to compare yet", hint="tell a fact first")
-        before = next((one.revision or 0 for one in view.log(2)[1:]), 0) if old is None else old
-        return Changed.of(view.diff(before), limit, offset)
+    with session.reading(branch) as graph:
+        return Changed.of(asked.run(graph), limit, offset)
 
 
+@spread
 def rollback(
     session: Session,
-    revision: Annotated[Revision, Field(description="A revision or a branch; 0 is the empty start.")],
-    message: Message = "",
+    asked: Rollback,
     branch: Branch = None,
     limit: Limit = PAGE,
 ) -> Changed:
     """Restore the rules, facts and answers of an earlier revision, as a new revision. Nothing is erased."""
     with session.writing(branch) as graph:
-        return Changed.of(graph.rollback(revision, message=message), limit)
+        return Changed.of(asked.run(graph), limit)
 
 
 def branches(session: Session, limit: Limit = PAGE, offset: Offset = 0) -> Branches:
@@ -84,30 +80,29 @@ def branches(session: Session, limit: Limit = PAGE, offset: Offset = 0) -> Branc
     return Branches(branches=dict(page(heads, limit, offset)), current=session.branch, total=len(heads))
 
 
+@spread
 def fork(
     session: Session,
-    name: Annotated[str, Field(min_length=1, max_length=200, description="The new branch.", examples=["trial"])],
+    asked: Fork,
     branch: Branch = None,
     at: At = None,
 ) -> Forked:
     """Start a branch from the head of another, or from a revision. Pass its name as `branch` to work on it."""
-    with session.reading(branch, at) as graph, graph.fork(name) as child:
-        return Forked(branch=name, revision=child.revision)
+    with session.reading(branch, at) as graph:
+        return Forked(branch=asked.name, revision=asked.run(graph))
 
 
+@spread
 def merge(
     session: Session,
-    other: Annotated[Revision, Field(description="The branch, or the revision, to take in.")],
-    only: Annotated[list[str] | None, Field(description="Take only the facts of these relations.")] = None,
-    preview: Annotated[bool, Field(description="Show the result, and change nothing.")] = False,
-    message: Message = "",
+    asked: Merge,
     branch: Branch = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
 ) -> Changed:
     """Take in what another branch changed since the two parted. With a conflict, nothing is applied."""
     with session.writing(branch) as graph:
-        return Changed.of(graph.merge(other, only=only or None, preview=preview, message=message), limit, offset)
+        return Changed.of(asked.run(graph), limit, offset)
 
 
 OPERATIONS = [

@@ -5,30 +5,21 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
+from bridges.api.frame import PAGE, At, Branch, Limit, Offset, Operation, Result, page
 from bridges.api.session import Session
 from engine import Graph
+from engine.operations.parameters import spread
+from engine.operations.plans import After, CompleteStep, Premises, RemoveSteps, ReopenStep, StepId, SyncPlan, Title
 from engine.reasoning.agent import tasks
-
-StepId = Annotated[str, Field(min_length=1, max_length=200, description="The step's id.", examples=["deploy"])]
-Premises = Annotated[
-    list[str] | None,
-    Field(
-        max_length=200,
-        description="The beliefs, told or derived, on which the work depends. `port(db, 5432)` needs that very fact; "
-        "`port(db, _)` needs some match, and notices any change among the matches; `not frozen` needs an absence.",
-        examples=[["port(db, _)"]],
-    ),
-]
 
 
 class NewStep(Result):
     model_config = ConfigDict(extra="forbid")
 
     id: StepId
-    title: Annotated[str | None, Field(max_length=2000, description="What is to be done.")] = None
+    title: Title = None
     rests_on: Premises = None
-    after: Annotated[list[str] | None, Field(description="The ids of the steps that it builds on.")] = None
+    after: After = None
 
 
 class PlanStep(Result):
@@ -95,11 +86,10 @@ def plan_add(
         return _planned(graph, {step.id for step in steps})
 
 
+@spread
 def plan_complete(
     session: Session,
-    step: StepId,
-    note: Annotated[Message, Field(description="What came of it, for whoever goes on.")] = "",
-    rests_on: Annotated[Premises, Field(description="New premises, if the old ones are out of date.")] = None,
+    asked: CompleteStep,
     branch: Branch = None,
 ) -> Planned:
     """Mark a step as done, on its premises as they are now. Also for a reopened step that you have done again.
@@ -107,30 +97,31 @@ def plan_complete(
     It is refused while a premise does not hold or an earlier step is open.
     """
     with session.writing(branch) as graph:
-        tasks.TaskPlan(graph).complete(step, note, rests_on=rests_on)
-        return _planned(graph, [step])
+        asked.run(graph)
+        return _planned(graph, [asked.step])
 
 
+@spread
 def plan_reopen(
     session: Session,
-    step: StepId,
-    reason: Annotated[Message, Field(description="Why it must be done again.")],
+    asked: ReopenStep,
     branch: Branch = None,
 ) -> Planned:
     """Reopen a completed step, and those that build on it, for a reason that the beliefs do not show."""
     with session.writing(branch) as graph:
-        tasks.TaskPlan(graph).reopen(step, reason)
-        return _planned(graph, [step])
+        asked.run(graph)
+        return _planned(graph, [asked.step])
 
 
+@spread
 def plan_remove(
     session: Session,
-    steps: Annotated[list[StepId], Field(min_length=1, description="The ids of the steps.")],
+    asked: RemoveSteps,
     branch: Branch = None,
 ) -> Planned:
     """Remove steps from the plan. It is refused if a step that stays comes after one of them."""
     with session.writing(branch) as graph:
-        tasks.TaskPlan(graph).remove(*steps)
+        asked.run(graph)
         return _planned(graph, [])
 
 
@@ -142,14 +133,10 @@ def plan_show(
         return _planned(graph, slice(offset, offset + limit))
 
 
+@spread
 def plan_sync(
     session: Session,
-    host: Annotated[
-        str, Field(min_length=1, max_length=200, description="Your name for your own task list; keep to it.")
-    ] = "default",
-    since: Annotated[
-        int | None, Field(ge=0, lt=2**63, description="Start from this revision instead; 0 gives the whole plan.")
-    ] = None,
+    asked: SyncPlan,
     branch: Branch = None,
 ) -> Synced:
     """Get the create, update, complete, reopen and delete deltas of the plan since this host last asked.
@@ -158,7 +145,7 @@ def plan_sync(
     you asked, so each delta comes once, also across restarts.
     """
     with session.writing(branch) as graph:
-        return Synced(**tasks.plan_sync(graph, host, since=since).to_dict())
+        return Synced(**asked.run(graph).to_dict())
 
 
 OPERATIONS = [

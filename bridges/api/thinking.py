@@ -1,26 +1,15 @@
 """Think mode: the rules as a gate."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from bridges.api.beliefs import Facts, OneAtom
-from bridges.api.frame import PAGE, At, Branch, Message, Operation, Result
+from bridges.api.beliefs import Facts
+from bridges.api.frame import PAGE, At, Branch, Operation, Result
 from bridges.api.session import Session
+from engine.operations.parameters import spread
+from engine.operations.thinking import Hint, Propose, Think
 from engine.reasoning.agent import thinking
 
 _LINES = 40
-
-Pattern = Annotated[
-    str,
-    Field(
-        min_length=1,
-        description="One atom, with a variable (a capital first) for each value to choose.",
-        examples=["assign(t1, Who)"],
-    ),
-]
-Goal = Annotated[OneAtom | None, Field(description="An atom that must hold afterwards.")]
-Ignore = Annotated[list[str] | None, Field(description="Names of concepts whose `ensure` steps may fail.")]
 
 
 class Rejected(Result):
@@ -92,12 +81,10 @@ class Deliberated(Result):
     revision: int
 
 
+@spread
 def hint(
     session: Session,
-    pattern: Pattern,
-    goal: Goal = None,
-    ignore: Ignore = None,
-    limit: Annotated[int, Field(ge=1, le=1000, description="The most options.")] = 20,
+    asked: Hint,
     branch: Branch = None,
     at: At = None,
 ) -> Hinted:
@@ -107,18 +94,14 @@ def hint(
     which a comparison turns. A value that is not listed may still pass.
     """
     with session.reading(branch, at) as graph:
-        return Hinted(**thinking.hint(graph, pattern, goal=goal, ignore=ignore or (), limit=limit).to_dict())
+        return Hinted(**asked.run(graph).to_dict())
 
 
+@spread
 def propose(
     session: Session,
     facts: Facts,
-    retract: Annotated[Facts | None, Field(description="Told facts to take back in the same change.")] = None,
-    goal: Goal = None,
-    ignore: Ignore = None,
-    force: Annotated[bool, Field(description="If they are refused, keep the facts as untrusted.")] = False,
-    limit: Annotated[int, Field(ge=0, le=50, description="The most options with a refusal.")] = 5,
-    message: Message = "",
+    asked: Propose,
     branch: Branch = None,
 ) -> Judged:
     """Put a decision to the rules: it is written only if it passes them. Check `status`.
@@ -129,31 +112,18 @@ def propose(
     `untrusted_fact(Fact, Reason)`; the fact itself is not believed, so nothing follows from it.
     """
     with session.writing(branch) as graph:
-        verdict = thinking.propose(
-            graph,
-            facts,
-            retract=retract or (),
-            goal=goal,
-            ignore=ignore or (),
-            force=force,
-            limit=limit,
-            message=message,
-        )
-        return Judged.of(verdict)
+        return Judged.of(asked.run(graph, facts))
 
 
+@spread
 def think(
     session: Session,
-    task: Annotated[str, Field(min_length=1, max_length=100_000, description="What to decide, and what matters.")],
-    pattern: Pattern,
-    goal: Goal = None,
-    ignore: Ignore = None,
-    rounds: Annotated[int, Field(ge=1, le=20, description="The most tries, of one call each.")] = 3,
+    asked: Think,
     branch: Branch = None,
 ) -> Deliberated:
     """Let the server's model `propose` one instance of a pattern, and revise it after each refusal. Needs a model."""
     with session.writing(branch) as graph:
-        thought = thinking.think(graph, task, pattern, goal=goal, ignore=ignore or (), rounds=rounds)
+        thought = asked.run(graph)
         rounds_made = [
             Round(reply=one.reply, verdict=Judged.of(one.verdict) if one.verdict else None) for one in thought.attempts
         ]

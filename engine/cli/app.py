@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import dataclasses
-import functools
 import importlib
-import inspect
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
 
 from engine.cli import output
-from engine.cli.common import status_of
+from engine.cli.deriving import as_command
 
 _MODULES = {
     "solve": ["solve"],
@@ -76,34 +73,6 @@ def _tenet(
     """
 
 
-def _as_command(function: Callable[..., object]) -> Callable[..., None]:
-    """Spread each parameter that is a dataclass into its fields, which is how commands share groups of options."""
-    parameters, groups = [], {}
-    for parameter in inspect.signature(function, eval_str=True).parameters.values():
-        if isinstance(group := parameter.annotation, type) and dataclasses.is_dataclass(group):
-            hints = {k: v for base in group.__mro__ for k, v in inspect.get_annotations(base, eval_str=True).items()}
-            fields = inspect.signature(group).parameters
-            parameters += [field.replace(annotation=hints[name]) for name, field in fields.items()]
-            groups[parameter.name] = group, list(fields)
-        else:
-            parameters.append(parameter)
-
-    @functools.wraps(function)
-    def command(**values: Any) -> None:
-        def call() -> None:
-            for name, (group, fields) in groups.items():
-                values[name] = group(**{field: values.pop(field) for field in fields})
-            function(**values)
-
-        raise typer.Exit(status_of(call))
-
-    signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters])
-    vars(command).update(__signature__=signature)
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    del command.__wrapped__
-    return command
-
-
 def _summary(documented: object) -> str:
     return (documented.__doc__ or "").partition("\n")[0]
 
@@ -117,11 +86,11 @@ def build(names: Iterable[str]) -> Any:
         if subcommands := getattr(module, "SUBCOMMANDS", None):
             group = typer.Typer(rich_markup_mode=None, no_args_is_help=True)
             for word, function in subcommands.items():
-                group.command(word, short_help=_summary(function))(_as_command(function))
+                group.command(word, short_help=_summary(function))(as_command(function))
             app.add_typer(group, name=name, help=module.__doc__, short_help=_summary(module))
         else:
             function = getattr(module, name.replace("-", "_"))
-            app.command(name, short_help=_summary(function))(_as_command(function))
+            app.command(name, short_help=_summary(function))(as_command(function))
     return typer.main.get_command(app)
 
 

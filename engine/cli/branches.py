@@ -1,12 +1,9 @@
 """The commands that list, make and join branches."""
 
-from typing import Annotated
-
-from typer import Argument, Option
-
 from engine.cli import output
 from engine.cli.acting import Acting
-from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message
+from engine.cli.options import At, Author, Bounds, Branch, Db, Json
+from engine.operations.history import Fork, Merge
 
 
 def branches(*, db: Db, as_json: Json = False) -> None:
@@ -20,7 +17,7 @@ def branches(*, db: Db, as_json: Json = False) -> None:
 
 
 def fork(
-    name: Annotated[str, Argument(metavar="NAME", help="The new branch.")],
+    asked: Fork,
     *,
     db: Db,
     branch: Branch = "main",
@@ -29,24 +26,19 @@ def fork(
 ) -> None:
     """Start a branch from the head of another, or from a revision."""
     with Bounds().writing(db, branch) as graph:
-        revision = (graph if at is None else graph.at(at)).fork(name).revision
+        revision = asked.run(graph if at is None else graph.at(at))
     if as_json:
-        output.print_json({"branch": name, "revision": revision})
+        output.print_json({"branch": asked.name, "revision": revision})
     else:
-        output.print_marked([f"% branch {name} starts at revision {revision}"])
+        output.print_marked([f"% branch {asked.name} starts at revision {revision}"])
 
 
 def merge(
-    other: Annotated[str, Argument(metavar="BRANCH", help="The branch, or the revision, to take in.")],
+    asked: Merge,
     *,
-    only: Annotated[
-        list[str] | None, Option("--only", metavar="RELATION", help="Take only this relation's facts.")
-    ] = None,
-    preview: Annotated[bool, Option("--preview", help="Show the result, and write nothing.")] = False,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
-    message: Message = "",
     as_json: Json = False,
     run: Acting,
 ) -> None:
@@ -57,8 +49,8 @@ def merge(
     from engine.history.travel import MergeError
 
     try:
-        with run.reading(db, branch) if preview else run.writing(db, branch, author) as graph:
-            change = graph.merge(other, only=only or None, preview=preview, message=message)
+        with run.reading(db, branch) if asked.preview else run.writing(db, branch, author) as graph:
+            change = asked.run(graph)
     except MergeError as error:
         if as_json:
             output.print_json({"conflicts": error.conflicts})

@@ -18,13 +18,12 @@ from engine.cli.options import (
     OptionalDb,
     OptionalFiles,
     Packs,
-    Retract,
-    Tell,
     need_input,
     read_constants,
     texts_and_files,
 )
 from engine.errors import InputError
+from engine.operations.beliefs import WhatIf
 
 
 def tell(
@@ -110,8 +109,7 @@ def unload(
 def what_if(
     files: OptionalFiles = None,
     *,
-    tell: Tell = None,
-    retract: Retract = None,
+    asked: WhatIf,
     const: Constants = None,
     db: OptionalDb = None,
     branch: Branch = "main",
@@ -124,8 +122,8 @@ def what_if(
 
     Nothing is written to the ledger, not even the calls that the change needs.
     """
-    if not tell and not retract:
+    if not asked.tell and not asked.retract:
         raise InputError("there is no change to try", hint="give it with --tell FACT and --retract FACT")
     with run.reading(db, branch, at, files, const, data) as graph:
-        change = graph.what_if(tell or (), retract or ())
+        change = asked.run(graph)
     output.print_change(change, as_json)

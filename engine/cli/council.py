@@ -15,11 +15,11 @@ from typer import Argument, Option
 from engine.cli import output
 from engine.cli.options import Author, Bounds, Branch, Db, Json, Running
 from engine.errors import InputError
+from engine.operations.council import Claim, Deliberation, Forecast, Observed, Outcome, Question, Quorum, Today, Topic
 
 if TYPE_CHECKING:
     from engine.reasoning.council import Council
 
-Today = Annotated[str | None, Option("--today", metavar="DATE", help="The day to tell the clock; by default, today.")]
 Limit = Annotated[int, Option("--limit", metavar="N", min=1, max=10**9, help="The most items in a list.")]
 Embeddings = Annotated[
     str | None, Option("--embeddings", metavar="SPEC", help="Also recall by meaning: hf:owner/repo, or a folder.")
@@ -79,7 +79,7 @@ def _many(flag: str, metavar: str, help: str) -> Any:
 
 
 def ask(
-    question: Annotated[str, Argument(metavar="QUESTION", help="The question before the council.")],
+    question: Question,
     *,
     place: Place,
     fact: Annotated[list[str] | None, _many("--fact", "TEXT", "A fact that seats may cite.")] = None,
@@ -91,7 +91,7 @@ def ask(
         Path | None, Option("--constitution", metavar="FILE", help="Put your own constitution in force.")
     ] = None,
     profile: Annotated[Path | None, Option("--profile", metavar="FILE", help="A text about the user.")] = None,
-    quorum: Annotated[int | None, Option("--quorum", metavar="N", help="By default, over half the seats.")] = None,
+    quorum: Quorum = None,
     waive: Annotated[list[str] | None, _many("--waive", "ARTICLE=REASON", "Waive an article, on record.")] = None,
     judge: Annotated[str | None, Option("--judge", metavar="NAME", help="Who is to grade; by default, you.")] = None,
     today: Today = None,
@@ -151,7 +151,7 @@ def ask(
 
 
 def prove(
-    claim: Annotated[str, Argument(metavar="CLAIM", help="d1, d1/analyst, or the words of a question or a claim.")],
+    claim: Claim,
     *,
     place: Place,
     today: Today = None,
@@ -181,12 +181,10 @@ def prove(
 
 
 def grade(
-    forecast: Annotated[str, Argument(metavar="FORECAST", help="d1/analyst; or d1, for all that back its verdict.")],
-    outcome: Annotated[
-        str, Argument(metavar="OUTCOME", help="correct, partial or incorrect; or open, to settle a review.")
-    ],
+    forecast: Forecast,
+    outcome: Outcome,
     *,
-    evidence: Annotated[str, Option("--evidence", metavar="TEXT", help="What was observed.")],
+    evidence: Observed,
     by: Annotated[str | None, Option("--by", metavar="NAME", help="The person or oracle; by default, you.")] = None,
     place: Place,
     today: Today = None,
@@ -243,7 +241,7 @@ def audit(*, place: Place, today: Today = None, bounds: Bounds) -> None:
 
 
 def mind(
-    topic: Annotated[str | None, Argument(metavar="TOPIC", help="Only deliberations that are like this.")] = None,
+    topic: Topic = None,
     *,
     place: Place,
     today: Today = None,
@@ -290,7 +288,7 @@ def export(
 
 
 def recall(
-    question: Annotated[str, Argument(metavar="QUESTION", help="The question before the council.")],
+    question: Question,
     *,
     place: Place,
     limit: Limit = 5,
@@ -316,9 +314,7 @@ def list_(*, place: Place, limit: Limit = 50, bounds: Bounds) -> None:
     place.show(result, output.count(total, "deliberation"), {"Newest first": list(map(say.precedent, found))})
 
 
-def show(
-    name: Annotated[str, Argument(metavar="DELIBERATION", help="Which one to show.")], *, place: Place, bounds: Bounds
-) -> None:
+def show(name: Deliberation, *, place: Place, bounds: Bounds) -> None:
     """Show one deliberation as it stands now."""
     from engine.reasoning.council import sentences as say
 

@@ -17,11 +17,10 @@ from engine.cli.options import (
     Json,
     OptionalDb,
     OptionalFiles,
-    Retract,
-    Tell,
     texts_and_files,
 )
 from engine.errors import ConstraintError, InputError, LimitError
+from engine.operations.beliefs import FindRepairs, Why, WhyFell, WhyNot
 
 
 class _Format(enum.StrEnum):
@@ -31,7 +30,6 @@ class _Format(enum.StrEnum):
     DOT = "dot"
 
 
-_Atom = Annotated[str, Argument(metavar="ATOM", help="One atom, without variables.")]
 _FormatOption = Annotated[_Format, Option("--format", metavar="FORMAT", help="tree, json, mermaid or dot.")]
 
 
@@ -45,7 +43,7 @@ def _check(atom: str, format: _Format, as_json: bool) -> str:
 
 
 def why(
-    atom: _Atom,
+    asked: Why,
     files: OptionalFiles = None,
     *,
     format: _FormatOption = _Format.TREE,
@@ -58,14 +56,14 @@ def why(
     data: Data,
 ) -> None:
     """Prove an atom, down to told facts and calls."""
-    chosen = _check(atom, format, as_json)
+    chosen = _check(asked.atom, format, as_json)
     with run.reading(db, branch, at, files, const, data) as graph:
-        explanation = graph.why(atom)
+        explanation = asked.run(graph)
     output.print_explanation(explanation, chosen)
 
 
 def why_not(
-    atom: _Atom,
+    asked: WhyNot,
     files: OptionalFiles = None,
     *,
     format: _FormatOption = _Format.TREE,
@@ -78,14 +76,14 @@ def why_not(
     data: Data,
 ) -> None:
     """Show where each rule for an atom fails."""
-    chosen = _check(atom, format, as_json)
+    chosen = _check(asked.atom, format, as_json)
     with run.reading(db, branch, at, files, const, data) as graph:
-        explanation = graph.why_not(atom)
+        explanation = asked.run(graph)
     output.print_explanation(explanation, chosen)
 
 
 def why_fell(
-    atom: _Atom,
+    asked: WhyFell,
     *,
     format: _FormatOption = _Format.TREE,
     as_json: Json = False,
@@ -95,9 +93,9 @@ def why_fell(
     bounds: Bounds,
 ) -> None:
     """Show the revision and the premise that took a belief away."""
-    chosen = _check(atom, format, as_json)
+    chosen = _check(asked.atom, format, as_json)
     with bounds.reading(db, branch, at) as graph:
-        explanation = graph.why_fell(atom)
+        explanation = asked.run(graph)
     output.print_explanation(explanation, chosen)
 
 
@@ -107,9 +105,7 @@ def repairs(
         Argument(metavar="ATOM|FILE", help="The atom that should hold; files in place of --db."),
     ] = None,
     *,
-    tell: Tell = None,
-    retract: Retract = None,
-    limit: Annotated[int, Option("--limit", metavar="N", min=1, help="The most repairs to list.")] = 3,
+    asked: FindRepairs,
     as_json: Json = False,
     const: Constants = None,
     db: OptionalDb = None,
@@ -123,10 +119,10 @@ def repairs(
     A repair tells and retracts only facts of open relations. With none, the status is 1, or 3 at a limit.
     """
     atoms, files = texts_and_files(items)
-    if len(atoms) > 1 or not (atoms or tell or retract):
+    if len(atoms) > 1 or not (atoms or asked.tell or asked.retract):
         raise InputError("name one atom that should hold, or a change with --tell FACT and --retract FACT")
     with run.reading(db, branch, at, files, const, data) as graph:
-        found = graph.repairs(atoms[0] if atoms else None, tell=tell or (), retract=retract or (), limit=limit)
+        found = asked.run(graph, atoms[0] if atoms else None)
     if as_json:
         output.print_json([{"tell": list(map(str, one.tell)), "retract": list(map(str, one.retract))} for one in found])
     else:

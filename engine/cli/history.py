@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from engine.cli import output
-from engine.cli.options import At, Author, Bounds, Branch, Db, Json, Message
-from engine.errors import InputError
+from engine.cli.options import At, Author, Bounds, Branch, Db, Json
+from engine.operations.history import Diff, Rollback
 
 if TYPE_CHECKING:
     from engine.history.change import Change
@@ -52,10 +52,7 @@ def _sections(change: "Change") -> list[str]:
 
 
 def diff(
-    old: Annotated[
-        str | None, Argument(metavar="OLD", help="A revision or a branch; by default, the one before the head.")
-    ] = None,
-    new: Annotated[str | None, Argument(metavar="NEW", help="A revision or a branch; by default, the head.")] = None,
+    asked: Diff,
     *,
     db: Db,
     branch: Branch = "main",
@@ -63,9 +60,7 @@ def diff(
 ) -> None:
     """Show how rules, told facts and derived beliefs differ between revisions."""
     with Bounds().reading(db, branch) as graph:
-        if old is None and not graph.revision:
-            raise InputError(f"the branch {branch} has no revision yet")
-        change = graph.diff(old or next((one.revision or 0 for one in graph.log(2)[1:]), 0), new)
+        change = asked.run(graph)
     if as_json:
         output.print_json(output.change_to_dict(change))
     else:
@@ -73,12 +68,11 @@ def diff(
 
 
 def rollback(
-    revision: Annotated[str, Argument(metavar="REV", help="A revision or a branch; 0 is the empty start.")],
+    asked: Rollback,
     *,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
-    message: Message = "",
     as_json: Json = False,
     bounds: Bounds,
 ) -> None:
@@ -87,5 +81,5 @@ def rollback(
     Its rules, facts and answers return. Nothing is erased, and nothing is called.
     """
     with bounds.writing(db, branch, author) as graph:
-        change = graph.rollback(revision, message=message)
+        change = asked.run(graph)
     output.print_change(change, as_json)

@@ -19,6 +19,10 @@ from engine.cli.common import whole_run
 from engine.config import ModelChoice, read_config
 from engine.errors import EngineError, InputError, LedgerError, Source
 from engine.limits import Limits
+from engine.operations.arguments import At as At
+from engine.operations.arguments import Message as Message
+from engine.operations.arguments import Retract as Retract
+from engine.operations.arguments import Tell as Tell
 
 if TYPE_CHECKING:
     from engine.externals.model import Model
@@ -43,7 +47,6 @@ OptionalFiles = Annotated[
 Db = Annotated[Path, Option("--db", metavar="FILE", help="The ledger.")]
 OptionalDb = Annotated[Path | None, Option("--db", metavar="FILE", help="The ledger.")]
 Branch = Annotated[str, Option("--branch", metavar="NAME", help="The ledger's branch.")]
-At = Annotated[str | None, Option("--at", metavar="REV", help="As of this revision, or the head of this branch.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Constants = Annotated[
     list[str] | None, Option("--const", "-c", metavar="NAME=VALUE", help="Set a constant, whatever #const says.")
@@ -52,10 +55,6 @@ Export = Annotated[
     Path | None, Option("--export", metavar="PATH", help="Also write a .csv, .tsv, .json or .jsonl file, or a folder.")
 ]
 Author = Annotated[str | None, Option("--author", metavar="NAME", help="Who makes the change; by default, you.")]
-Message = Annotated[str, Option("--message", "-m", metavar="TEXT", show_default=False, help="Why, for the log.")]
-Tell = Annotated[list[str] | None, Option("--tell", metavar="FACT", help="A fact that the change tells.")]
-Retract = Annotated[list[str] | None, Option("--retract", metavar="FACT", help="A fact that the change retracts.")]
-
 Timeout = Annotated[
     float | None,
     Option(
@@ -188,7 +187,7 @@ class Bounds:
         self,
         db: Path | None,
         branch: str = "main",
-        at: str | None = None,
+        at: At = None,
         files: Sequence[Path] | None = None,
         constants: Sequence[str] | None = None,
         data: Data | None = None,

@@ -1,22 +1,17 @@
 """Keep a plan whose steps rest on beliefs, and reopen when those change."""
 
 from collections.abc import Iterable
-from typing import Annotated
-
-from typer import Argument, Option
+from typing import TYPE_CHECKING
 
 from engine.cli import output
 from engine.cli.options import At, Author, Branch, Db, Json, Running
-from engine.reasoning.agent.tasks import StepState, TaskPlan, TaskStep
+from engine.operations.plans import After, CompleteStep, Premises, RemoveSteps, ReopenStep, StepId, Title, plan_of
 
-_Id = Annotated[str, Argument(metavar="STEP", help="The step's id.")]
-_RestsOn = Annotated[
-    list[str] | None,
-    Option("--rests-on", metavar="ATOM", help="A premise. It may have `_` for an argument, or start with `not`."),
-]
+if TYPE_CHECKING:
+    from engine.reasoning.agent.tasks import StepState
 
 
-def _print(steps: Iterable[StepState], as_json: bool) -> None:
+def _print(steps: Iterable["StepState"], as_json: bool) -> None:
     if as_json:
         output.print_json([step.to_dict() for step in steps])
     else:
@@ -24,11 +19,11 @@ def _print(steps: Iterable[StepState], as_json: bool) -> None:
 
 
 def add(
-    step: _Id,
-    title: Annotated[str | None, Argument(metavar="TITLE", help="What is to be done.")] = None,
+    step: StepId,
+    title: Title = None,
     *,
-    rests_on: _RestsOn = None,
-    after: Annotated[list[str] | None, Option("--after", metavar="STEP", help="A step that it builds on.")] = None,
+    rests_on: Premises = None,
+    after: After = None,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
@@ -36,16 +31,16 @@ def add(
     run: Running,
 ) -> None:
     """Add a step, or edit one. What you leave out stays as it is."""
+    from engine.reasoning.agent.tasks import TaskStep
+
     with run.writing(db, branch, author, create=True) as graph:
-        TaskPlan(graph).add(TaskStep(step, title, rests_on, after))
-        _print([TaskPlan(graph).step(step)], as_json)
+        plan_of(graph).add(TaskStep(step, title, rests_on, after))
+        _print([plan_of(graph).step(step)], as_json)
 
 
 def complete(
-    step: _Id,
-    note: Annotated[str, Argument(metavar="NOTE", show_default=False, help="What came of it.")] = "",
+    asked: CompleteStep,
     *,
-    rests_on: _RestsOn = None,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
@@ -57,13 +52,12 @@ def complete(
     --rests-on replaces its premises. The status is 1 while a premise does not hold or an earlier step is open.
     """
     with run.writing(db, branch, author) as graph:
-        TaskPlan(graph).complete(step, note, rests_on=rests_on)
-        _print([TaskPlan(graph).step(step)], as_json)
+        asked.run(graph)
+        _print([plan_of(graph).step(asked.step)], as_json)
 
 
 def reopen(
-    step: _Id,
-    reason: Annotated[str, Argument(metavar="REASON", help="Why it must be done again.")],
+    asked: ReopenStep,
     *,
     db: Db,
     branch: Branch = "main",
@@ -73,12 +67,12 @@ def reopen(
 ) -> None:
     """Reopen a finished step, and those that build on it."""
     with run.writing(db, branch, author) as graph:
-        TaskPlan(graph).reopen(step, reason)
-        _print([TaskPlan(graph).step(step)], as_json)
+        asked.run(graph)
+        _print([plan_of(graph).step(asked.step)], as_json)
 
 
 def remove(
-    steps: Annotated[list[str], Argument(metavar="STEP", help="The ids of the steps.")],
+    asked: RemoveSteps,
     *,
     db: Db,
     branch: Branch = "main",
@@ -87,14 +81,14 @@ def remove(
 ) -> None:
     """Remove steps on which no other builds."""
     with run.writing(db, branch, author) as graph:
-        TaskPlan(graph).remove(*steps)
+        asked.run(graph)
         output.note(f"% revision {graph.revision}")
 
 
 def show(*, db: Db, branch: Branch = "main", at: At = None, as_json: Json = False, run: Running) -> None:
     """List the steps, with what each waits for and why it has reopened."""
     with run.reading(db, branch, at) as graph:
-        _print(TaskPlan(graph).steps(), as_json)
+        _print(plan_of(graph).steps(), as_json)
 
 
 SUBCOMMANDS = {"add": add, "complete": complete, "reopen": reopen, "remove": remove, "show": show}

@@ -15,34 +15,23 @@ from engine.cli.options import (
     Constants,
     Data,
     Json,
-    Message,
     OptionalDb,
     OptionalFiles,
-    Retract,
     Running,
     texts_and_files,
 )
 from engine.errors import ConstraintError, InputError, LimitError
+from engine.operations.thinking import Hint, Propose, Think
 
 if TYPE_CHECKING:
     from engine.graph import Graph
     from engine.reasoning.agent.thinking import Thought, Verdict
 
-_Pattern = Annotated[str, Argument(metavar="PATTERN", help="One atom, with a variable for each value to choose.")]
-_Goal = Annotated[str | None, Option("--goal", metavar="ATOM", help="An atom that must hold afterwards.")]
-_Ignore = Annotated[
-    list[str] | None, Option("--ignore", metavar="CONCEPT", help="A concept whose `ensure` steps may fail.")
-]
-_Limit = Annotated[int, Option("--limit", metavar="N", min=1, help="The most options to list.")]
-
 
 def hint(
-    pattern: _Pattern,
+    asked: Hint,
     files: OptionalFiles = None,
     *,
-    goal: _Goal = None,
-    ignore: _Ignore = None,
-    limit: _Limit = 20,
     as_json: Json = False,
     const: Constants = None,
     db: OptionalDb = None,
@@ -55,12 +44,10 @@ def hint(
 
     With none, the status is 1, or 3 if the search was cut short.
     """
-    from engine.reasoning.agent import thinking
-
-    if texts_and_files([pattern])[1]:
+    if texts_and_files([pattern := asked.pattern])[1]:
         raise InputError(f"{pattern} is not a pattern", hint='the pattern comes first: tenet hint "on(Who)" rules.lp')
     with run.reading(db, branch, at, files, const, data) as graph:
-        found = thinking.hint(graph, pattern, goal=goal, ignore=ignore or (), limit=limit)
+        found = asked.run(graph)
     if as_json:
         output.print_json(found.to_dict())
     else:
@@ -80,17 +67,12 @@ def propose(
         list[str] | None, Argument(metavar="FACT|FILE", help="The facts; and files, in place of --db.")
     ] = None,
     *,
-    retract: Retract = None,
-    goal: _Goal = None,
-    ignore: _Ignore = None,
-    force: Annotated[bool, Option("--force", help="If the facts are refused, keep them as untrusted.")] = False,
-    limit: _Limit = 5,
+    asked: Propose,
     as_json: Json = False,
     const: Constants = None,
     db: OptionalDb = None,
     branch: Branch = "main",
     author: Author = None,
-    message: Message = "",
     run: Running,
     data: Data,
 ) -> None:
@@ -98,20 +80,9 @@ def propose(
 
     The status is 1 if they are refused, unless they are forced. Without --db, nothing is kept.
     """
-    from engine.reasoning.agent import thinking
-
     facts, files = texts_and_files(items)
     with _changing(run, db, branch, author, files, const, data) as graph:
-        verdict = thinking.propose(
-            graph,
-            facts,
-            retract=retract or (),
-            goal=goal,
-            ignore=ignore or (),
-            force=force,
-            limit=limit,
-            message=message,
-        )
+        verdict = asked.run(graph, facts)
     _show(verdict, as_json, verdict.change.revision if verdict.change and db else None)
     output.print_warnings(verdict.change.warnings if verdict.change else ())
     if verdict.status == "refused":
@@ -119,13 +90,9 @@ def propose(
 
 
 def think(
-    task: Annotated[str, Argument(metavar="TASK", help="What the model is to decide.")],
-    pattern: _Pattern,
+    asked: Think,
     files: OptionalFiles = None,
     *,
-    goal: _Goal = None,
-    ignore: _Ignore = None,
-    rounds: Annotated[int, Option("--rounds", metavar="N", min=1, help="The most tries, of one call each.")] = 3,
     no_hints: Annotated[bool, Option("--no-hints", help="List no options in the first prompt.")] = False,
     as_json: Json = False,
     const: Constants = None,
@@ -139,12 +106,8 @@ def think(
 
     The status is 1 if nothing is admitted.
     """
-    from engine.reasoning.agent import thinking
-
     with _changing(run, db, branch, author, files, const, data) as graph:
-        thought = thinking.think(
-            graph, task, pattern, goal=goal, ignore=ignore or (), rounds=rounds, hints=not no_hints
-        )
+        thought = asked.run(graph, hints=not no_hints)
         live, recorded = graph.model_call_counts
     _show(thought, as_json, thought.revision if db else None)
     output.note(f"% calls: {live} live, {recorded} recorded")
