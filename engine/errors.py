@@ -150,3 +150,10 @@ class LedgerError(EngineError):
 
 class MovedError(LedgerError):
     """A change was meant for one revision, and another writer has made a newer one."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    import difflib
+
+    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.75)
+    return f"did you mean `{close[0]}`?" if close else None

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.cli import output
-from engine.errors import InputError, Source
+from engine.errors import InputError, Source, did_you_mean
 from engine.graph import Graph
 from engine.history.change import Change
-from engine.language.mistakes import did_you_mean
 from engine.terms.values import STRING
 
 _PROSE = re.compile(rf"{STRING}|%[^\n]*")

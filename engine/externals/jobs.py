@@ -12,7 +12,7 @@ from engine.errors import ExternalError, UnusableReplyError
 from engine.externals.calls import Call, Request
 from engine.externals.model import Model, Question
 from engine.externals.registry import External
-from engine.externals.replies import read_reply
+from engine.terms.replies import read_reply
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, Id, Value, write_value
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from engine.beliefs.integrity import Keys, Types, WrongType
-from engine.errors import Diagnostic, InputError, LimitError, Location, Source
+from engine.errors import Diagnostic, InputError, LimitError, Location, Source, did_you_mean
 from engine.externals.caller import Caller
 from engine.files import is_data_file
 from engine.history import recordings
@@ -20,7 +20,6 @@ from engine.language import syntax as s
 from engine.language.concepts import UNMET
 from engine.language.constants import Constants
 from engine.language.facts import FactReader
-from engine.language.mistakes import did_you_mean
 from engine.language.modules import Module, reachable, read_modules
 from engine.language.pitfalls import check_spellings
 from engine.language.program import Program

@@ -9,9 +9,8 @@ from typing import Any, cast, get_args
 
 from lark import Token, Tree
 
-from engine.errors import InputError, Location, Source
+from engine.errors import InputError, Location, Source, did_you_mean
 from engine.language import syntax as s
-from engine.language.mistakes import did_you_mean
 from engine.limits import MAX_DEPTH
 from engine.terms.numbers import read_number, write_number
 from engine.terms.schema import NULL, Column, Relation, Type, TypeName

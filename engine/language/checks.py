@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from engine.errors import Diagnostic, Location
+from engine.errors import Diagnostic, Location, did_you_mean
 from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.binding import Scope, outside_elements
 from engine.language.dependencies import derived_atoms, read_atoms
-from engine.language.mistakes import did_you_mean
 from engine.terms.schema import Relation, Type
 from engine.terms.values import read_value
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from lark import UnexpectedInput, UnexpectedToken
 
-from engine.errors import InputError, Location, Source
+from engine.errors import InputError, Location, Source, did_you_mean
 
 _DIRECTIVES = [
     *("#concept", "#relation", "#const", "#show", "#include", "#external", "#program", "#minimize", "#maximize"),
@@ -59,13 +58,6 @@ _KNOWN = [
     (r"\|\||\bor\b", "`{0}` is not an operator", "write one rule for each alternative"),
     (r"\bis\b", "`is` is not an operator", "write `=`"),
 ]
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
-    import difflib
-
-    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.75)
-    return f"did you mean `{close[0]}`?" if close else None
 
 
 def _end_of_code(text: str, position: int) -> int:

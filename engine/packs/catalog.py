@@ -9,8 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from engine.config import read_config
-from engine.errors import InputError
-from engine.language.mistakes import did_you_mean
+from engine.errors import InputError, did_you_mean
 from engine.packs.manifest import FILE_NAME, is_name, key_of
 from engine.packs.pack import Origin, Pack
 from engine.resources import resource

@@ -6,12 +6,11 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from engine.errors import Diagnostic, InputError, Location
+from engine.errors import Diagnostic, InputError, Location, did_you_mean
 from engine.externals.registry import Registry
 from engine.graph.checking import check_files, registry_after
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
-from engine.language.mistakes import did_you_mean
 from engine.language.modules import read_source
 from engine.language.parser import parse_file
 from engine.language.renaming import facts_in, mentions

@@ -5,11 +5,10 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
-from engine.errors import Diagnostic, InputError, Location
+from engine.errors import Diagnostic, InputError, Location, did_you_mean
 from engine.graph import Graph
 from engine.history.queries import Mode
 from engine.language import syntax as s
-from engine.language.mistakes import did_you_mean
 from engine.terms.values import Atom
 from engine.testing.cases import Expect
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
-from engine.errors import InputError, Location, Source
+from engine.errors import InputError, Location, Source, did_you_mean
 from engine.history.queries import Mode
 from engine.language import syntax as s
 from engine.language.facts import is_fact
-from engine.language.mistakes import did_you_mean
 from engine.language.parser import parse_query
 from engine.limits import Limits
 from engine.resources import resource

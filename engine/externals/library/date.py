@@ -3,7 +3,7 @@
 import calendar
 from datetime import date, timedelta
 
-from engine.externals.replies import read_date
+from engine.terms.replies import read_date
 
 _EPOCH = date(1970, 1, 1)
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import Any
 
-from engine.externals.replies import read_constant, read_numeral
 from engine.terms.numbers import Number, write_number
+from engine.terms.replies import read_constant, read_numeral
 from engine.terms.values import Id, write_prose
 
 _MAX_LENGTH = 10_000_000

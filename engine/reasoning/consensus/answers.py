@@ -10,7 +10,6 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from engine import Atom
-from engine.externals.replies import read_numeral
 from engine.reasoning.consensus import english as en
 from engine.reasoning.consensus.english import lowered, sentences_of, words_of
 from engine.reasoning.consensus.gists import gists_of
@@ -19,6 +18,7 @@ from engine.reasoning.consensus.worked import MAIN, worked_facts
 from engine.reasoning.numeric.gates.voting import GatedVote
 from engine.reasoning.numeric.steps import read_solution
 from engine.terms.numbers import Number, is_too_large, whole_if_possible
+from engine.terms.replies import read_numeral
 from engine.terms.values import Id, Value
 
 _POINTS, _STATEMENTS = 3, 40

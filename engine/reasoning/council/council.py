@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from engine import Atom, ExternalError, Graph, Id, InputError
-from engine.language.modules import read_source
+from engine.graph.texts import read_rules
 from engine.packs import load_pack
 from engine.reasoning.council import audit, evidence, mind, notes, outcomes, receipts, sitting
 from engine.reasoning.council import results as r
@@ -75,7 +75,7 @@ class Council:
         graph = self.graph
         load_pack(graph, "council")
         if constitution or not (_CONSTITUTION in graph.sources or graph.query("council_article(_, _)")):
-            text = read_source(Path(constitution or SHIPPED_CONSTITUTION), graph.limits).text
+            text = read_rules(graph, Path(constitution or SHIPPED_CONSTITUTION))
             graph.load_text(
                 f"{text}\n#defined council_article/2.\n", _CONSTITUTION, message="put a constitution in force"
             )

@@ -6,9 +6,10 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from engine import Atom, Graph, Id, InputError
-from engine.history.queries import Mode, as_facts
+from engine.graph.texts import matching
 from engine.reasoning.council.words import stems
 
 _OFFERED = 8
@@ -24,12 +25,7 @@ def _pattern(signature: str) -> str:
     return f"{name}({', '.join(f'A{n}' for n in range(int(arity)))})".removesuffix("()")
 
 
-def _matching(graph: Graph, pattern: str) -> list[Atom]:
-    atoms, _ = as_facts(pattern, graph.query, {}, "")
-    return [atom for atom in atoms if graph.holds(atom)]
-
-
-def _beliefs(graph: Graph, signature: str, mode: Mode = "believed") -> list[Atom]:
+def _beliefs(graph: Graph, signature: str, mode: Literal["believed", "cautious"] = "believed") -> list[Atom]:
     return [Atom(signature.rpartition("/")[0], *row.values()) for row in graph.query(_pattern(signature), mode=mode)]
 
 
@@ -74,7 +70,7 @@ def watch_cited(graph: Graph) -> None:
 def named_beliefs(graph: Graph, patterns: Sequence[str], most: int) -> list[Atom]:
     found: list[Atom] = []
     for pattern in patterns:
-        if not (atoms := _matching(graph, pattern)):
+        if not (atoms := matching(graph, pattern)):
             hint = "`tenet tell` it first, or give it in words with --fact"
             raise InputError(f"the ledger does not believe {pattern}", hint=hint)
         if any(atom.name.startswith("council_") for atom in atoms):

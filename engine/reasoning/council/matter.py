@@ -8,9 +8,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from engine import ExternalError, Id, InputError
-from engine.externals.replies import read_constant
 from engine.limits import MAX_COUNCIL_TEXT
 from engine.reasoning.council.seats import MAX_SEATS, Seat, read_seats
+from engine.terms.replies import read_constant
 from engine.terms.values import write_string
 
 MAX_TEXT = MAX_COUNCIL_TEXT

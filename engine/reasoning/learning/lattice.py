@@ -15,8 +15,8 @@ from engine.packs.requests import forget, serve
 from engine.terms.values import Atom, Value
 
 if TYPE_CHECKING:
+    from engine import Change
     from engine.graph import Graph
-    from engine.history.change import Change
 
 _SOURCE = "lattice"
 _MAX_CLAIMS = 50

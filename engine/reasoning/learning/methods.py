@@ -17,8 +17,8 @@ from engine.terms.numbers import Number
 from engine.terms.values import IDENTIFIER, Atom, Id, write_prose, write_value
 
 if TYPE_CHECKING:
+    from engine import Change
     from engine.graph import Graph
-    from engine.history.change import Change
     from engine.reasoning.strategies.planner import Planner
 
 Amount = int | Fraction | Decimal | float

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 from engine.errors import ConstraintError, ExternalError, InputError, LimitError, Location, Source
 from engine.graph.checking import check_files
+from engine.graph.screening import rule_text, screen
 from engine.packs import load_pack
-from engine.reasoning.learning.screening import rule_text, screen
 from engine.terms.values import Atom
 from engine.testing.runner import run_given
 from engine.testing.trial import Given
 
 if TYPE_CHECKING:
+    from engine import Change
     from engine.graph import File, Graph
-    from engine.history.change import Change
     from engine.testing import Report
 
 _PREFIX = "learnt/"

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from engine import Atom, EngineError, Graph, Id, InputError
-from engine.externals.library.math import pow_
 from engine.reasoning.strategies.planner.formulas import read_formula
 from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.terms.numbers import Number
+from engine.terms.reals import power
 from engine.terms.values import Value, write_prose
 from engine.tools import Tool, Toolbox
 from engine.tools.tool import read_arguments
@@ -20,7 +20,7 @@ CALCULATOR = Tool(
     {"type": "object", "properties": {"expression": {"type": "string"}}, "required": ["expression"]},
 )
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
-_FUNCTIONS: dict[str, Callable[[Number, Number], Number]] = {"min": min, "max": max, "power": pow_}
+_FUNCTIONS: dict[str, Callable[[Number, Number], Number]] = {"min": min, "max": max, "power": power}
 
 
 def tool_facts(toolbox: Toolbox) -> list[Atom]:

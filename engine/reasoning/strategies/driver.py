@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine import Atom, ExternalError, Graph, Id, InputError
-from engine.errors import UnusableReplyError
-from engine.language.mistakes import did_you_mean
+from engine.errors import UnusableReplyError, did_you_mean
 from engine.packs import load_pack
 from engine.packs.catalog import Catalog, all_packs
 from engine.packs.manifest import FILE_NAME

@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import Any
 
 from engine import Atom, Graph, Id, InputError
-from engine.externals.replies import read_numeral
-from engine.language.mistakes import did_you_mean
+from engine.errors import did_you_mean
 from engine.terms.numbers import Number, write_number
+from engine.terms.replies import read_numeral
 
 MAX_TEXT = 100_000
 _USER = Id("user")

@@ -8,8 +8,8 @@ import pytest
 from engine import ExternalError, Graph, InputError, ScriptedModel
 from engine.cli.app import run
 from engine.errors import Source
+from engine.graph.screening import screen
 from engine.reasoning.learning import learnt_rules, propose_rules, undo_rules
-from engine.reasoning.learning.screening import screen
 
 RULES = "#relation age(person: id, years: int) key(person).\n:- adult(P), age(P, A), A < 5.\n"
 TESTS = 'test "of age" { given age(ann, 18), age(bo, 17). expect adult(ann), not adult(bo). }'

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine import Atom, ConstraintError, Graph, Id, InputError, LimitError
+from engine.errors import did_you_mean
 from engine.graph.retrying import on_newest
-from engine.language.mistakes import did_you_mean
 from engine.packs import load_pack
 from engine.reasoning.agent.tasks.premises import Premise
 from engine.reasoning.agent.tasks.states import Reasons, StepState, facts_of, plan_atoms, read_states

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from engine import Atom, Graph, Id, InputError
-from engine.errors import Source
-from engine.language import syntax as s
-from engine.language.parser import parse_query
+from engine.graph.texts import read_premise
 from engine.terms.values import Value, read_atom, write_value
 
 _ANY = Id("agenda_any")
@@ -26,17 +24,7 @@ class Premise(NamedTuple):
     def read(cls, graph: Graph, premise: str | Atom) -> Premise:
         present = True
         if isinstance(premise, str):
-            atom, *others = parse_query(Source("<premise>", premise))
-            if others or not isinstance(atom, s.Pred) or atom.sign > 1:
-                hint = "give each separately; for a comparison, write a rule and rest on its head"
-                raise InputError("a premise is one atom, with or without `not`", (others or [atom])[0].at, hint)
-            whole = [arg.name for arg in atom.args if isinstance(arg, s.Var)]
-            named = [name for name in whole if name != "_"]
-            if len(whole) != len(list(s.find(s.Var, atom))) or len(named) != len(set(named)):
-                hint = "write a rule for this, and rest on its head"
-                raise InputError("a variable in a premise is a whole argument, and is used once", atom.at, hint)
-            args = tuple(s.Fun(_ANY, at=arg.at) if isinstance(arg, s.Var) else arg for arg in atom.args)
-            premise, present = str(atom.but(args=args, sign=0)), not atom.sign
+            premise, present = read_premise(premise, _ANY)
         atoms = graph.parse(premise)
         if len(atoms) != 1:
             raise InputError(f"`{premise}` is not one atom", hint="give each premise separately")

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engine import Atom, Change, ConstraintError, EngineError, Explanation, Graph, InputError
-from engine.errors import Location, Source
-from engine.language import syntax as s
-from engine.language.parser import parse_query
+from engine.errors import Location
+from engine.graph.texts import bound_of
 from engine.reasoning.agent.thinking.verdicts import Failure, Option
 from engine.terms.numbers import Number
 from engine.terms.values import Value, read_atom, read_value, write_prose, write_value
@@ -118,14 +117,10 @@ def _gap(proof: Explanation) -> Number | None:
 
 
 def _bound(total: Explanation, rule: Explanation) -> Value | None:
-    """The one number or variable with which an aggregate is compared."""
+    """A variable that holds the total itself is no bound."""
     assert total.location
-    match parse_query(Source("<ensure>", total.location.text)):
-        case [s.Aggregate(guards=[s.Guard(term=s.Num(value))])]:
-            return value
-        case [s.Aggregate(guards=[s.Guard(term=s.Var(name))])] if name in rule.bindings:
-            return None if write_value(rule.bindings[name]) == total.details["value"] else rule.bindings[name]
-    return None
+    others = {name: value for name, value in rule.bindings.items() if write_value(value) != total.details["value"]}
+    return bound_of(total.location.text, others)
 
 
 def _place(at: Location) -> str:

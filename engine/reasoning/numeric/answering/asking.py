@@ -27,7 +27,7 @@ from engine.terms.numbers import Number
 from engine.terms.values import Atom, Id
 
 if TYPE_CHECKING:
-    from engine.externals.model import Model
+    from engine import Model
 
 _QUESTIONS_PER_GRAPH = 250
 """A graph keeps its history, so it is replaced now and then."""

@@ -17,8 +17,8 @@ from engine.reasoning.strategies.planner.states import PieceState, dotted, in_wo
 from engine.terms.values import Atom, Id
 
 if TYPE_CHECKING:
+    from engine import Change
     from engine.graph import Graph
-    from engine.history.change import Change
     from engine.reasoning.numeric.quantities import Quantity
 
 Value = int | Fraction | Decimal | float | str | bool

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.externals.replies import read_reply
+from engine.terms.replies import read_reply
 from engine.terms.schema import Type
 from engine.terms.values import write_value
 
