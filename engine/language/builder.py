@@ -61,9 +61,24 @@ def _negated(term: s.Node, at: Location) -> s.Node:
     return s.Operation("-", (term,), at=at)
 
 
+def _refuse_repeats(columns: Sequence[tuple[str, Location]], hint: str) -> None:
+    seen = set()
+    for name, at in columns:
+        if name in seen:
+            raise InputError(f"two columns are named `{name}`", at, hint)
+        seen.add(name)
+
+
+def _refuse_stray_fields(roots: Sequence[Any]) -> None:
+    for node in s.find(s.Node, *_nodes(roots)):
+        if not isinstance(node, s.Pred) and (field := next((c for c in node.children() if type(c) is s.Field), None)):
+            raise InputError("only an atom can name its columns", field.at, f"remove `{field.name}:`")
+
+
 class Builder:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._has_fields = False
 
     def build(self, tree: Tree[Token], depth: int = 0) -> Any:
         meta = tree.meta
@@ -84,9 +99,12 @@ class Builder:
         return children
 
     def _start(self, at: Location, *statements: Any) -> list[Any]:
-        return [item for statement in statements for item in (statement if type(statement) is list else [statement])]
+        items = [item for statement in statements for item in (statement if type(statement) is list else [statement])]
+        _refuse_stray_fields(items if self._has_fields else ())
+        return items
 
     def _query(self, at: Location, body: tuple[s.Node, ...]) -> tuple[s.Node, ...]:
+        _refuse_stray_fields(body if self._has_fields else ())
         return body
 
     # Terms
@@ -127,6 +145,18 @@ class Builder:
         if name.startswith(RESERVED):
             raise InputError(f"names that start with `{RESERVED}` are reserved", at, "rename it")
         return _either([s.Fun(str(name), args, at=at) for args in arguments], at)
+
+    def _field(self, at: Location, name: Token, term: s.Node) -> s.Node:
+        self._has_fields = True
+        return s.Field(str(name), term, at=at)
+
+    def _argument_list(self, at: Location, *args: s.Node) -> tuple[s.Node, ...]:
+        if fields := [arg for arg in args if isinstance(arg, s.Field)]:
+            if plain := next((arg for arg in args if not isinstance(arg, s.Field)), None):
+                hint = f"name all of the columns or none: `column: {plain.at.text}`"
+                raise InputError("this argument does not name its column, and another does", plain.at, hint)
+            _refuse_repeats([(field.name, field.at) for field in fields], "remove one")
+        return args
 
     def _call(self, at: Location, name: Token, arguments: Sequence[tuple[s.Node, ...]] = ((),)) -> s.Node:
         return _either([s.Apply(name[1:], args, at=at) for args in arguments], at)
@@ -184,7 +214,10 @@ class Builder:
         function = "".join(_tokens(children, "FUNCTION"))
         return s.Aggregate(function, children[middle], tuple(guards), sign=_sign(children, at), at=at)
 
-    _head_aggregate = _aggregate
+    def _head_aggregate(self, at: Location, *children: Any) -> s.Node:
+        if "#avg" in _tokens(children, "FUNCTION"):
+            raise InputError("`#avg` cannot stand in a head", at, "test it in a constraint: `:- #avg { ... } > 5.`")
+        return self._aggregate(at, *children)
 
     def _theory_element(self, at: Location, condition: tuple[s.Node, ...] = ()) -> list[str]:
         return [pred.signature for pred in s.find(s.Pred, *condition)]
@@ -227,11 +260,8 @@ class Builder:
 
     def _relation(self, at: Location, name: Token, *rest: Any) -> Relation:
         *columns, key, is_open = rest
-        names: list[str] = []
-        for column, _ in columns:
-            if column in names:
-                raise InputError(f"two columns are named `{column}`", self._where(column), "rename one")
-            names.append(str(column))
+        names = [str(column) for column, _ in columns]
+        _refuse_repeats([(column, self._where(column)) for column, _ in columns], "rename one")
         for column in key or ():
             if column not in names:
                 hint = did_you_mean(column, names) or f"the columns are {', '.join(names)}"
@@ -239,6 +269,11 @@ class Builder:
         positions = None if key is None else tuple(sorted({names.index(column) for column in key}))
         typed = tuple(Column(str(column), kind) for column, kind in columns)
         return Relation(str(name), typed, positions, is_open is not None, at)
+
+    def _header(self, at: Location, name: Token, *headings: tuple[Token, Token | None]) -> s.Node:
+        _refuse_repeats([(column, self._where(column)) for column, _ in headings], "rename one")
+        optional = tuple(str(column) for column, mark in headings if mark)
+        return s.Header(str(name), tuple(str(column) for column, _ in headings), optional, at=at)
 
     # Concepts
 

@@ -10,7 +10,7 @@ from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.binding import Scope, outside_elements
 from engine.language.dependencies import derived_atoms, read_atoms
-from engine.terms.schema import Relation, Type
+from engine.terms.schema import NULL, Relation, Type
 from engine.terms.values import read_value
 
 _KINDS = {
@@ -125,10 +125,15 @@ def _check_scope(
                     hint = "use `&date.add_days` or `&date.days_between`" if types[var.name].name == "date" else None
                     message = f"`{var.name}` is of type {types[var.name]}, and `{node.op}` needs a number"
                     yield Diagnostic(message, var.at, hint or "check the order of the arguments")
-        elif isinstance(node, s.Comparison) and len(node.terms) == 2:
+        elif type(node) is s.Comparison and len(node.terms) == 2:
             for var, other in (node.terms, node.terms[::-1]):
                 if isinstance(var, s.Var) and var.name in types:
                     kind = types[var.name]
+                    if kind.optional and str(other) == NULL:
+                        if node.ops != ("!=",) and not (node.ops == ("=",) and var.name.startswith("_")):
+                            hint = f"to ask for a missing value, write `null` in place of `{var.name}` in the atom"
+                            yield Diagnostic(f"`{var.name}` matches only a value that is present", node.at, hint)
+                        break
                     loose = Type("number") if kind.name in ("int", "row") else kind
                     if not (
                         _overlap(kind, types.get(other.name, kind))
@@ -157,6 +162,8 @@ def _may_be(term: s.Node, kind: Type) -> bool:
 
 
 def type_hint(kind: Type, written: str) -> str:
+    if written == NULL and not kind.optional:
+        return f"if the value may be missing, declare the column `{kind}?`"
     match kind.name:
         case "enum":
             return did_you_mean(written.strip('"').lower(), kind.options) or f"write one of {', '.join(kind.options)}"

@@ -34,7 +34,8 @@ def _numbers(literals: Sequence[s.Node], outer: set[str], types_of: TypesOf) -> 
                 found += [side for side, other in (sides, sides[::-1]) if _is_number(other, numbers)]
             elif isinstance(literal, s.Aggregate) and literal.function != "#count":
                 weights = [(element.terms[0], element.condition) for element in literal.elements if element.terms]
-                if any(_is_number(weight, _numbers(condition, numbers, types_of)) for weight, condition in weights):
+                exact = (_is_number(weight, _numbers(condition, numbers, types_of)) for weight, condition in weights)
+                if literal.function == "#avg" or any(exact):
                     found += [guard.term for guard in literal.guards if guard.op == "="]
             numbers.update(term.name for term in found if isinstance(term, s.Var))
     return numbers

@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from engine.errors import Diagnostic, InputError, LimitError, Location, Source
 from engine.language import syntax as s
+from engine.language.columns import Columns
 from engine.language.constants import Constants, is_decimal
 from engine.language.parser import parse
 from engine.limits import Limits
@@ -48,16 +49,26 @@ def is_fact(statement: s.Node) -> bool:
 
 
 class FactReader:
-    def __init__(self, constants: Constants, limits: Limits) -> None:
+    """`by_key` gives the row that a fact with named columns stands for, if it knows better than the fact alone."""
+
+    def __init__(
+        self,
+        constants: Constants,
+        limits: Limits,
+        columns: Columns | None = None,
+        by_key: Callable[[s.Pred], str | None] | None = None,
+    ) -> None:
+        self._by_key = by_key
         self._constants = constants
+        self._columns = columns or Columns({})
         self._limits = limits
         self.warnings: list[Diagnostic] = []
         names = "|".join(map(re.escape, constants.values))
         self._constant = re.compile(rf"{STRING}|(?<=[(,])({names})(?=[,)])") if names else None
 
     def atoms(self, statement: s.Node) -> list[str]:
-        if isinstance(statement, s.Rule) and statement.head:
-            return [str(atom) for atom in self._values(self._constants.apply(statement.head))]
+        if isinstance(statement, s.Rule):
+            return [str(self._row(atom) if atom.named else atom) for atom in self._ground(statement)]
         assert isinstance(statement, s.Facts)
         text = statement.text
         if _UNTIDY.search(text):
@@ -65,6 +76,14 @@ class FactReader:
         if self._constant and any(name in text for name in self._constants.values):
             text = self._constant.sub(lambda found: str(self._constants.values.get(found[1], found[0])), text)
         return _FACT.findall(text)
+
+    def _ground(self, fact: s.Rule) -> Iterator[s.Pred]:
+        assert fact.head
+        return (atom for atom in self._values(self._constants.apply(fact.head)) if isinstance(atom, s.Pred))
+
+    def _row(self, atom: s.Pred) -> str:
+        known = self._by_key(atom) if self._by_key else None
+        return known or str(self._columns.positional(s.Rule(atom, (), at=atom.at)).head)
 
     def locate(self, atom: str, statements: Sequence[s.Node]) -> Location | None:
         """Where a fact was written."""
@@ -104,6 +123,8 @@ class FactReader:
                     yield from self._values(option)
             case s.Fun(_, args) | s.Pred(_, args):
                 yield from (term.but(args=values) for values in self._combinations(args, term.at))
+            case s.Field(_, inner):
+                yield from (term.but(term=value) for value in self._values(inner))
             case s.Operation(_, args):
                 for values in self._combinations(args, term.at):
                     yield from self._results(term, values)

@@ -11,7 +11,7 @@ from engine.errors import InputError, Location, Source, did_you_mean
 _DIRECTIVES = [
     *("#concept", "#relation", "#const", "#show", "#include", "#external", "#program", "#minimize", "#maximize"),
     *("#heuristic", "#edge", "#project", "#defined", "#theory", "#count", "#sum", "#min", "#max", "#true", "#false"),
-    *("#inf", "#sup"),
+    *("#inf", "#sup", "#avg", "#columns"),
 ]
 _STEPS = ["require", "ensure", "let", "ask"]
 _READABLE = {

@@ -57,7 +57,7 @@ class Module:
                 module.statements.append(statement)
                 module.included_in_base.append(in_base)
                 in_base = True
-            elif in_base or isinstance(statement, s.Const | s.Declaration | s.TheoryDefinition):
+            elif in_base or isinstance(statement, s.Const | s.Declaration | s.Header | s.TheoryDefinition):
                 (module.facts if is_fact(statement) else module.statements).append(statement)
         return module
 

@@ -12,9 +12,19 @@ from engine.language.binding import Scope
 
 _MAX_EXPANSION = 10_000
 
+Alternatives = Sequence[tuple[s.Node, ...]]
+"""Conjunctions, of which one must hold."""
+
 
 def normalise(rule: s.Rule) -> list[s.Rule]:
     return [_with_ranges(s.rewrite(_shift_head(option), _plain_comparisons)) for option in _unpool(rule)]
+
+
+def spread(choices: Sequence[Alternatives], parent: s.Node) -> list[tuple[s.Node, ...]]:
+    """A conjunction for each way to take one alternative from every choice."""
+    if math.prod(map(len, choices)) > _MAX_EXPANSION:
+        raise InputError(f"this makes more than {_MAX_EXPANSION:,} rules", parent.at, "split it over several rules")
+    return [tuple(itertools.chain(*taken)) for taken in itertools.product(*choices)]
 
 
 def _combinations(nodes: Sequence[s.Node], parent: s.Node) -> Iterator[tuple[s.Node, ...]]:

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from engine.errors import Diagnostic, InputError, LimitError, in_text_order
 from engine.externals.registry import Registry
 from engine.language import checks
 from engine.language import syntax as s
+from engine.language.averages import expand_averages
+from engine.language.columns import Columns
 from engine.language.concepts import Concepts, with_exact_division
 from engine.language.constants import Constants
 from engine.language.dependencies import derives, likely_endless, split
 from engine.language.division import mark_exact
+from engine.language.facts import FactReader
 from engine.language.free_text import check_free_text
 from engine.language.lowering import Lowering
+from engine.language.missing import require_present
 from engine.language.modules import Module
 from engine.language.normal import normalise
 from engine.language.pitfalls import check_pitfalls
 from engine.language.requests import Requests, hoist_calls
-from engine.terms.schema import Relation
+from engine.limits import Limits
+from engine.terms.schema import NULL, Relation
 from engine.terms.values import RESERVED
 
 _MAX_ERRORS = 20
@@ -42,6 +47,11 @@ class Program:
         statements = [statement for module in modules.values() for statement in module.statements]
         self.constants = Constants((st for st in statements if isinstance(st, s.Const)), constants)
         self.relations = _relations(relation for module in modules.values() for relation in module.relations)
+        self.columns = Columns(self.relations, (st for st in statements if isinstance(st, s.Header)))
+        if self.columns.optional and NULL in self.constants.values:
+            at = self.constants.values[NULL].at
+            raise InputError("`null` is the missing value of an optional column", at, "rename this constant")
+        statements = self._statements = self._positional(statements)
         self.declarations = [st for st in statements if isinstance(st, s.Declaration)]
         self.theories = [st for st in statements if isinstance(st, s.TheoryDefinition)]
         self._parts = [st for st in statements if isinstance(st, s.Part) and (st.name != "base" or st.parameters)]
@@ -78,10 +88,29 @@ class Program:
         self.split.searched += self.key_constraints
 
     def prepare(self, rule: s.Rule) -> list[s.Rule]:
-        """A rule with its constants replaced, its divisions decided and its pools expanded."""
+        """A rule in the forms that evaluation knows.
+
+        Its constants are replaced and its divisions decided. Pools, named and optional columns and `#avg` are expanded.
+        """
         types = functools.partial(checks.declared_types, relations=self.relations, registry=Registry())
-        plain = [mark_exact(option, types) for option in normalise(self.constants.apply(rule))]
-        return [hoist_calls(self.constants.apply(option), self._names) for option in plain]
+        rule = self.constants.apply(self.columns.positional(rule))
+        plain = [mark_exact(option, types) for option in normalise(rule)]
+        plain = [hoist_calls(self.constants.apply(option), self._names) for option in plain]
+        plain = [option for each in plain for option in require_present(each, self.columns, self.relations)]
+        return [option for each in plain for option in expand_averages(each, self._names, types)]
+
+    def _positional(self, statements: Iterable[s.Node]) -> list[s.Node]:
+        done, errors = [], list[Diagnostic]()
+        for statement in statements:
+            try:
+                done.append(self.columns.positional(statement))
+            except InputError as error:
+                errors += error.diagnostics
+        refuse(errors)
+        return done
+
+    def reader(self, limits: Limits, by_key: Callable[[s.Pred], str | None] | None = None) -> FactReader:
+        return FactReader(self.constants, limits, self.columns, by_key)
 
     def check(self, rule: s.Rule, registry: Registry) -> list[Diagnostic]:
         return [
@@ -93,7 +122,7 @@ class Program:
     def warnings(self, facts: set[str], closed: bool) -> list[Diagnostic]:
         """`facts` are the signatures that have facts; a `closed` program will get no more."""
         found = list(checks.check_names(self.written, self.declarations, facts | self.relations.keys(), closed))
-        found += check_pitfalls([st for module in self.modules.values() for st in module.statements], self.written)
+        found += check_pitfalls(self._statements, self.written)
         for part in self._parts:
             hint = "only `base` is grounded, as in a plain run of clingo; put `#program base.` before rules that count"
             found.append(Diagnostic(f"the part `{part.name}` is never used", part.at, hint, severity="warning"))

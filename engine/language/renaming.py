@@ -39,18 +39,32 @@ def facts_in(run: s.Facts) -> Iterator[Mention]:
         yield Mention(signature_of(fact[0]), Location(run.at.source, start + fact.start(), start + fact.end()))
 
 
-def mentions(statements: Iterable[Statement]) -> Iterator[Mention]:
-    """Every place that names a predicate, apart from the conditions of theory atoms."""
+def mentions(statements: Iterable[Statement], known: Collection[str] = ()) -> Iterator[Mention]:
+    """Every place that names a predicate, apart from the conditions of theory atoms.
+
+    An atom that names its columns has the signature that the statements declare, or else one that is `known`.
+    """
+    statements = list(statements)
+    declared = [_signature(each) for each in statements if isinstance(each, Relation | s.Header)]
+    by_name = {signature.partition("/")[0]: signature for signature in [*sorted(known), *declared]}
     for statement in statements:
         if isinstance(statement, Relation):
             assert statement.location
             yield Mention(statement.signature, _name_at(statement.location))
+        elif isinstance(statement, s.Header):
+            yield Mention(_signature(statement), _name_at(statement.at))
         elif isinstance(statement, s.Facts):
             yield from facts_in(statement)
         elif isinstance(statement, s.Declaration) and statement.signature:
             yield Mention(statement.signature.lstrip("-"), _name_at(statement.at))
         else:
-            yield from (Mention(atom.signature.lstrip("-"), _name_at(atom.at)) for atom in s.find(s.Pred, statement))
+            for atom in s.find(s.Pred, statement):
+                signature = by_name.get(atom.name.lstrip("-")) if atom.named else None
+                yield Mention(signature or atom.signature.lstrip("-"), _name_at(atom.at))
+
+
+def _signature(declaration: Relation | s.Header) -> str:
+    return f"{declaration.name}/{len(declaration.columns)}"
 
 
 def places_to_rename(
@@ -58,7 +72,7 @@ def places_to_rename(
 ) -> list[int]:
     """The offsets of the predicates that are not `public`, of `constants`, and of `concepts` as `unmet` names them."""
     private: dict[int, bool] = {}
-    for signature, at in mentions(statements):
+    for signature, at in mentions(statements, public):
         if private.setdefault(at.start, signature not in public) != (signature not in public):
             raise InputError("this pool mixes a public and a private predicate", at, "write each atom by itself")
     places = {start for start, is_private in private.items() if is_private}

@@ -190,6 +190,17 @@ class Pool(Node):
         return f"({_list(self.options, ';')})"
 
 
+@dataclass
+class Field(Node):
+    """`age: A`, an argument of an atom that names its columns."""
+
+    name: str
+    term: Node
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.term}"
+
+
 # Literals
 
 
@@ -207,6 +218,11 @@ class Pred(Literal):
     @property
     def signature(self) -> str:
         return f"{self.name}/{len(self.args)}"
+
+    @property
+    def named(self) -> bool:
+        """Whether it names its columns. If so, its signature is not yet known."""
+        return bool(self.args) and isinstance(self.args[0], Field)
 
     @property
     def internal(self) -> bool:
@@ -228,6 +244,14 @@ class Comparison(Literal):
     def __str__(self) -> str:
         rest = "".join(f" {op} {term}" for op, term in zip(self.ops, self.terms[1:], strict=True))
         return f"{'not ' * self.sign}{self.terms[0]}{rest}"
+
+
+@dataclass
+class Implied(Comparison):
+    """A test that the author did not write. A proof leaves it out."""
+
+    failure: str
+    """What it means if the test fails."""
 
 
 def compare(left: Node, op: str, right: Node, at: Location) -> Comparison:
@@ -276,7 +300,7 @@ class Guard(Node):
 
 @dataclass
 class Aggregate(Literal):
-    """`function` is `#count`, `#sum`, `#sum+`, `#min` or `#max`; empty for a set of literals, or a choice."""
+    """`function` is `#count`, `#sum`, `#sum+`, `#min`, `#max` or `#avg`; empty for a set of literals, or a choice."""
 
     function: str
     elements: tuple[Element, ...]
@@ -383,6 +407,15 @@ class Declaration(Node):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.signature}."
+
+
+@dataclass
+class Header(Node):
+    """`#columns`: the names of a predicate's columns, with no types and no key."""
+
+    name: str
+    columns: tuple[str, ...]
+    optional: tuple[str, ...]
 
 
 @dataclass
