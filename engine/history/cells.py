@@ -19,6 +19,7 @@ class _Partial(NamedTuple):
     written: s.Pred
     relation: Relation
     cells: dict[int, str]
+    holder: str | None = None
 
 
 class Cells:
@@ -36,16 +37,21 @@ class Cells:
         """The holders that the beliefs do not know."""
         self._partial: dict[str, tuple[str, _Partial]] = {}
 
+    def held(self, atom: s.Pred) -> str | None:
+        """As `complete`, and None if no row has the key."""
+        text = self.complete(atom)
+        return text if text and self._partial[text][1].holder else None
+
     def complete(self, atom: s.Pred) -> str | None:
-        """None unless the atom names a key. If no row could be meant, this is the atom as written, which never holds."""
+        """None unless the atom names a key. If it can mean no row, this is the atom as written, which never holds."""
         relation, terms = self.program.columns.cells(atom)
         cells = {place: str(term) for place, term in enumerate(terms) if term}
         if relation.key is None or atom.name != relation.name or not cells.keys() >= set(relation.key):
             return None
         partial = _Partial(atom, relation, cells)
-        key = self._keys.key(_write(partial, None)) or ""
-        holder = self._holder(key)
-        text = _write(partial, holder) if holder or not self._required(partial) else str(atom)
+        key = self._keys.key(_write(partial)) or ""
+        partial = partial._replace(holder=self._holder(key))
+        text = _write(partial) if partial.holder or not self._required(partial) else str(atom)
         self._partial[text] = key, partial
         return text
 
@@ -60,13 +66,13 @@ class Cells:
                     rows[found[0]] = _joined(rows.get(found[0]), found[1])
                 else:
                     whole.append(atom)
-            for key, partial in rows.items():
-                if not (holder := self._holder(key)) and (names := self._required(partial)):
+            for partial in rows.values():
+                if not (holder := partial.holder) and (names := self._required(partial)):
                     hint = "no row has this key yet, and a new one needs every column that is not optional"
                     raise left_out(partial.written, names, hint)
-                whole.append(_write(partial, holder))
+                whole.append(_write(partial))
                 corrected += [holder] if holder and holder in self._pending and holder != whole[-1] else []
-            atoms = whole
+            atoms, self._partial = whole, {}
         if self._holders is not None:
             self._holders.update(self._keys.keyed(atoms))
         return atoms, corrected
@@ -90,8 +96,8 @@ class Cells:
         return holder if holder and holder in workspace.sources and self._stays(holder) else None
 
 
-def _write(partial: _Partial, holder: str | None) -> str:
-    others = split_atom(holder)[1] if holder else [str(NULL)] * len(partial.relation.columns)
+def _write(partial: _Partial) -> str:
+    others = split_atom(partial.holder)[1] if partial.holder else [str(NULL)] * len(partial.relation.columns)
     return f"{partial.relation.name}({','.join(partial.cells.get(i, other) for i, other in enumerate(others))})"
 
 

@@ -57,6 +57,11 @@ class Columns:
         optional = self.optional.get(relation.signature, {})
         return [relation.columns[i].name for i, cell in enumerate(cells) if cell is None and i not in optional]
 
+    def present(self, atom: s.Pred) -> list[int]:
+        """The places where an atom that stands alone matches no missing value, since it has a variable there."""
+        places = self.optional.get(atom.signature.lstrip("-"), ())
+        return [place for place in places if isinstance(var := atom.args[place], s.Var) and var.name[0] != "_"]
+
     def positional(self, root: s.N) -> s.N:
         """A column that is left out is `null` where the atom is derived, and `_` where it is read."""
         if not any(s.find(s.Field, root)):
