@@ -15,7 +15,6 @@ from bridges.studio.mirror import Mirror, Mirrors
 from engine.errors import Diagnostic, InputError, Source
 from engine.graph.checking import check_files
 from engine.history.sections import CONSTANTS, texts
-from engine.language.facts import FactReader
 from engine.language.modules import Module
 from engine.packs.loading import loaded_packs, sources_of
 from engine.terms.values import sorted_atoms
@@ -80,7 +79,7 @@ def _whole_text(session: Session, mirror: Mirror, name: str) -> str:
     """A ledger keeps a text's facts apart from its rules. Without them, saving it would retract them."""
     module, facts = mirror.program.modules.get(name), set(mirror.told_by(name))
     if module:
-        reader = FactReader(mirror.program.constants, session.limits)
+        reader = mirror.program.reader(session.limits)
         facts -= {atom for fact in module.dependent for atom in reader.atoms(fact)}
     parts = [module.source.text.rstrip() if module else "", "\n".join(f"{atom}." for atom in sorted_atoms(facts))]
     return "\n\n".join(filter(None, parts)) + "\n" * any(parts)

@@ -13,7 +13,7 @@ from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed
 from engine.language.dependencies import derived_atoms
-from engine.language.facts import FactReader, signatures
+from engine.language.facts import signatures
 from engine.language.modules import read_modules
 from engine.language.program import Program
 from engine.limits import Limits
@@ -39,7 +39,7 @@ class Files(NamedTuple):
         modules = read_modules(paths, os.path.realpath, limits)
         program = Program(modules, constants, registry)
         reader, written = (
-            FactReader(program.constants, limits),
+            program.reader(limits),
             [f for module in modules.values() for f in module.facts],
         )
         facts = [atom for fact in written if isinstance(fact, s.Facts) for atom in reader.atoms(fact)]

@@ -45,7 +45,9 @@ class Absences:
         ways = [
             (way, env)
             for way in self._world.ways.get(signature, ())
-            if way.head and (env := match([way.head.args[place] for place in known], [*known.values()], {})) is not None
+            if way.head
+            and not any(isinstance(literal, s.Implied) and literal.ops == ("=",) for literal in way.body)
+            and (env := match([way.head.args[place] for place in known], [*known.values()], {})) is not None
         ]
         if ground and (rival := self._world.rival(text)):
             step.note += f": {rival} holds its key"
@@ -113,7 +115,7 @@ class Absences:
             steps = (giver for position in givers for giver in self._proofs.premise(attempt, position, self._cite))
             step.children = [giver for giver in steps if giver.kind not in ("absent", "failed")]
         if (text := self._reason(attempt, literal, scope)) is not None:
-            note = step.note if text == step.text else f"{step.note} (ensure: {text})"
+            note = step.note if text == step.text else f"{step.note} (ensure: {text})".lstrip()
             details = {**step.details, "reason": text}
             step = Explanation(step.kind, step.text, note, step.atom, literal.at, {}, details, step.children)
         return step
@@ -135,7 +137,9 @@ class Absences:
 
     def _failed(self, literal: s.Node, scope: Scope, env: Env, depth: int) -> Explanation:
         joins, step = self._joins, Explanation("failed", written(literal, env), "is false", location=literal.at)
-        if isinstance(literal, s.Comparison):
+        if isinstance(literal, s.Implied):
+            step.text, step.note = literal.failure, ""
+        elif isinstance(literal, s.Comparison):
             step = compared("failed", literal, env)
         elif isinstance(literal, s.Pred) and literal.internal:
             step.text, step.note = wording(literal.at), "is met"

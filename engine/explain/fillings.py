@@ -17,7 +17,7 @@ from engine.terms.values import Atom, read_atom, read_value, signature_of, term_
 def fillings(workspace: Workspace, text: str, near: Sequence[str]) -> Iterator[Atom]:
     """All that needs the workspace is done before this returns."""
     program, body = workspace.program, parse_query(Source("<pattern>", text))
-    pattern = program.constants.apply(body[0])
+    pattern = program.constants.apply(program.columns.positional(body[0]))
     if len(body) > 1 or not isinstance(pattern, s.Pred) or pattern.sign or next(s.find(s.Apply, pattern), None):
         raise InputError("a pattern is one atom", body[-1].at, "write variables for what is open: `assign(t1, Who)`")
     relation = program.relations.get(pattern.signature.removeprefix("-"))

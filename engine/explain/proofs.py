@@ -152,10 +152,10 @@ class Proofs:
             return [called(call, f"{'not ' * (row is None)}{call.request}({outputs})".removesuffix("()"), literal)]
         if isinstance(witness, Tally):
             return [self.tallied("aggregate", literal, witness, cite)]
+        if isinstance(literal, s.Implied | s.Boolean):
+            return []
         if isinstance(literal, s.Comparison):
             return [compared("test", literal, env)]
-        if isinstance(literal, s.Boolean):
-            return []
         return [Explanation("note", written(literal, env), "is left to the solver", location=literal.at)]
 
     def tallied(self, kind: Kind, literal: s.Node, tally: Tally, cite: Cite) -> Explanation:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from engine.errors import Source
 from engine.history.branch import Plan
+from engine.history.cells import Cells
 from engine.history.draft import Draft, Fact, read_facts
 from engine.history.workspace import Workspace
-from engine.language.facts import FactReader
 from engine.terms.values import Atom
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def origins(files: Iterable[File | Source]) -> list[Path | Source]:
 
 def texts_of(facts: Facts, workspace: Workspace) -> list[str]:
     program = workspace.program
-    return read_facts(listed(facts), program, FactReader(program.constants, workspace.limits))
+    reader = program.reader(workspace.limits, lambda atom: Cells(workspace, program, (), bool).held(atom))
+    return read_facts(listed(facts), program, reader)
 
 
 def telling(tell: Facts, retract: Facts) -> Plan:

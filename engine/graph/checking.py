@@ -13,7 +13,7 @@ from engine.errors import Diagnostic, InputError, Location, Source, in_text_orde
 from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
-from engine.language.facts import FactReader, signatures
+from engine.language.facts import signatures
 from engine.language.modules import read_modules
 from engine.language.pitfalls import check_spellings
 from engine.language.program import Program
@@ -78,7 +78,7 @@ class _Facts:
     def __init__(self, program: Program, limits: Limits) -> None:
         self._program = program
         self._statements = [fact for module in program.modules.values() for fact in module.facts]
-        self.reader = FactReader(program.constants, limits)
+        self.reader = program.reader(limits)
         self.atoms: list[str] = []
 
     def read_rule_files(self) -> None:

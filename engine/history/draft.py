@@ -14,6 +14,7 @@ from engine.errors import Diagnostic, InputError, LimitError, Location, Source, 
 from engine.externals.caller import Caller
 from engine.files import is_data_file
 from engine.history import recordings
+from engine.history.cells import Cells
 from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED, RULES, fact_sections, texts
 from engine.history.workspace import Move, Workspace
 from engine.language import syntax as s
@@ -59,7 +60,9 @@ def read_facts(facts: Iterable[Fact], program: Program, reader: FactReader) -> l
 
 
 def one_atom(fact: Fact, workspace: Workspace) -> str:
-    atoms = read_facts([fact], workspace.program, FactReader(workspace.program.constants, workspace.limits))
+    program = workspace.program
+    reader = program.reader(workspace.limits, lambda atom: Cells(workspace, program, (), bool).held(atom))
+    atoms = read_facts([fact], program, reader)
     if len(atoms) != 1:
         raise InputError(f"`{fact}` is not one atom", hint="ask about one at a time, or use `query`")
     return atoms[0]
@@ -83,6 +86,7 @@ class Draft:
         self._number = number
         self._base = base
         self._told: dict[str, None] = {}
+        self._cells: Cells | None = None
         self._locators: list[Callable[[str], Location | None]] = []
 
     @property
@@ -96,9 +100,21 @@ class Draft:
             self.edits.setdefault(section, {})[key] = value
 
     def atoms(self, facts: Iterable[Fact]) -> list[str]:
-        return read_facts(facts, self.program, FactReader(self.program.constants, self.workspace.limits))
+        return read_facts(facts, self.program, self.reader())
+
+    def reader(self) -> FactReader:
+        """For facts to tell or retract: one that names a row's key takes the cells that it leaves out from that row."""
+        return self.program.reader(self.workspace.limits, self._complete)
+
+    def _complete(self, atom: s.Pred) -> str | None:
+        if not self._cells or self._cells.program is not self.program:
+            self._cells = Cells(self.workspace, self.program, self._told, self._stays)
+        return self._cells.complete(atom)
 
     def tell(self, atoms: Sequence[str], source: str) -> None:
+        if self._cells:
+            atoms, corrected = self._cells.telling(atoms)
+            self.retract(corrected)
         name = FACTS + source
         known, changes = self.workspace.state.get(name, {}), self.edits.setdefault(name, {})
         changes |= dict.fromkeys(atoms, self._number)
@@ -149,7 +165,7 @@ class Draft:
             self.put(CONSTANTS, name, value)
         self.set_modules({**current, **loaded}, loaded)
 
-        reader = FactReader(self.program.constants, limits)
+        reader = self.program.reader(limits)
         for name, module in loaded.items():
             self.replace(name, [atom for fact in module.facts for atom in reader.atoms(fact)])
             self._locators.append(functools.partial(reader.locate, statements=module.facts))
@@ -222,7 +238,8 @@ class Draft:
                 self.follow_constants(name, modules[name], old)
 
     def follow_constants(self, source: str, module: Module, old: Constants) -> None:
-        readers = (FactReader(constants, self.workspace.limits) for constants in (old, self.program.constants))
+        limits, columns = self.workspace.limits, self.program.columns
+        readers = (FactReader(constants, limits, columns) for constants in (old, self.program.constants))
         before, after = ({atom for fact in module.dependent for atom in reader.atoms(fact)} for reader in readers)
         for atom in sorted(before - after):
             self._told.pop(atom, None)

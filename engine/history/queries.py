@@ -16,13 +16,14 @@ from engine.language import checks
 from engine.language import syntax as s
 from engine.language.binding import global_variables
 from engine.language.closed import compile_closed
+from engine.language.columns import Columns
 from engine.language.dependencies import derives, reads
 from engine.language.modules import Module
 from engine.language.parser import parse_query
 from engine.language.program import Program, refuse
 from engine.solver import runs
 from engine.solver.client import Solver
-from engine.terms.schema import Column, Relation, Type
+from engine.terms.schema import NULL, Column, Relation, Type
 from engine.terms.values import IDENTIFIER, RESERVED, Atom, read_value, split_atom, term_order
 
 Mode = Literal["believed", "cautious", "brave"]
@@ -47,7 +48,8 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
     if mode == "believed" and (plain := _plain_atom(text, workspace.program)):
         columns = [arg.name for arg in plain.args if isinstance(arg, s.Var) and arg.name != "_"]
         return _rows(workspace, [plain], columns, _match(workspace, plain, columns))
-    program, body = workspace.program, parse_query(Source("<query>", text))
+    program = workspace.program
+    body = tuple(map(program.columns.positional, parse_query(Source("<query>", text))))
     columns, at = global_variables(*body), body[0].at
     rules = program.prepare(s.Rule(s.Pred(_ROW, s.as_vars(columns, at), at=at), body, at=at))
     if call := next(s.find(s.External, *rules), None):
@@ -57,7 +59,9 @@ def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
 
     searched = mode != "believed" and any(reads(rule) & workspace.beliefs.search.open for rule in rules)
     match rules:
-        case [s.Rule(_, (s.Pred(sign=0) as atom,))] if not searched and all(map(_is_flat, atom.args)):
+        case [s.Rule(_, (s.Pred(sign=0) as atom, *tests))] if (
+            not searched and all(map(_is_flat, atom.args)) and all(isinstance(test, s.Implied) for test in tests)
+        ):
             found = _match(workspace, atom, columns)
         case _:
             found = _solve(workspace, rules, mode if searched else "believed")
@@ -120,17 +124,23 @@ def as_facts(
 ) -> tuple[list[Atom], Mapping[str, Relation]]:
     """The atoms that a pattern of one atom matches. Any other pattern gives its bindings, as facts of `name`."""
     match parse_query(Source("<query>", text)):
-        case [s.Pred(sign=0) as atom]:
+        case [s.Pred(sign=0) as atom] if not atom.named or any(r.name == atom.name for r in relations.values()):
+            atom = Columns(relations).positional(atom)
             # A variable for each whole argument, since the pattern's own may be anonymous or nested.
-            whole = [f"Argument'{index}" for index in range(len(atom.args))]
+            loose = [str(arg)[0] == "_" or str(arg) == NULL for arg in atom.args]
+            whole = [f"{'_' * may_be_missing}Argument'{index}" for index, may_be_missing in enumerate(loose)]
             tests = [f"{variable} = {arg}" for variable, arg in zip(whole, atom.args, strict=True) if str(arg) != "_"]
             rows = ask(", ".join([str(atom.but(args=s.as_vars(whole, atom.at))), *tests]))
-            atoms = [Atom(atom.name, *(row[variable] for variable in whole)) for row in rows]
+            atoms = [Atom(atom.name, *(_or_null(row[variable]) for variable in whole)) for row in rows]
             return atoms, {atom.signature: _as_queried(atom), **relations}
     rows = ask(text)
     name = name if IDENTIFIER.fullmatch(name) else "result"
     relation = Relation(name, tuple(Column(column, Type("any")) for column in rows.columns))
-    return [Atom(name, *row.values()) for row in rows], {relation.signature: relation}
+    return [Atom(name, *map(_or_null, row.values())) for row in rows], {relation.signature: relation}
+
+
+def _or_null(value: object) -> object:
+    return NULL if value is None else value
 
 
 def _as_queried(atom: s.Pred) -> Relation:
@@ -155,7 +165,7 @@ def _match(workspace: Workspace, pattern: s.Pred, columns: Sequence[str]) -> set
     atoms = beliefs.atoms(pattern.signature)
     for _, text in given:
         atoms = [atom for atom in atoms if text in atom]
-    places = [terms.index(name) for name in columns]
+    places, present = [terms.index(name) for name in columns], workspace.program.columns.present(pattern)
     repeated = [
         (index, terms.index(text)) for index, text in enumerate(terms) if text in columns and index not in places
     ]
@@ -164,6 +174,7 @@ def _match(workspace: Workspace, pattern: s.Pred, columns: Sequence[str]) -> set
         for _, args in map(split_atom, atoms)
         if all(args[index] == text for index, text in given)
         and all(args[one] == args[other] for one, other in repeated)
+        and all(args[index] != NULL for index in present)
     }
 
 

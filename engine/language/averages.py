@@ -26,10 +26,10 @@ def _alternatives(average: s.Node, names: s.Names, types_of: TypesOf) -> Alterna
     at, zero = average.at, s.Num(0, at=average.at)
     elements = tuple(_of_numbers(element, types_of) for element in average.elements if element.terms)
     total, count = names.fresh(at), names.fresh(at)
-    summed, counted = (
-        s.Aggregate(function, elements, (s.Guard("=", result, at=at),), at=at)
-        for function, result in (("#sum", total), ("#count", count))
-    )
+    # An explanation tells premises apart by their places, so the count stands at the braces.
+    braces = at._replace(start=at.start + at.text.index("{"), end=at.start + at.text.rindex("}") + 1)
+    summed = s.Aggregate("#sum", elements, (s.Guard("=", total, at=at),), at=at)
+    counted = s.Aggregate("#count", elements, (s.Guard("=", count, at=at),), at=braces)
     parts = (counted, s.Implied((count, zero), (">",), "there is nothing to average", at=at), summed)
     mean = s.Operation("/", (total, count), exact=True, at=at)
     if average.sign != 1:

@@ -118,6 +118,7 @@ def _check_scope(
                     yield Diagnostic(message, term.at, "check the order of the arguments")
             elif not _may_be(term, kind):
                 yield Diagnostic(f"`{term.at.text}` is not of type {kind}", term.at, type_hint(kind, str(term)))
+    present = s.variables(*(node for node in nodes if isinstance(node, s.Implied) and node.ops == ("!=",)))
     for node in nodes:
         if isinstance(node, s.Operation) and len(node.args) == 2:
             for var in node.args:
@@ -130,7 +131,7 @@ def _check_scope(
                 if isinstance(var, s.Var) and var.name in types:
                     kind = types[var.name]
                     if kind.optional and str(other) == NULL:
-                        if node.ops != ("!=",) and not (node.ops == ("=",) and var.name.startswith("_")):
+                        if node.ops != ("!=",) and var.name in present:
                             hint = f"to ask for a missing value, write `null` in place of `{var.name}` in the atom"
                             yield Diagnostic(f"`{var.name}` matches only a value that is present", node.at, hint)
                         break

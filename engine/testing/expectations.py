@@ -9,15 +9,17 @@ from engine.errors import Diagnostic, InputError, Location, did_you_mean
 from engine.graph import Graph
 from engine.history.queries import Mode
 from engine.language import syntax as s
+from engine.language.columns import Columns
+from engine.terms.schema import NULL
 from engine.terms.values import Atom
 from engine.testing.cases import Expect
 
 _LISTED = 8
 
 
-def failures(graph: Graph, expect: Expect, known: Collection[str]) -> Iterator[str]:
+def failures(graph: Graph, expect: Expect, known: Collection[str], columns: Columns) -> Iterator[str]:
     """A message for each part that fails. `known` has the signatures that the test has met."""
-    for atom in s.find(s.Pred, *expect.body):
+    for atom in s.find(s.Pred, *map(columns.positional, expect.body)):
         # Otherwise `expect not` would pass on a misspelt name.
         if atom.signature not in known:
             hint = did_you_mean(atom.signature, known) or "check its name and its number of arguments"
@@ -25,7 +27,7 @@ def failures(graph: Graph, expect: Expect, known: Collection[str]) -> Iterator[s
     for part in _parts(expect):
         at = Location(expect.at.source, part[0].at.start, part[-1].at.end)
         if not _holds(graph, part, expect.mode, at):
-            message, evidence = _explain(graph, part, expect.mode)
+            message, evidence = _explain(graph, [columns.positional(literal) for literal in part], expect.mode)
             yield "\n".join([str(Diagnostic(message, at)), *(textwrap.indent(text, "  ") for text in evidence)])
 
 
@@ -57,10 +59,10 @@ def _explain(graph: Graph, part: Sequence[s.Node], mode: Mode) -> tuple[str, lis
 
 
 def _instances(graph: Graph, pattern: s.Pred) -> list[Atom]:
-    names = s.as_vars((f"Value{index}" for index in range(len(pattern.args))), pattern.at)
+    names = s.as_vars((f"_Value{index}" for index in range(len(pattern.args))), pattern.at)
     tests = [f"{name} = {term.at.text}" for name, term in zip(names, pattern.args, strict=True) if str(term) != "_"]
     rows = graph.query(", ".join([str(pattern.but(args=names, sign=0)), *tests]))
-    return [Atom(pattern.name, *row.values()) for row in rows]
+    return [Atom(pattern.name, *(NULL if value is None else value for value in row.values())) for row in rows]
 
 
 def _neighbours(graph: Graph, part: Sequence[s.Node]) -> list[str]:

@@ -14,7 +14,6 @@ from engine.history.draft import Draft, source_name
 from engine.history.sections import ANSWERS, fact_sections
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
-from engine.language.facts import FactReader
 from engine.limits import Limits
 from engine.solver.client import Solver
 from engine.testing import expectations
@@ -71,9 +70,10 @@ class Trial:
     def _stage(self, stage: Stage, start: Location) -> list[str]:
         failures = self._change(stage, stage.edits[-1].at if stage.edits and stage.edits[-1].at.end else start)
         self._known.update(self._graph.predicates)
+        columns = self._branch.workspace.program.columns
         for expect in () if failures else stage.expectations:
             try:
-                failures += expectations.failures(self._graph, expect, self._known)
+                failures += expectations.failures(self._graph, expect, self._known, columns)
             except EngineError as error:
                 failures.append(_located(error, expect.at))
         return failures
@@ -122,7 +122,7 @@ class Trial:
 
 
 def _atoms(draft: Draft, facts: Sequence[s.Node]) -> Iterator[str]:
-    reader = FactReader(draft.program.constants, draft.workspace.limits)
+    reader = draft.reader()
     for fact in facts:
         yield from reader.atoms(s.Rule(fact, (), at=fact.at))
         if reader.warnings:
