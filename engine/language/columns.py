@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from engine.errors import InputError
+from engine.errors import InputError, did_you_mean
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
-from engine.language.mistakes import did_you_mean
 from engine.terms.schema import NULL, Column, Relation, Type
 
 
