@@ -1,53 +1,20 @@
-"""The list of commands. A command's module is imported only when it runs, or for the list in `--help`."""
+"""The program that the catalog describes. A command's module is imported only when it runs."""
 
 from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Iterable, Sequence
+import types
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from engine.cli import output
+from engine.cli import INTERRUPTED, output, shortcut
+from engine.cli.catalog import ALIASES, GROUPS
+from engine.cli.catalog import COMMANDS as COMMANDS
 from engine.cli.deriving import as_command
-
-_MODULES = {
-    "solve": ["solve"],
-    "check": ["check", "compile"],
-    "change": ["tell", "retract", "unload", "what-if"],
-    "query": ["query"],
-    "explain": ["why", "why-not", "why-fell", "repairs"],
-    "history": ["log", "diff", "rollback"],
-    "branches": ["branches", "fork", "merge"],
-    "answers": ["answers", "ask-again", "override"],
-    "archive": ["dump", "restore", "verify", "keygen"],
-    "run": ["run"],
-    "items": ["items"],
-    "forks": ["forks"],
-    "tools": ["tools"],
-    "approvals": ["approvals"],
-    "think": ["hint", "propose", "think"],
-    "plan": ["plan"],
-    "plan_sync": ["plan-sync"],
-    "ask": ["ask"],
-    "reason": ["reason"],
-    "forge": ["forge"],
-    "council": ["council"],
-    "chat": ["chat"],
-    "learn": ["learn"],
-    "demo": ["demo"],
-    "init": ["init"],
-    "repl": ["repl"],
-    "serve": ["serve"],
-    "studio": ["studio"],
-    "mcp": ["mcp"],
-    "test": ["test"],
-    "pack": ["pack"],
-    "room": ["room"],
-}
-COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
-"""Each command's module in this package. Its function has the command's name, unless the module has `SUBCOMMANDS`."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -69,37 +36,65 @@ def _tenet(
 ) -> None:
     """Typed facts and rules, with beliefs that follow their premises.
 
+    `tenet COMMAND --help` gives a command's options.
+
     Exit status: 0 done, 1 unsatisfiable or refused, 2 bad input, 3 a limit was reached or an external failed.
     """
 
 
-def _summary(documented: object) -> str:
-    return (documented.__doc__ or "").partition("\n")[0]
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for title, rows in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), line) for name, _, line in rows])
+
+
+def _find(name: str) -> Callable[..., object] | types.ModuleType:
+    """A command's function, or the module that has its subcommands."""
+    name = ALIASES.get(name, name)
+    module = importlib.import_module(f"engine.cli.{COMMANDS[name]}")
+    return module if hasattr(module, "SUBCOMMANDS") else getattr(module, name.replace("-", "_"))
 
 
 def build(names: Iterable[str]) -> Any:
     """The program with these commands, as typer's command group."""
-    app = typer.Typer(add_completion=False, rich_markup_mode=None, no_args_is_help=True)
+    app = typer.Typer(cls=_ByJob, add_completion=False, rich_markup_mode=None, no_args_is_help=True)
     app.callback()(_tenet)
     for name in names:
-        module = importlib.import_module(f"engine.cli.{COMMANDS[name]}")
-        if subcommands := getattr(module, "SUBCOMMANDS", None):
+        if isinstance(found := _find(name), types.ModuleType):
             group = typer.Typer(rich_markup_mode=None, no_args_is_help=True)
-            for word, function in subcommands.items():
-                group.command(word, short_help=_summary(function))(as_command(function))
-            app.add_typer(group, name=name, help=module.__doc__, short_help=_summary(module))
+            for word, function in found.SUBCOMMANDS.items():
+                group.command(word, short_help=(function.__doc__ or "").partition("\n")[0])(as_command(function))
+            app.add_typer(group, name=name, help=found.__doc__)
         else:
-            function = getattr(module, name.replace("-", "_"))
-            app.command(name, short_help=_summary(function))(as_command(function))
+            app.command(name)(as_command(found))
     return typer.main.get_command(app)
+
+
+def _run_plain(name: str, words: Sequence[str]) -> None:
+    """Returns only if it leaves the command line to typer."""
+    function: Any = _find(name)
+    if isinstance(function, types.ModuleType):
+        function, words = function.SUBCOMMANDS.get(words[0] if words else ""), words[1:]
+    if function and (values := shortcut.read(command := as_command(function), words)) is not None:
+        command(**values)
 
 
 def run(args: Sequence[str] | None = None) -> int:
     """Run a command line and return its status. Only the process's own has its wildcards expanded on Windows."""
-    first = next(iter(sys.argv[1:] if args is None else args), "")
-    names = [first] if first in COMMANDS else [] if first == "--version" else COMMANDS
+    words = sys.argv[1:] if args is None else args
+    name = next((word for word in words if not word.startswith("-")), "")
+    known = name in COMMANDS or name in ALIASES
     try:
-        build(names).main(args, "tenet", max_content_width=120)
+        if known and name == words[0]:
+            _run_plain(name, words[1:])
+        # For a misspelt command, typer suggests one of those that it has.
+        build([name] if known else COMMANDS if name else []).main(args, "tenet", max_content_width=120)
+    except typer.Exit as ending:
+        return ending.exit_code
     except SystemExit as ending:
         return int(ending.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
     return 0

@@ -16,8 +16,9 @@ def ask(
     document: Annotated[
         Path, Option("--document", "-d", metavar="FILE", help="Text, Markdown, CSV, xlsx, or a page in FinQA's JSON.")
     ],
-    stock: Annotated[
-        Path | None, Option("--stock", metavar="FILE", help="A stock from `tenet forge`, in place of the shipped one.")
+    library: Annotated[
+        Path | None,
+        Option("--library", "--stock", metavar="FILE", help="Your own template library, from `tenet train`."),
     ] = None,
     encoding: Encoding = None,
     decimal: DecimalMark = None,
@@ -37,7 +38,7 @@ def ask(
 
     limits = Limits(call_seconds=call_timeout, file_mb=max_file_mb)
     page = read_document(document, encoding=encoding, decimal=decimal, sheet=sheet, limits=limits)
-    with Asker(stock, read_models(llm), limits=limits) as asker:
+    with Asker(library, read_models(llm), limits=limits) as asker:
         answer = asker.ask(question, page)
     if as_json:
         output.print_json(answer.to_dict())

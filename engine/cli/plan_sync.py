@@ -14,7 +14,7 @@ def plan_sync(
     as_json: Json = False,
     run: Running,
 ) -> None:
-    """Show what has happened to the plan since a host last asked."""
+    """Show what has happened to the plan since the same --host last asked."""
     with run.writing(db, branch, author) as graph:
         sync = asked.run(graph)
     if as_json:

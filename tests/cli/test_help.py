@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from engine.cli.app import COMMANDS
+from engine.cli.catalog import COMMANDS, GROUPS
 from tests.cli.reference import MARK, PAGE, all_commands, reference
 
 
@@ -24,3 +24,14 @@ def test_help_lists_every_command(tenet):
 
 def test_version(tenet):
     assert re.fullmatch(r"tenet \d+\.\d+\S*\n", tenet("--version").out)
+
+
+def test_help_is_grouped_by_job_with_a_line_for_each_command(tenet):
+    groups = tenet("--help").out.split("\n\n")[-len(GROUPS) :]
+    assert [len(group.splitlines()) for group in groups] == [len(rows) + 1 for rows in GROUPS.values()]
+    assert groups[0].startswith("Write and run rules:") and "\n  solve " in groups[0]
+
+
+def test_an_old_name_runs_its_command_and_a_misspelt_one_is_put_right(tenet):
+    assert tenet("forge", "--help").out == tenet("train", "--help").out.replace("tenet train", "tenet forge")
+    assert "'solve'" in tenet("slove").err

@@ -1,4 +1,4 @@
-"""`tenet forge`."""
+"""`tenet train`."""
 
 import enum
 from pathlib import Path
@@ -21,15 +21,15 @@ class Kind(enum.StrEnum):
     sql = "sql"
 
 
-def forge(
+def train(
     adapter: Annotated[Kind, Argument(metavar="ADAPTER", help="The layout of the data: finqa, gsm8k or sql.")],
     data: Annotated[Path, Argument(metavar="FILE", help="The items, with their solutions and answers.")],
     *,
-    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="Where to write the stock.")],
+    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="Where to write the template library.")],
     database: Annotated[
         Path | None, Option("--database", metavar="FILE", help="For sql: the SQLite database, which is only read.")
     ] = None,
-    support: Annotated[int, Option("--support", metavar="N", help="How many items must bear a shape out.")] = 3,
+    support: Annotated[int, Option("--support", metavar="N", help="How many items must bear a template out.")] = 3,
     precision: Annotated[
         float,
         Option("--precision", metavar="SHARE", help="How many decided answers must be right in cross-validation."),
@@ -38,9 +38,9 @@ def forge(
     as_json: Json = False,
     spreading: Spreading,
 ) -> None:
-    """Mine and certify the shapes of a data set's solutions, and write a stock.
+    """Learn formula templates from a data set's solutions, and write a template library for `ask`.
 
-    Prints the stock's dossier. Admission certifies a shape, not an answer.
+    Prints the training report. A template is admitted on the items that bear it out, which certifies no answer.
     """
     from engine.reasoning.numeric import training
 
@@ -49,16 +49,16 @@ def forge(
         raise InputError(f"{out} cannot be written", hint="name a file in a folder that exists")
     reader = _adapter(adapter, database)
     with spreading.pool({}) as pool:
-        stock = training.train_library(
+        library = training.train_library(
             reader, data, support=support, precision=precision, folds=folds, progress=output.note, pool=pool
         )
     with output.replacing(out) as file:
-        file.write(stock.text())
-    dossier = {"sha256": stock.sha256, **stock.dossier}
+        file.write(library.text())
+    report = {"sha256": library.sha256, **library.dossier}
     if as_json:
-        output.print_json(dossier)
+        output.print_json(report)
         return
-    for name, part in dossier.items():
+    for name, part in report.items():
         lines = [f"{name}: {part}"]
         if isinstance(part, dict):
             lines = [f"{name}:{'' if part else ' none'}", *(f"  {key}: {value}" for key, value in part.items())]
