@@ -13,11 +13,13 @@ from engine.cli.options import (
     Constants,
     Data,
     FilesBesidePacks,
+    Functions,
     Json,
     Packs,
     RuleFiles,
     need_input,
     read_constants,
+    registrar,
 )
 from engine.errors import Diagnostic, InputError, Source
 from engine.externals.registry import Registry
@@ -43,6 +45,7 @@ def check(
     files: FilesBesidePacks = None,
     *,
     const: Constants = None,
+    functions: Functions = None,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
     as_json: Json = False,
     bounds: Bounds,
@@ -53,6 +56,7 @@ def check(
 
     with output.progress("checking"), bounds.whole_run() as limits:
         origins, registry = _with_packs(files, data.pack)
+        registrar(functions)(registry)
         found = check_files(origins, read_constants(const), limits, data.given(), registry)
     report(found, strict, as_json)
 
@@ -74,6 +78,7 @@ def compile(
     *,
     pack: Packs = None,
     const: Constants = None,
+    functions: Functions = None,
     incremental: Annotated[
         bool, Option("--incremental", help="Print the delta parts that ground the stratified joins on each change.")
     ] = False,
@@ -88,6 +93,7 @@ def compile(
         raise InputError(f"{data} is a data file, and only rules are compiled", hint="`tenet query` shows its facts")
     with output.progress("compiling"), bounds.whole_run() as limits:
         origins, registry = _with_packs(files, pack)
+        registrar(functions)(registry)
         read = direct.Files.read(origins, read_constants(const), limits, registry)
         text = (compile_deltas(read.program.lowering.clauses).compiled if incremental else read.compile()).text
     if as_json:

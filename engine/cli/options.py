@@ -6,7 +6,7 @@ A command takes a whole group by having a parameter of its class: `def log(run: 
 import contextlib
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -26,6 +26,7 @@ from engine.operations.arguments import Tell as Tell
 
 if TYPE_CHECKING:
     from engine.externals.model import Model
+    from engine.externals.registry import Registry
     from engine.graph import Graph
 
 _ROLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
@@ -73,6 +74,10 @@ Llm = Annotated[
         metavar="[ROLE=]SPEC",
         help="The model, or one role's: path.gguf, hf:owner/repo/file.gguf or http(s)://host/v1#model-name.",
     ),
+]
+Functions = Annotated[
+    list[str] | None,
+    Option("--functions", metavar="FILE.py", help="Run this Python file or module, and let rules call its functions."),
 ]
 Replay = Annotated[bool, Option("--replay", help="Take answers from the record alone, and fail on a missing one.")]
 MaxCalls = Annotated[int, Option("--max-calls", metavar="N", min=0, help="The most live calls of models.")]
@@ -218,6 +223,7 @@ class Running(Bounds):
     """The limits and the models of work that may make calls."""
 
     llm: Llm = None
+    functions: Functions = None
     replay: Replay = False
     max_calls: MaxCalls = Limits.calls
     call_timeout: CallTimeout = Limits.call_seconds
@@ -228,6 +234,12 @@ class Running(Bounds):
 
     def models(self) -> "dict[str, Model]":
         return read_models(self.llm, self.max_tokens)
+
+    def open(self, *args: Any, **options: Any) -> "Graph":
+        register = registrar(self.functions)
+        graph = super().open(*args, **options)
+        register(graph)
+        return graph
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,6 +252,27 @@ class Panel(Running):
         for number, place in enumerate(bare[1:], 2):
             specs[place] = f"model{number}={specs[place]}"
         return read_models(specs, self.max_tokens)
+
+
+def registrar(modules: Sequence[str] | None) -> "Callable[[Graph | Registry], None]":
+    """Import the modules of `--functions`. The result registers their functions, with any number of graphs."""
+    if not modules:
+        return lambda _: None
+    from engine.externals.modules import read_functions
+    from engine.externals.registry import Registry
+
+    read = [read_functions(name) for name in modules]
+
+    def register(target: "Graph | Registry") -> None:
+        for functions, version in read:
+            for name, function in functions.items():
+                if isinstance(target, Registry):
+                    target.register(function, name=name, version=version)
+                else:
+                    target.external(name=name, version=version)(function)
+
+    register(Registry())  # A bad annotation is found before a ledger is created.
+    return register
 
 
 def read_models(specs: Sequence[str] | None, max_tokens: int | None = None) -> "dict[str, Model]":

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.cli import output
-from engine.cli.options import Data, Running
+from engine.cli.options import Data, Running, registrar
 
 if TYPE_CHECKING:
     from bridges.api import Session
+    from engine.graph import Graph
 
 
 @contextlib.contextmanager
@@ -22,7 +23,12 @@ def open_session(
     from bridges.api import Session
     from engine.cli import packing
 
-    prepare = packing.declarer(packs) if packs else None
+    steps = [registrar(run.functions), *([packing.declarer(packs)] if packs else [])]
+
+    def prepare(graph: Graph) -> None:
+        for step in steps:
+            step(graph)
+
     with Session(db, branch, run.models(), run.limits(), replay=run.replay, prepare=prepare) as session:
         if files or packs:
             with session.writing() as graph:

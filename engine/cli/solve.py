@@ -73,7 +73,7 @@ def solve(
     run.models()  # A bad SPEC is an error even where no model is needed.
     solving = Solving(files, constants, models, stats, options, keep_calls=bool(save_answers))
     solving.origins = lambda graph: data.with_packs(graph, db, files)
-    direct = not db and not data.pack
+    direct = not db and not data.pack and not run.functions
     solving.run(run.limits(), run.timeout, lambda limits: run.open(db, branch, limits=limits), may_be_direct=direct)
     status = solving.report(as_json)
     if export and solving.solution.models:

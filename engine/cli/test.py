@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from engine.cli import output
-from engine.cli.options import Bounds, Json
+from engine.cli.options import Bounds, Functions, Json, registrar
 from engine.errors import InputError, Location
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def test(
     mutate: Annotated[
         bool, Option("--mutate", help="Drop each rule of the packs in turn, and fail if no test notices.")
     ] = False,
+    functions: Functions = None,
     as_json: Json = False,
     bounds: Bounds,
 ) -> None:
@@ -40,6 +41,8 @@ def test(
 
     if mutate and (paths or not pack):
         raise InputError("--mutate is for a pack's own tests", hint="give --pack NAME, and no PATH")
+    if pack and functions:
+        raise InputError("--functions cannot be combined with --pack here", hint="answer the calls in the tests")
     limits, on_result = bounds.limits(), None if as_json else _print
     unnoticed: list[Location] | None = None
     if pack:
@@ -53,7 +56,9 @@ def test(
                     at for at, noticed in testing.mutate(resolution, match=match, limits=limits) if not noticed
                 ]
     else:
-        report = run_tests(*paths or [Path()], match=match, limits=limits, on_result=on_result)
+        report = run_tests(
+            *paths or [Path()], match=match, limits=limits, prepare=registrar(functions), on_result=on_result
+        )
     for error in report.errors:
         output.print_error(error)
     if as_json:

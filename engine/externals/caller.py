@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from engine.limits import Limits
 from engine.terms.values import Value, read_value
 
 _SHOWN_INPUT = 120
+_SECONDS_UNSAVED = 0.05
+"""Quick answers of pure functions are recorded together, since a write costs more than such a call."""
 
 
 class _Wanted(NamedTuple):
@@ -81,7 +84,7 @@ class Caller:
                 calls[place] = plan
             else:
                 (builtin if external.builtin else costly)[plan] = _Wanted(place, request, location, external)
-        self._check_budget(list(costly.values()))
+        self._check_budget([wanted for wanted in costly.values() if wanted.external.limited])
         self.recorded += len(calls)
         self.models_recorded += sum(bool(call.model) for call in calls.values())
         if builtin:
@@ -183,23 +186,36 @@ class Caller:
     def _run_costly(self, jobs: Mapping[Job, _Wanted], calls: dict[int, Call]) -> None:
         from engine.externals.runner import run
 
-        already = len(calls)
+        already, unsaved, saved_at = len(calls), list[Call](), time.monotonic()
 
         def report() -> None:
             if self.on_progress:
                 self.on_progress(len(calls) - already, len(jobs))
 
+        def save() -> None:
+            nonlocal saved_at
+            if batch := unsaved.copy():
+                unsaved.clear()
+                self.record.record_calls(batch)
+            saved_at = time.monotonic()
+
         def finish(job: Job, call: Call) -> None:
-            self.record.record_calls([call])
+            unsaved.append(call)
+            if jobs[job].external.limited or time.monotonic() - saved_at > _SECONDS_UNSAVED:
+                save()
             calls[jobs[job].place] = call
             self.live += 1
             self.models_live += bool(call.model)
             report()
 
         self._load_models(jobs)
-        self._spent += len(jobs)
+        self._spent += sum(wanted.external.limited for wanted in jobs.values())
         report()
-        if failure := run(list(jobs), self.limits.call_seconds, finish):
+        try:
+            failure = run(list(jobs), self.limits.call_seconds, finish)
+        finally:
+            save()
+        if failure:
             job, error = failure
             if isinstance(error, KeyboardInterrupt):
                 raise error

@@ -35,7 +35,7 @@ _COLLECTIONS = (
     collections.abc.Generator,
     collections.abc.Sequence,
 )
-_USABLE = "use int, Fraction, float, Decimal, str, Id, bool, date, Literal, an Enum, Atom or Any"
+_USABLE = "use int, Fraction, float, Decimal, str, Id, bool, date, datetime, Literal, an Enum, Atom or Any"
 
 
 def _unchanged(value: Any) -> Any:
@@ -58,6 +58,7 @@ _PLAIN: dict[object, _Slot] = {
     Id: _Slot(Type("id")),
     bool: _Slot(Type("bool"), Type("bool").to_python),
     datetime.date: _Slot(Type("date"), datetime.date.fromisoformat),
+    datetime.datetime: _Slot(Type("datetime"), datetime.datetime.fromisoformat),
     Atom: _Slot(Type("any"), lambda value: Atom(str(value)) if isinstance(value, Id) else value),
     Any: _Slot(Type("any")),
     object: _Slot(Type("any")),

@@ -49,6 +49,11 @@ class External:
     function: TypedFunction | None = field(default=None, compare=False, repr=False)
     """None for a model atom."""
 
+    @property
+    def limited(self) -> bool:
+        """Whether a live call counts towards the limit `calls`. That of a pure function does not."""
+        return self.kind != "pure" or not self.function
+
     def __str__(self) -> str:
         inputs = [f"{type_}{'?' * (index >= self.required)}" for index, type_ in enumerate(self.inputs)]
         return f"&{self.name}[{', '.join(inputs)}]({', '.join(map(str, self.outputs))})"
@@ -139,8 +144,8 @@ def _declare_model_atom(answer: TypeName) -> External:
 @functools.cache
 def _standard() -> Mapping[str, External]:
     """Built on first use, so that a program without external atoms does not pay for them."""
-    from engine.externals.library import functions
+    from engine.externals.library import VERSIONS, functions
 
-    externals = [_declare(function, name, builtin=True) for name, function in functions()]
+    externals = [_declare(each, name, builtin=True, version=VERSIONS.get(name, "1")) for name, each in functions()]
     externals += map(_declare_model_atom, _MODEL_ANSWERS)
     return MappingProxyType({external.name: external for external in externals})

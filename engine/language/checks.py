@@ -78,7 +78,9 @@ def check_safety(rule: s.Rule) -> Iterator[Diagnostic]:
 def check_externals(rule: s.Rule, registry: Registry) -> Iterator[Diagnostic]:
     for call in s.find(s.External, rule):
         if not (external := registry.get(call.name)):
-            hint = did_you_mean(call.name, registry.names()) or "register a function with `@graph.external`"
+            hint = (
+                did_you_mean(call.name, registry.names()) or "register a function with `@graph.external` or --functions"
+            )
             yield Diagnostic(f"unknown external `{call.name}`", call.at, hint)
             continue
         as_test = not call.outputs and external.outputs == (Type("bool"),)

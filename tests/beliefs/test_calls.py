@@ -77,7 +77,7 @@ def test_externals_in_conditions_negation_and_choices(g, calls, believed):
 def test_recursion_through_an_external_runs_within_the_budget():
     with Graph(limits=Limits(calls=10)) as g:
 
-        @g.external
+        @g.external(kind="volatile")
         def halve(n: int) -> int | None:
             return n // 2 if n else None
 
@@ -87,6 +87,18 @@ def test_recursion_through_an_external_runs_within_the_budget():
         with pytest.raises(LimitError, match="10 live calls"):
             g.tell("n(1000000)")
         assert len(g.retract("n(8)").removed) == 5
+
+
+def test_endless_recursion_through_a_pure_function_stops_at_the_time_limit():
+    with Graph(limits=Limits(seconds=0.5, calls=0)) as g:
+
+        @g.external
+        def after(n: int) -> int:
+            return n + 1
+
+        with pytest.raises(LimitError, match="time limit"):
+            g.load_text("n(0). n(M) :- n(N), &after[N](M).")
+        assert g.atoms() == []
 
 
 def test_a_volatile_call_belongs_to_its_request(g):

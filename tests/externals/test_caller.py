@@ -86,15 +86,26 @@ def test_an_unknown_external_is_bad_input(bench):
         bench.rows("g")
 
 
-def test_the_budget_spans_a_change_and_is_checked_before_calling(bench, asked):
+def test_the_budget_spans_a_change_and_is_checked_before_calling(bench):
+    asked = []
+
+    def f(x: int) -> None:
+        asked.append(x)
+
+    bench.registry.register(f, kind="volatile")
     caller = bench.caller(calls=3)
     caller.serve(bench.each("f", [1, 2]))
     with pytest.raises(LimitError, match=r"&f\[4\] is past the limit of 3"):
-        caller.serve(bench.each("f", [1, 2, 3, 4]))
+        caller.serve(bench.each("f", [3, 4]))
     assert asked == [1, 2]
     caller.begin()
-    caller.serve(bench.each("f", [1, 2, 3, 4]))
+    caller.serve(bench.each("f", [3, 4]))
     assert asked == [1, 2, 3, 4]
+
+
+def test_a_pure_function_costs_no_budget(bench, asked):
+    bench.caller(calls=0).serve(bench.each("f", range(2000)))
+    assert len(asked) == sum(map(len, bench.batches)) == 2000
 
 
 def test_built_ins_cost_no_budget_and_are_recorded_in_one_batch(bench):

@@ -39,6 +39,41 @@ ANSWERS = [
     ("text.replace", ['"a.b"', '"."', '"\\""'], '"a\\"b"'),
     ("text.to_number", ['"$1,200.50"'], "1200.5"),
     ("text.to_number", ['"many"'], None),
+    ("text.to_number", ['"1.200,50"'], "1200.5"),
+    ("text.to_number", ['"(300)"'], "-300"),
+    ("text.to_number", ['"12%"'], "0.12"),
+    ("text.to_number", ['"3/4"'], "0.75"),
+    ("text.to_number", ['"1,200"'], "1200"),
+    ("text.to_number", ['"1,200"', '","'], "1.2"),
+    ("text.to_number", ['"1,5"', '"."'], None),
+    ("text.to_number", ['"1e99999"'], None),
+    ("text.format_number", ["1200.5", "2", '","'], '"1,200.50"'),
+    ("text.format_number", ["-1234567.895", "2", '"."', '","'], '"-1.234.567,90"'),
+    ("text.format_number", ["-0.001", "2"], '"0.00"'),
+    ("text.format_number", ["2r3", "0"], '"1"'),
+    ("regex.matches", ['"ze2 9xx"', '"(?i)^(ZE|HS)[0-9]"'], "true"),
+    pytest.param("regex.matches", [f'"{"a" * 10**4}!"', '"^(a+)+$"'], "false", id="no backtracking"),
+    ("regex.extract", ['"ref é-17, é-18"', '"é-([0-9]+)"'], '"17"'),
+    ("regex.extract", ['"ref A-17"', '"A-([0-9]+)"', "0"], '"A-17"'),
+    ("regex.extract", ['"none"', '"[0-9]+"'], None),
+    ("regex.replace", ['"555-1234 é"', '"([0-9]+)-([0-9]+)"', r'"\\2/\\1"'], '"1234/555 é"'),
+    ("regex.replace", ['"ab"', '"$"', '"!"'], '"ab!"'),
+    ("date.parse", ['"25.03.2024"'], '"2024-03-25"'),
+    ("date.parse", ['"03/04/2024"'], None),
+    ("date.parse", ['"03/04/2024"', "mdy"], '"2024-03-04"'),
+    ("date.parse", ['"25/03/24"'], None),
+    ("date.parse", ['"25/03/24"', "dmy"], '"2024-03-25"'),
+    ("date.parse", ['"2024-03-25 10:30"'], None),
+    ("datetime.make", ['"2024-03-25"', "9", "30"], '"2024-03-25T09:30:00"'),
+    ("datetime.make", ['"2024-03-25"', "24"], None),
+    ("datetime.date", ['"2024-03-25T09:30:00"'], '"2024-03-25"'),
+    ("datetime.hour", ['"2024-03-25T09:30:00"'], "9"),
+    ("datetime.minute", ['"2024-03-25T09:30:00"'], "30"),
+    ("datetime.second", ['"2024-03-25T09:30:01.500000"'], "1.5"),
+    ("datetime.add_seconds", ['"2024-02-28T23:30:00+00:00"', "3600"], '"2024-02-29T00:30:00+00:00"'),
+    ("datetime.seconds_between", ['"2024-03-25T09:30:00"', '"2024-03-25T09:00:00"'], "-1800"),
+    ("datetime.to_seconds", ['"1970-01-02T00:00:00"'], "86400"),
+    ("datetime.from_seconds", ["86400.25"], '"1970-01-02T00:00:00.250000+00:00"'),
     ("text.to_id", ['"São Paulo"'], "sao_paulo"),
     ("text.to_id", ['"3M"'], None),
     ("text.answer", [r'"Answer: 3\nNo, wait.\n**Final answer:** $1,200.\nDone."'], '"$1,200"'),
@@ -82,6 +117,10 @@ def test_items_are_distinct_and_lose_their_bullets(bench, text):
     assert bench.rows("text.items", text) == [("1", '"Tea"'), ("2", '"Cake"')]
 
 
+def test_all_matches_are_numbered(bench):
+    assert bench.rows("regex.find_all", '"7 of 12, or 7"', '"[0-9]+"') == [("0", '"7"'), ("1", '"12"'), ("2", '"7"')]
+
+
 def test_split_keeps_positions_and_repeated_parts(bench):
     assert bench.rows("text.split", '"a,b,a"', '","') == [("0", '"a"'), ("1", '"b"'), ("2", '"a"')]
 
@@ -100,6 +139,10 @@ def test_split_keeps_positions_and_repeated_parts(bench):
         ("math.pow", ["-8", "0.5"], "whole powers"),
         ("math.round", ["1", "1000000000"], "places"),
         pytest.param("text.replace", [f'"{"a" * 10**5}"', '"a"', f'"{"b" * 10**5}"'], "characters", id="long"),
+        ("regex.matches", ['"a"', '"(a"'], r"RE2's syntax: missing \)"),
+        ("regex.extract", ['"a"', '"a"', "1"], "no group 1"),
+        pytest.param("regex.matches", [f'"{"a" * 10**6}"', '"(.a?){900}b"'], "too long", id="much work"),
+        ("datetime.seconds_between", ['"2024-03-25T09:30:00"', '"2024-03-25T09:00:00+00:00"'], "has a zone"),
         ("date.add_days", ['"9999-12-31"', "1"], "out of range"),
         ("date.year", ['"2025-02-30"'], "not of type date"),
     ],

@@ -2,7 +2,9 @@
 
 import calendar
 from datetime import date, timedelta
+from typing import Literal
 
+from engine.terms.dates import read_day
 from engine.terms.replies import read_date
 
 _EPOCH = date(1970, 1, 1)
@@ -16,9 +18,13 @@ def make(year: int, month: int, day: int) -> date | None:
         return None
 
 
-def parse(text: str) -> date | None:
-    """The date that "2025-03-05", "5 March 2025" or "Mar 5, 2025" spells; no row for any other form."""
-    return read_date(text)
+def parse(text: str, order: Literal["dmy", "mdy"] | None = None) -> date | None:
+    """The date that a text such as "2025-03-05", "5 March 2025" or "25.03.2024" spells; no row if it may be two."""
+    text = " ".join(text.split())
+    if not (day := read_day(f"{text[:4]}-{text[4:6]}-{text[6:]}" if len(text) == 8 and text.isdigit() else text)):
+        return read_date(text)
+    readings = {day.readings.get(order)} if order else set() if day.short_year else set(day.readings.values())
+    return date.fromisoformat(only) if len(readings) == 1 and not day.timed and (only := readings.pop()) else None
 
 
 def year(when: date) -> int:

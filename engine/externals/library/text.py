@@ -4,7 +4,10 @@ import re
 import unicodedata
 from typing import Any
 
-from engine.terms.numbers import Number, write_number
+from engine.errors import InputError
+from engine.limits import MAX_DIGITS
+from engine.terms.numbers import Number, read_number, round_half_away, write_number
+from engine.terms.numerals import read_amount
 from engine.terms.replies import read_constant, read_numeral
 from engine.terms.values import Id, write_prose
 
@@ -87,9 +90,29 @@ def replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-def to_number(text: str) -> Number | None:
-    """The number that a text such as "$1,200.50" spells; no row if it spells none."""
-    return read_numeral(text)
+def to_number(text: str, decimal: str | None = None) -> Number | None:
+    """The number that a text such as "$1,200.50", "1.200,50" or "(300)" spells; no row if it spells none."""
+    if decimal not in (None, ".", ","):
+        raise ValueError('the decimal mark is "." or ","')
+    if (plain := read_numeral(text)) is not None and (decimal != "," or "/" in text):
+        return plain
+    try:
+        readings = amount.readings if (amount := read_amount(text.strip())) else {}
+        found = readings.get(decimal) if decimal else readings.get(".") or readings.get(",")
+        return None if found is None else read_number(found)
+    except InputError:  # It has too many digits.
+        return None
+
+
+def format_number(number: Number, places: int, thousands: str = "", decimal: str = ".") -> str:
+    """A number with so many decimal places, and a mark between its thousands: "1,200.50"."""
+    if not 0 <= places <= MAX_DIGITS:
+        raise ValueError(f"a number has from 0 to {MAX_DIGITS} places")
+    rounded = round_half_away(number, places)
+    whole, part = divmod(int(abs(rounded) * 10**places), 10**places)
+    groups = f"{whole:,}".split(",")
+    _check_length(len(groups) * len(thousands))
+    return "-" * (rounded < 0) + thousands.join(groups) + (f"{decimal}{part:0{places}}" if places else "")
 
 
 def to_id(text: str) -> Id | None:
