@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import datetime
 import re
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from engine.errors import InputError
-from engine.tables.grid import Cell, Numeral, Unreadable, quote
+from engine.tables.grid import Cell, Missing, Nested, Numeral, Unreadable, quote
 from engine.tables.naming import closest, fold
 from engine.terms.dates import read_day
 from engine.terms.numerals import read_amount
-from engine.terms.schema import Type
+from engine.terms.schema import NULL, Type, write_datetime
 from engine.terms.values import IDENTIFIER, STRING, Value, read_value, write_string, write_value
 
 ANY = Type("any")
@@ -18,9 +20,28 @@ ANY = Type("any")
 TOTAL = re.compile(r"(?:(?:sub-?|.{1,40} )?totals?|total .{1,40}|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
 """The label of a totals row."""
 
+NOTE = re.compile(
+    r"(?:data )?(?:source|note|footnote|quelle)s?(?: [0-9]+)? ?:.*|\*+ ?\w+ .*", re.IGNORECASE | re.DOTALL
+)
+"""A remark below a table."""
+
 PLACEHOLDERS = frozenset(("", "-", "\u2013", "\u2014", "?", "n/a", "N/A", "NA", "NaN", "NULL", "None", "Infinity"))
 """What people and programs write where a number is missing."""
 
+NO_VALUE = "\\N"
+"""How database dumps write a missing value. It is one in any optional column."""
+
+NOT_AVAILABLE = frozenset(("n/a", "na", "#n/a", "nan", "nat", "<na>", "null", "none"))
+"""In lower case, what is missing in an optional column whose type has no such value. A dash may mean zero."""
+
+WHOLE_FLOAT = re.compile(r"(?:0|-?[1-9][0-9]{0,14})\.0")
+"""How pandas writes the integers of a column that has gaps."""
+
+_CLOCK = re.compile(
+    r"(.+?)(?:T|,? )([0-9]{1,2})(:[0-9:.]{2,15}) ?([ap]m)? ?(Z|UTC|[-+][0-9:]{2,5})?", re.IGNORECASE | re.ASCII
+)
+_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}|-?(?:0|[1-9][0-9]{0,99})\.[0-9]{0,99}[1-9]")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
 _STRING = re.compile(STRING)
 _COMPOUND = re.compile(rf'-?[\w\']*+\((?:[^"\s]|{STRING})*+(?<=\))|-[\w\']++|#inf|#sup')
@@ -45,6 +66,8 @@ class Choice(NamedTuple):
 
 
 def _number(cell: str | Numeral) -> str | Choice | None:
+    if isinstance(cell, Numeral) and _PLAIN_NUMBER.fullmatch(cell.text):
+        return cell.text
     if not (amount := read_amount(cell if isinstance(cell, str) else cell.text)):
         return None
     readings = amount.readings
@@ -56,14 +79,37 @@ def _number(cell: str | Numeral) -> str | Choice | None:
 def _date(text: str, *, declared: bool) -> str | Choice | None:
     if declared and len(text) == 8 and text.isdigit():
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    if _ISO_DAY.fullmatch(text):
+        with suppress(ValueError):
+            return f'"{datetime.date.fromisoformat(text)}"'
     if not (day := read_day(text)) or (not declared and (day.timed or day.zoned)):
         return None
     if day.timed:
-        raise InputError(f"{quote(text)} has a time of day", hint="remove the time, or declare the column as text")
+        raise InputError(f"{quote(text)} has a time of day", hint="remove the time, or declare the column as datetime")
     readings = {order: f'"{date}"' for order, date in day.readings.items()}
     if readings.get("dmy") == readings.get("mdy") and not day.short_year:
         return readings["dmy"]
     return Choice("dates", readings, short_year=day.short_year)
+
+
+def _datetime(text: str) -> str | Choice | None:
+    clock = "00:00"
+    if found := _CLOCK.fullmatch(text):
+        text, hours, rest, half, zone = found.groups("")
+        if half and not 1 <= int(hours) <= 12:
+            return None
+        hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
+        clock = f"{hour:02}{rest}{zone.upper().replace('UTC', 'Z')}"
+
+    def at(day: str) -> str:
+        return write_string(write_datetime(datetime.datetime.fromisoformat(f"{day[1:-1]}T{clock}")))
+
+    try:
+        if isinstance(day := _date(text, declared=True), Choice):
+            return day._replace(readings={order: at(each) for order, each in day.readings.items()})
+        return day and at(day)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _write_term(value: Value) -> str:
@@ -85,6 +131,8 @@ def _needs_quotes(text: str, kind: Type) -> bool:
     if text != text.strip() or "\r" in text or TOTAL.fullmatch(text) or text.startswith(("# ", "sep=")):
         return True
     if _STRING.fullmatch(text) or (kind == ANY and text in PLACEHOLDERS):
+        return True
+    if kind.name == "id" and WHOLE_FLOAT.fullmatch(text):
         return True
     try:
         return read_cell(text, kind) != write_string(text)
@@ -138,18 +186,37 @@ def _anything(cell: str | Numeral, text: str) -> str | Choice:
     return (not _CODE.fullmatch(text) and (_number(text) or _date(text, declared=False))) or _name(text, ANY)
 
 
+def is_missing(cell: Cell, kind: Type, *, verbatim: bool = False) -> bool:
+    """Whether the cell holds no value, if its column is optional."""
+    if not isinstance(cell, str):
+        return isinstance(cell, Missing)
+    if verbatim and kind.name == "text":
+        return False
+    if (text := cell.strip()) in ("", NO_VALUE):
+        return True
+    if kind.name in ("text", "id", "any"):
+        return text == "#N/A"
+    return text.lower() in NOT_AVAILABLE and fold(text) not in map(fold, kind.options)
+
+
 def read_cell(cell: Cell, kind: Type, *, verbatim: bool = False) -> str | Choice:
     """The cell's canonical text, unless that is the column's to settle. An error carries no location yet."""
+    if kind.optional and is_missing(cell, kind, verbatim=verbatim):
+        return str(NULL)
     if isinstance(cell, Unreadable):
         raise InputError(cell.problem, hint=cell.hint)
+    if isinstance(cell, Nested):
+        if kind.name not in ("text", "any"):
+            raise InputError("a list or an object cannot be a value", hint="declare the column as text, or flatten it")
+        return write_string(cell.text)
     if verbatim and kind.name == "text" and isinstance(cell, str):
         return write_string(cell)
-    text = cell.strip() if isinstance(cell, str) else cell.text
-    if not text:
-        if kind.name in ("text", "any"):
+    if isinstance(cell, Missing) or not (text := cell.strip() if isinstance(cell, str) else cell.text):
+        if kind.name in ("text", "any") and cell is not Missing.ABSENT:
             return '""'
-        hint = "fill it in, or delete the row; if it may be empty, declare the column `text` or `any`"
-        raise InputError(f"the cell is empty, but its type is {kind}", hint=hint)
+        problem = "the value is missing" if cell is Missing.ABSENT else "the cell is empty"
+        hint = f"fill it in, or declare the column as `{kind}?` if it may be missing"
+        raise InputError(f"{problem}, but its type is {kind}", hint=hint)
     if text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text):
         raise InputError(f"the cell holds the spreadsheet error {text}", hint="mend its formula")
     match kind.name:
@@ -167,10 +234,17 @@ def read_cell(cell: Cell, kind: Type, *, verbatim: bool = False) -> str | Choice
         case "date":
             term = _date(text, declared=True)
             expected, hint = "a date", "write it as 2024-01-31; in a spreadsheet, format the cell as a date"
-        case "int" | "number":
+        case "datetime":
+            term = _datetime(text)
+            expected, hint = "a date and time", "write it as 2024-01-31 14:30"
+        case "int" | "number" | "row":
             term = _number(text if isinstance(cell, str) else cell)
             expected, hint = "a number", "write it as 1200.5, or declare the column as text"
     if term is None:
+        if kind.optional:
+            hint += "; if it stands for no value, name it with --missing"
+        elif text.lower() in NOT_AVAILABLE:
+            hint = f"fill it in, or declare the column as `{kind}?` if it may be missing"
         raise InputError(f"{quote(text)} is not {expected}", hint=hint)
     return term
 

@@ -6,16 +6,19 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from engine.errors import InputError, Location, Source
-from engine.tables.grid import Cell, Grid
+from engine.tables.grid import Grid
 
 SEPARATORS = "\t;,|"
 
 _DECLARATION = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GUARDED = re.compile(r"'[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
@@ -57,6 +60,30 @@ def _locate(source: Source, line: int, column: int, separator: str) -> Location:
     return Location(source, start, end)
 
 
+def _rows(text: str, skipped: int, separator: str) -> tuple[list[list[Any]], Sequence[int], bool]:
+    """The rows, the line on which each starts, and whether they reach the end. If not, one more line is listed."""
+
+    def reader() -> Any:
+        lines = islice(io.StringIO(text), skipped, None)
+        return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+
+    with suppress(csv.Error):
+        if len(rows := list(quick := reader())) == quick.line_num:
+            return rows, range(skipped + 1, skipped + len(rows) + 2), True
+    rows, numbers, counting = [], [skipped + 1], reader()
+    try:
+        for row in counting:
+            rows.append(row)
+            numbers.append(skipped + counting.line_num + 1)
+    except csv.Error:
+        # Plain TSV has no quoting, so a cell may start with a quotation mark. Its lines are all as wide.
+        plain = [line.split("\t") for line in text.split("\n")[skipped:]] if separator == "\t" else []
+        if len({len(cells) for cells in plain if cells != [""]}) == 1:
+            return plain, range(skipped + 1, skipped + len(plain) + 2), True
+        return rows, numbers, False
+    return rows, numbers, True
+
+
 def read_delimited(source: Source, usual_separator: str) -> Grid:
     # Old Windows programs end a file with Ctrl-Z.
     text = source.text.removesuffix("\x1a")
@@ -64,22 +91,15 @@ def read_delimited(source: Source, usual_separator: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     declared = _DECLARATION.match(text)
     separator = declared[1] if declared else _find_separator(text, usual_separator)
-    skipped = 1 if declared else 0
-    lines = islice(io.StringIO(text), skipped, None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=True)
-    guarded = "'" in text or '="' in text
-    rows: list[list[Cell]] = []
-    numbers = [skipped + 1]
-    try:
-        for row in reader:
-            rows.append([_unguard(cell) for cell in row] if guarded else list(row))
-            numbers.append(skipped + reader.line_num + 1)
-    except csv.Error:
+    rows, numbers, whole = _rows(text, 1 if declared else 0, separator)
+    if not whole:
         raise InputError(
             f"row {numbers[-1]}: a quoted cell is not closed, or has text after its closing quote",
             _locate(source, numbers[-1], 0, separator),
             'inside a quoted cell, write each " as ""',
-        ) from None
+        )
+    if '="' in text or _GUARDED.search(text):
+        rows = [[_unguard(cell) if cell.startswith(("'", "=")) else cell for cell in row] for row in rows]
     return Grid(
         rows=rows,
         numbers=numbers,

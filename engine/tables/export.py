@@ -1,27 +1,27 @@
-"""Results as CSV, TSV, JSON and JSON Lines."""
+"""Results as CSV, TSV, JSON and JSON Lines, and the files that an export makes."""
 
 from __future__ import annotations
 
 import contextlib
 import csv
 import datetime
-import functools
 import io
 import json
 import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from engine.errors import InputError
-from engine.tables.cells import ANY, TOTAL, spell
 from engine.tables.delimited import SEPARATORS, guard
+from engine.tables.groups import Group, group_atoms
 from engine.tables.naming import declared_as, listing
-from engine.terms.schema import Column, Relation
-from engine.terms.values import Atom, Id, Value, read_value, write_value
+from engine.terms.schema import Relation
+from engine.terms.values import Atom, Id, write_value
 
 _FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -29,7 +29,7 @@ _NEEDS_QUOTES = re.compile(f"[{SEPARATORS}\r]")
 
 
 def _is_decimal(value: object) -> bool:
-    return type(value) is int or (isinstance(value, Fraction) and "r" not in write_value(value))
+    return type(value) in (int, Decimal) or (isinstance(value, Fraction) and "r" not in write_value(value))
 
 
 def _plain(value: object) -> str:
@@ -39,6 +39,8 @@ def _plain(value: object) -> str:
 
 
 def _cell(value: object, separator: str) -> str:
+    if value is None:
+        return ""
     if not _is_decimal(value):
         return guard(_plain(value))
     text = write_value(value)
@@ -83,46 +85,7 @@ def write_rows(stream: TextIO, format: str, columns: Sequence[str], rows: Iterab
             (quoted if _NEEDS_QUOTES.search("".join(cells).replace(separator, "")) else bare).writerow(cells)
 
 
-class _Group(NamedTuple):
-    name: str
-    columns: Sequence[Column]
-    rows: list[tuple[Value, ...]]
-
-    @property
-    def signature(self) -> str:
-        return f"{self.name}/{len(self.columns)}"
-
-    @property
-    def headings(self) -> list[str]:
-        return [column.name for column in self.columns]
-
-    def cells(self, *, verbatim: bool) -> list[list[object]]:
-        """Each value in a form that loads back as itself."""
-        spell_text = functools.cache(spell)
-
-        def cell(value: Value, column: Column) -> object:
-            kind = column.type
-            is_text = type(value) is str and (kind.name == "date" or (verbatim and kind.name == "text"))
-            if is_text or isinstance(value, int | Fraction | Id):
-                return value
-            return spell_text(value, kind) if isinstance(value, str) else spell(value, kind)
-
-        return [list(map(cell, row, self.columns)) for row in self.rows]
-
-
-def _group(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> list[_Group]:
-    groups: dict[str, _Group] = {}
-    for atom in atoms:
-        if (signature := f"{atom.name}/{len(atom.args)}") not in groups:
-            unnamed = [Column(f"arg{position + 1}", ANY) for position in range(len(atom.args))]
-            columns = relations[signature].columns if signature in relations else unnamed
-            groups[signature] = _Group(atom.name, columns, [])
-        values = (arg if type(arg) in (int, Fraction, str, Id) else read_value(write_value(arg)) for arg in atom.args)
-        groups[signature].rows.append(tuple(values))
-    return list(groups.values())
-
-
-def _json_text(groups: list[_Group]) -> str:
+def _json_text(groups: list[Group]) -> str:
     names = [group.name for group in groups]
     members = ",\n".join(
         f"  {to_json(group.name if names.count(group.name) == 1 else group.signature)}: "
@@ -132,21 +95,9 @@ def _json_text(groups: list[_Group]) -> str:
     return f"{{\n{members}\n}}\n" if members else "{}\n"
 
 
-def _table_text(group: _Group, format: str) -> str:
+def _table_text(group: Group, format: str) -> str:
     delimited = format in ("csv", "tsv")
-    headings, rows = group.headings, group.cells(verbatim=not delimited)
-    if delimited:
-        if not headings:
-            raise InputError(
-                f"`{group.name}` has no arguments, so it cannot be a table",
-                hint="export to a .json file, or leave it out with #show",
-            )
-        # No fact may look like a row that loading skips: a second header, an empty row or a totals row.
-        while headings in rows:
-            headings = [f"{heading}_" for heading in headings]
-        for row in rows:
-            if "" in row and TOTAL.fullmatch(str(next((cell for cell in row if cell != ""), "total"))):
-                row[:] = ['""' if cell == "" else cell for cell in row]
+    headings, rows = group.sheet() if delimited else (group.headings, group.cells(verbatim=True))
     stream = io.StringIO()
     write_rows(stream, format, headings, rows)
     text = stream.getvalue()
@@ -154,12 +105,12 @@ def _table_text(group: _Group, format: str) -> str:
     return f"\ufeff{text}" if delimited and not text.isascii() else text
 
 
-def _replace(path: Path, text: str) -> None:
+def _replace(path: Path, content: str | bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
     path = path.resolve()
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tenet-") as folder:
         draft = Path(folder, path.name)
-        draft.write_bytes(text.encode())
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
@@ -168,12 +119,16 @@ def _replace(path: Path, text: str) -> None:
 def check_target(path: Path) -> None:
     """Refuse a name that no results can be exported to. Long work does this first."""
     with contextlib.suppress(OSError):
-        if not path.suffix or path.suffix.lower().removeprefix(".") in _FORMATS or path.is_dir():
+        if not path.suffix or path.suffix.lower().removeprefix(".") in (*_FORMATS, "xlsx") or path.is_dir():
             return
-    raise InputError(f"cannot export to {path}", hint="name a folder, or a .csv, .tsv, .json or .jsonl file")
+    raise InputError(f"cannot export to {path}", hint="name a folder, or a .csv, .tsv, .xlsx, .json or .jsonl file")
 
 
-def _files(path: Path, groups: list[_Group], relations: Mapping[str, Relation]) -> dict[Path, str]:
+def _empty_groups(path: Path, relations: Mapping[str, Relation]) -> list[Group]:
+    return [Group(each.name, each.columns, []) for each in declared_as(path.stem, relations)]
+
+
+def _files(path: Path, groups: list[Group], relations: Mapping[str, Relation]) -> Mapping[Path, str | bytes]:
     format = path.suffix.lower().removeprefix(".")
     if not format or path.is_dir():
         # File systems may ignore letter case.
@@ -184,22 +139,26 @@ def _files(path: Path, groups: list[_Group], relations: Mapping[str, Relation]) 
     check_target(path)
     if format == "json":
         return {path: _json_text(groups)}
+    if format == "xlsx":
+        from engine.tables.sheets import write_workbook
+
+        return {path: write_workbook(groups or _empty_groups(path, relations))}
     if len(groups) > 1:
         raise InputError(
             f"{path} can hold one relation, but the results have {listing(group.signature for group in groups)}",
-            hint=f"export to the folder {path.with_suffix('')} or to {path.with_suffix('.json')}, or #show only one",
+            hint=f"export to the folder {path.with_suffix('')}, or to a .json or .xlsx file, or #show only one",
         )
-    groups = groups or [_Group(each.name, each.columns, []) for each in declared_as(path.stem, relations)]
+    groups = groups or _empty_groups(path, relations)
     return {path: _table_text(groups[0], format) if groups else ""}
 
 
 def write_results(path: Path, atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> list[Path]:
     """Export atoms so that they load back as the same facts, and return the files written.
 
-    A `.json` file holds any number of relations, and the other formats one. A folder gets one CSV file a relation.
+    A `.json` or `.xlsx` file holds any number of relations, and the others one. A folder gets a CSV file a relation.
     """
     try:
-        files = _files(path, _group(atoms, relations), relations)
+        files = _files(path, group_atoms(atoms, relations), relations)
         for file, text in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             _replace(file, text)

@@ -1,131 +1,48 @@
-"""From a data file to facts: the reader for its format, the relations it fills, and their keys."""
+"""From a file's tables to facts: their texts, their keys, and the rows that come out as one fact."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import contextlib
+import gc
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import Diagnostic, InputError, Source
-from engine.files import DATA_SUFFIXES
+from engine.errors import Diagnostic
 from engine.limits import Limits
 from engine.tables.columns import read_columns
-from engine.tables.delimited import read_delimited
-from engine.tables.grid import Grid, Table, Target, cell_text, quote
-from engine.tables.layout import find_table, has_columns
-from engine.tables.naming import declared_as, find_target, fold, listing
+from engine.tables.formats import find_tables
+from engine.tables.grid import Table, quote
+from engine.tables.naming import column_names
 from engine.tables.options import TableOptions
-from engine.tables.records import find_records, read_json, read_json_lines
-from engine.tables.text import read_text
-from engine.terms.schema import Relation
+from engine.terms.schema import Column, Relation, Type
+
+_REPEATS_SHOWN = 5
 
 
-def _file_target(path: Path, relations: Mapping[str, Relation], options: TableOptions) -> Target:
-    return find_target(options.relation or path.stem, relations, chosen=bool(options.relation))
+class Read(NamedTuple):
+    """A table with the terms of each column, and the fact of each row."""
+
+    table: Table
+    columns: list[list[str]]
+    types: list[Type]
+    atoms: list[str]
+
+    @classmethod
+    def of(cls, table: Table, columns: list[list[str]], types: list[Type]) -> Read:
+        name, rows = table.name, map(",".join, zip(*columns, strict=True))
+        return cls(table, columns, types, [f"{name}({row})" for row in rows] if columns else [name] * len(table.body))
+
+    def inferred(self) -> Relation:
+        return Relation(self.table.name, tuple(map(Column, column_names(self.table.headings), self.types)))
 
 
-def _unread_sheets(path: Path, sheets: Mapping[str, Grid], relations: Mapping[str, Relation]) -> Iterator[Diagnostic]:
-    """Those that look meant for a relation that no sheet fills."""
-    filled = {relation.name for title in sheets for relation in declared_as(title, relations)}
-    for title, grid in sheets.items():
-        for relation in () if declared_as(title, relations) else relations.values():
-            if relation.name not in filled and relation.columns and has_columns(grid, [relation]):
-                message = f"{path}: the sheet {quote(title)} is not read, but has the columns of {relation.signature}"
-                yield Diagnostic(message, None, f"to read it, call it `{relation.name}`", severity="warning")
-
-
-def _sheets(
-    path: Path, relations: Mapping[str, Relation], options: TableOptions, limits: Limits
-) -> list[tuple[Grid, Target]]:
-    from engine.tables.workbook import read_sheets
-
-    sheets = {
-        title: grid
-        for title, grid in read_sheets(path, options.sheet, limits).items()
-        if any(cell_text(cell) for row in grid.rows for cell in row)
-    }
-    name = options.relation or path.stem
-    if not options.relation and (len(sheets) > 1 or options.sheet or not declared_as(name, relations)):
-        named = [
-            (grid, find_target(title, relations)) for title, grid in sheets.items() if declared_as(title, relations)
-        ]
-        if named:
-            named[0][0].warnings.extend(_unread_sheets(path, sheets, relations))
-            return named
-    grids = [grid for title, grid in sheets.items() if len(sheets) == 1 or fold(title) == fold(name)]
-    grids = grids or [grid for grid in sheets.values() if has_columns(grid, declared_as(name, relations))]
-    if sheets and len(grids) != 1:
-        raise InputError(
-            f"{path} has several sheets: {listing(sheets)}",
-            hint="choose one with --sheet, or name each after the #relation that it fills",
-        )
-    return [(grid, _file_target(path, relations, options)) for grid in grids]
-
-
-def _tables(
-    path: Path, relations: Mapping[str, Relation], options: TableOptions, limits: Limits
-) -> Iterator[Table | None]:
-    suffix = path.suffix.lower()
-    if suffix not in DATA_SUFFIXES:
-        raise InputError(f"{path} is not a data file", hint=f"its name must end in one of {', '.join(DATA_SUFFIXES)}")
-    name = options.relation or path.stem
-    if suffix == ".xlsx":
-        grids = _sheets(path, relations, options, limits)
-        tables = [find_table(grid, target) for grid, target in grids]
-    else:
-        source = Source(str(path), read_text(path, limits, options.encoding))
-        if suffix not in (".csv", ".tsv"):
-            chosen = bool(options.relation)
-            parts = (
-                read_json(source, name, relations, chosen=chosen) if suffix == ".json" else [read_json_lines(source)]
-            )
-            for part in parts:
-                label = part.label
-                target = _file_target(path, relations, options) if label is None else find_target(label, relations)
-                yield find_records(part, target)
-            return
-        grid = read_delimited(source, "\t" if suffix == ".tsv" else ",")
-        tables = [find_table(grid, _file_target(path, relations, options))]
-    # A file caught in the middle of being saved must not retract all that it told.
-    if not any(tables) and declared_as(name, relations):
-        raise InputError(f"{path} is empty", hint="a table with no facts still has its header row")
-    yield from tables
-
-
-def _check_key(
-    table: Table, columns: list[list[str]], atoms: list[str], seen: dict[object, tuple[str, Table, int]]
-) -> None:
-    if not table.relation or (key := table.relation.key) is None:
-        return
-    signature = table.relation.signature
-    keys = zip([signature] * len(atoms), *(columns[position] for position in key), strict=True)
-    for values, atom, row in zip(keys, atoms, table.body, strict=True):
-        other, other_table, other_row = seen.setdefault(values, (atom, table, row))
-        if other != atom:
-            names = ", ".join(table.relation.columns[position].name for position in key)
-            elsewhere = "" if other_table is table else other_table.grid.context
-            raise table.grid.error(
-                row,
-                table.positions[key[0] if key else 0],
-                f"{quote(atom)} has the same key as {quote(other)} in "
-                f"{elsewhere}row {other_table.grid.numbers[other_row]}",
-                f"{signature} holds one row for each key({names}): delete one of the two, or widen the key",
-            )
-
-
-def read_facts(
-    path: Path,
-    relations: Mapping[str, Relation],
-    options: TableOptions,
-    limits: Limits,
-    warnings: list[Diagnostic] | None = None,
-) -> list[str]:
-    """The file's distinct facts in its own order, as canonical text. `relations` is keyed by signature.
-
-    Each row that is skipped as a total or a repeated header adds to `warnings`.
-    """
-    tables = _read(path, relations, options, limits, warnings)
-    return list(dict.fromkeys(atom for _, atoms in tables for atom in atoms))
+class Contents(NamedTuple):
+    facts: list[str]
+    """Distinct, in the file's order, as canonical text."""
+    inferred: list[Relation]
+    """For each table that no relation declares, one that names its columns and admits its facts. It has no key."""
 
 
 class Row(NamedTuple):
@@ -136,6 +53,126 @@ class Row(NamedTuple):
     """The file and the row, as its user counts."""
 
 
+def check_keys(tables: Sequence[Read]) -> None:
+    """Of the tables of one relation."""
+    relation = tables[0].table.relation
+    if not relation or (key := relation.key) is None:
+        return
+
+    def keys(read: Read) -> Iterable[object]:
+        parts = [read.columns[position] for position in key]
+        return parts[0] if len(parts) == 1 else zip(*parts, strict=True) if parts else [()] * len(read.atoms)
+
+    if len(set().union(*map(keys, tables))) == sum(len(read.atoms) for read in tables):
+        return
+    seen: dict[object, tuple[str, Table, int]] = {}
+    for read in tables:
+        table = read.table
+        for values, atom, row in zip(keys(read), read.atoms, table.body, strict=True):
+            other, other_table, other_row = seen.setdefault(values, (atom, table, row))
+            if other != atom:
+                names = ", ".join(relation.columns[position].name for position in key)
+                elsewhere = "" if other_table is table else other_table.grid.context
+                raise table.grid.error(
+                    row,
+                    table.positions[key[0] if key else 0] or 0,
+                    f"{quote(atom)} has the same key as {quote(other)} in "
+                    f"{elsewhere}row {other_table.grid.numbers[other_row]}",
+                    f"{relation.signature} holds one row for each key({names}): delete one of them, or widen the key",
+                )
+
+
+def distinct_facts(tables: Sequence[Read]) -> list[str]:
+    """A fact holds once however many rows state it, which a sum or a count would not show. So each table warns."""
+    facts: dict[str, None] = {}
+    for read in tables:
+        facts |= dict.fromkeys(read.atoms)
+    if len(facts) < sum(len(read.atoms) for read in tables):
+        first: dict[str, tuple[Table, int]] = {}
+        for table, *_, atoms in tables:
+            rows = zip(atoms, table.body, strict=True)
+            repeats = [(atom, row) for atom, row in rows if first.setdefault(atom, here := (table, row)) is not here]
+            if repeats:
+                _warn_of_repeats(table, repeats, first)
+    return list(facts)
+
+
+def _warn_of_repeats(table: Table, repeats: list[tuple[str, int]], first: Mapping[str, tuple[Table, int]]) -> None:
+    def earlier(atom: str) -> str:
+        other, row = first[atom]
+        return f"{'' if other is table else other.grid.context}row {other.grid.numbers[row]}"
+
+    (atom, row), *others = repeats
+    problem = f"it gives the same fact as {earlier(atom)}, {quote(atom)}, which counts only once"
+    if others:
+        shown = (f"row {table.grid.numbers[at]} repeats {earlier(each)}" for each, at in others[: _REPEATS_SHOWN - 1])
+        problem += f"; {', '.join(shown)}" + f" ({len(repeats)} rows in all)" * (len(repeats) > _REPEATS_SHOWN)
+    hint = "to keep such rows apart, give the #relation a column that differs, or one of type `row`, such as `n: row`"
+    table.grid.warn(row, problem, hint)
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows form no cycles, and looking for some among a million new lists takes as long as reading them."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _read(path: Path, relations: Mapping[str, Relation], options: TableOptions, limits: Limits) -> list[Read]:
+    tables: list[Read] = []
+    counts = Counter[Relation | None]()
+    for table in filter(None, find_tables(path, relations, options, limits)):
+        tables.append(Read.of(table, *read_columns(table, options, counts[table.relation])))
+        counts[table.relation] += len(table.body)
+    for relation in filter(None, counts):
+        check_keys([read for read in tables if read.table.relation == relation])
+    return tables
+
+
+def _pass_on(tables: Sequence[Read], warnings: list[Diagnostic] | None) -> None:
+    if warnings is not None:
+        warnings += (warning for read in tables for warning in read.table.grid.warnings)
+
+
+@_without_collection()
+def read_contents(
+    path: Path,
+    relations: Mapping[str, Relation],
+    options: TableOptions,
+    limits: Limits,
+    warnings: list[Diagnostic] | None = None,
+) -> Contents:
+    """The file's facts and the relations that it implies, in one reading.
+
+    `relations` are those that `#relation` declares, by signature; never inferred ones, as a declared column is read
+    by other rules. Each row that is skipped, or that repeats another, adds to `warnings`.
+    """
+    tables = _read(path, relations, options, limits)
+    facts = distinct_facts(tables)
+    _pass_on(tables, warnings)
+    return Contents(facts, [read.inferred() for read in tables if not read.table.relation])
+
+
+def read_facts(
+    path: Path,
+    relations: Mapping[str, Relation],
+    options: TableOptions,
+    limits: Limits,
+    warnings: list[Diagnostic] | None = None,
+) -> list[str]:
+    return read_contents(path, relations, options, limits, warnings).facts
+
+
+def infer_relations(path: Path, options: TableOptions, limits: Limits) -> list[Relation]:
+    """Those of a file that is read with no `#relation`. A caller that wants the facts too uses `read_contents`."""
+    return read_contents(path, {}, options, limits).inferred
+
+
 def read_rows(
     path: Path,
     relations: Mapping[str, Relation],
@@ -144,28 +181,10 @@ def read_rows(
     warnings: list[Diagnostic] | None = None,
 ) -> list[Row]:
     """As `read_facts`, but a row at a time, equal ones too."""
-    rows = []
-    for table, atoms in _read(path, relations, options, limits, warnings):
+    rows, tables = [], _read(path, relations, options, limits)
+    _pass_on(tables, warnings)
+    for table, *_, atoms in tables:
         grid, columns = table.grid, tuple(table.headings)
         place = f"{path.name}, {grid.context.removeprefix(f'{path}: ')}row"
         rows += [Row(atom, columns, f"{place} {grid.numbers[n]}") for atom, n in zip(atoms, table.body, strict=True)]
     return rows
-
-
-def _read(
-    path: Path,
-    relations: Mapping[str, Relation],
-    options: TableOptions,
-    limits: Limits,
-    warnings: list[Diagnostic] | None,
-) -> Iterator[tuple[Table, list[str]]]:
-    keys: dict[object, tuple[str, Table, int]] = {}
-    for table in filter(None, _tables(path, relations, options, limits)):
-        if columns := read_columns(table, options):
-            atoms = [f"{table.name}({','.join(terms)})" for terms in zip(*columns, strict=True)]
-        else:
-            atoms = [table.name] * len(table.body)
-        _check_key(table, columns, atoms, keys)
-        if warnings is not None:
-            warnings += table.grid.warnings
-        yield table, atoms

@@ -1,224 +1,133 @@
-"""Finding the table in a sheet that was laid out for people: titles, the header, empty rows and totals."""
+"""Finding the table in a sheet that was laid out for people: its header, its columns and its rows."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import islice
+from itertools import compress, count
 
-from engine.errors import InputError
-from engine.tables.cells import TOTAL, read_cell
-from engine.tables.grid import Cell, Grid, Numeral, Table, Target, cell_text, quote
-from engine.tables.naming import Mismatch, best_relation, check_undeclared, count_matches, match_columns
-from engine.terms.dates import read_day
-from engine.terms.numbers import read_number
-from engine.terms.numerals import read_amount
+from engine.tables.body import even_out, labels_of, without_remarks, without_totals
+from engine.tables.grid import Grid, Table, Target, cell_text, first_text, quote
+from engine.tables.header import (
+    check_names,
+    declared_header,
+    is_data,
+    texts,
+    undeclared_header,
+    warn_if_like_a_fact,
+    warn_of_rows_above,
+)
+from engine.tables.header import has_columns as has_columns
+from engine.tables.naming import (
+    Mismatch,
+    best_relation,
+    by_position,
+    check_undeclared,
+    count_matches,
+    declared_table,
+    listing,
+    written_columns,
+)
 from engine.terms.schema import Relation
 
-_HEADER_WITHIN = 50
-"""Among how many rows that are not empty the header is looked for."""
+
+def _required(table: Table, width: int) -> int:
+    """How many cells a row needs: all, unless its last columns are declared as optional."""
+    columns = zip(table.relation.columns, table.positions, strict=True) if table.relation else ()
+    optional = {at for column, at in columns if column.type.optional}
+    return next((at + 1 for at in reversed(range(width)) if at not in optional), 1)
 
 
-def _texts(row: Sequence[Cell]) -> list[str]:
-    return [cell_text(cell) for cell in row]
+def _with_body(table: Table, labels: list[str], rows: list[int], headings: list[str], used: Sequence[int]) -> Table:
+    grid, width = table.grid, used[-1] + 1 if used else 0
+    body = without_remarks(grid, labels, rows, headings, width)
+    even_out(grid, body, width, len(headings), _required(table, width))
+    return table._replace(body=without_totals(grid, labels, body, used))
 
 
-def _first_text(row: Sequence[Cell]) -> str:
-    for cell in row:
-        if text := cell_text(cell):
-            return text
-    return ""
+def _headless(grid: Grid, labels: list[str], filled: list[int], name: str, relation: Relation | None) -> Table:
+    if relation:
+        width = len(written_columns(relation))
+        table = Table(grid, name, relation, [column.name for column in relation.columns], by_position(relation), ())
+    else:
+        width = _width(grid, filled)
+        table = Table(grid, name, None, [str(at + 1) for at in range(width)], range(width), ())
+    table = _with_body(table, labels, filled, [], range(width))
+    _refuse_cells_beyond(grid, table.body, width, f"is beyond the table's {width} columns")
+    return table
 
 
-def _amounts(cell: Cell) -> dict[str, str]:
-    """The cell's value under each decimal mark; empty if it is not a number."""
-    with suppress(InputError):
-        if amount := read_amount(cell_text(cell)):
-            return dict.fromkeys(".,", amount.readings["."]) if isinstance(cell, Numeral) else amount.readings
-    return {}
+def _width(grid: Grid, filled: Sequence[int]) -> int:
+    """Of a table with no header. A sheet's rows end where their cells do; a text's first row has every separator."""
+    rows = [grid.rows[row] for row in filled]
+    last = max(next(at for at in reversed(range(len(row))) if cell_text(row[at])) for row in rows) + 1
+    first = next((row for row in rows if not first_text(row).startswith("# ")), rows[0])
+    return last if grid.separator is None else min(last, len(first))
 
 
-def _is_data(row: Sequence[Cell], relation: Relation) -> bool:
-    """Whether the row is a fact of the relation, which a header cannot be once a column has a narrow type."""
-    if len(row) != len(relation.columns) or all(c.type.name in ("id", "text", "any") for c in relation.columns):
-        return False
-    try:
-        for cell, column in zip(row, relation.columns, strict=True):
-            read_cell(cell, column.type)
-    except InputError:
-        return False
-    return True
+def _refuse_cells_beyond(grid: Grid, body: Sequence[int], width: int, problem: str) -> None:
+    for row in body if grid.separator is None else ():
+        for position, cell in enumerate(grid.rows[row][width:], width):
+            if text := cell_text(cell):
+                hint = "name the column in a header, or choose columns with #relation"
+                raise grid.error(row, position, f"{quote(text)} {problem}", hint)
 
 
-def _declared_header(grid: Grid, filled: list[int], relations: Sequence[Relation]) -> tuple[int, int]:
-    """The first row that names the most columns, and how many it names."""
-    best, most = filled[0], 0
-    for row in filled[:_HEADER_WITHIN]:
-        texts = _texts(grid.rows[row])
-        if (count := max(count_matches(texts, relation) for relation in relations)) > most:
-            best, most = row, count
-    return best, most
+def _is_index(grid: Grid, body: Sequence[int], position: int) -> bool:
+    """Whether the column only counts the rows, as pandas and R write it."""
+    start = cell_text(grid.rows[body[0]][position])
+    counted = zip(body, count(start == "1"))
+    return all(cell_text(grid.rows[row][position]) == f"{number:d}" for row, number in counted)
 
 
-def has_columns(grid: Grid, relations: Sequence[Relation]) -> bool:
-    """Whether the grid has a header that names every column of one of the relations."""
-    rows = islice(filter(_first_text, grid.rows), _HEADER_WITHIN)
-    return any(count_matches(_texts(row), each) == len(each.columns) for row in rows for each in relations)
+def _undeclared(grid: Grid, labels: list[str], header: int, rows: list[int], name: str) -> Table:
+    """A column without a heading is kept if it holds anything of its own."""
+    headings = texts(grid.rows[header])
+    named = [position for position, heading in enumerate(headings) if heading]
+    table = _with_body(Table(grid, name, None, (), (), ()), labels, rows, headings, named)
+    body, width = table.body, named[-1] + 1
+    _refuse_cells_beyond(grid, body, width, f"is in a column that has no name in row {grid.numbers[header]}")
+    positions = [at for at in range(width) if headings[at] or any(cell_text(grid.rows[row][at]) for row in body)]
+    if not headings[positions[0]] and _is_index(grid, body, positions[0]):
+        del positions[0]
+    return table._replace(headings=[headings[at] or str(at + 1) for at in positions], positions=positions)
 
 
-def _undeclared_header(grid: Grid, filled: list[int]) -> int:
-    """The first row that is no title. A title is one cell, a label and its value, or set apart and too narrow."""
-    rows = filled[:_HEADER_WITHIN]
-    texts = [list(filter(None, _texts(grid.rows[row]))) for row in rows]
-    widths = [len(each) for each in texts]
-    gaps = [index for index in range(1, len(rows)) if rows[index] > rows[index - 1] + 1]
-    start = next((gap for gap in gaps if gap + 1 < len(rows) and max(widths[:gap]) < widths[gap]), 0)
-    if sum(width > 1 for width in widths[start:]) >= max(2, widths[start:].count(1)):
-        while start + 1 < len(rows) and (
-            widths[start] == 1 or texts[start][0].endswith(":") or texts[start][0].startswith("# ")
-        ):
-            start += 1
-    elif max(widths) == 1 and gaps and gaps[0] <= 3 and " " in texts[0][0]:
-        problem = f"{quote(texts[0][0])} can be a title or the name of the only column"
-        raise grid.error(rows[0], 0, problem, "declare the column with #relation, or delete the empty rows and titles")
-    return rows[start]
-
-
-def _check_names(grid: Grid, header: int, target: Target) -> None:
-    """Taking a row of values for the header would lose a fact."""
-    for position, cell in enumerate(grid.rows[header]):
-        if _amounts(cell) or read_day(cell_text(cell)):
-            raise grid.error(
-                header,
-                position,
-                f"the first row must name the columns, but {quote(cell_text(cell))} is a value",
-                f"add a header row, or declare the columns with `#relation {target.name}(...)`",
-            )
-
-
-def _without_headers(grid: Grid, rows: list[int], heading: list[str], width: int) -> list[int]:
-    """A single column keeps all its rows: one word that equals its name is no sign of a second header."""
-    if sum(map(bool, heading)) < 2:
-        return rows
-    body, label = [], _first_text(heading)
-    for row in rows:
-        cells = grid.rows[row]
-        if _first_text(cells).lstrip("\ufeff") == label and (
-            [text.lstrip("\ufeff") for text in _texts(cells[:width])] == heading[:width]
-        ):
-            hint = f'delete the row; if it is a fact, put quotation marks in the cell: "{label}"'
-            grid.warn(row, "skipped, because it repeats the header", hint)
-        else:
-            body.append(row)
-    return body
-
-
-def _even_rows(grid: Grid, rows: list[int], width: int, heading: list[str]) -> list[int]:
-    """The rows without comments, each at least `width` cells long."""
-    body = []
-    for row in rows:
-        cells = grid.rows[row]
-        first = _first_text(cells)
-        if first.startswith("# ") and width > 1 and (len(cells) < width or sum(map(bool, cells)) == 1):
-            continue
-        body.append(row)
-    if grid.separator is None:
-        for row in body:
-            grid.rows[row] += [""] * (width - len(grid.rows[row]))
-        return body
-    # A separator that ends every row is harmless. One more in a single row has shifted its cells.
-    longest = max(len(heading), width, min((len(grid.rows[row]) for row in body), default=0))
-    for row in body:
-        cells = grid.rows[row]
-        if len(cells) < width:
-            problem = f"it has only {len(cells)} of the table's {width} cells"
-            raise grid.error(row, len(cells) - 1, problem, "add the missing cells, or delete the row if it is a note")
-        if len(cells) > width and (len(cells) > longest or _first_text(cells[width:])):
-            problem = f"it has {len(cells)} cells, but the table has {width}"
-            raise grid.error(row, width, problem, f"put double quotes around a value that holds {grid.separator!r}")
-    return body
-
-
-def _adds_up(grid: Grid, rows: Sequence[int], totals: dict[int, dict[str, str]]) -> bool:
-    return bool(rows) and any(
-        all(
-            mark in total
-            and read_number(total[mark]) == sum(read_number(_amounts(grid.rows[r][at]).get(mark, "0")) for r in rows)
-            for at, total in totals.items()
-        )
-        for mark in ".,"
-    )
-
-
-def _without_totals(grid: Grid, rows: list[int], columns: Sequence[int]) -> list[int]:
-    """A label alone does not make a totals row, since Total is also a company: the row must add up."""
-    body: list[int] = []
-    group = 0
-    closed = bool(rows) and TOTAL.fullmatch(_first_text(grid.rows[rows[-1]]))
-    for row in rows:
-        cells = grid.rows[row]
-        if TOTAL.fullmatch(label := _first_text(cells)):
-            others = [at for at in columns if cell_text(cells[at])][1:]
-            totals = {at: _amounts(cells[at]) for at in others}
-            sparse = len(others) + 1 < len(columns)
-            last = row == rows[-1]
-            # A full row is a fact like any other if its label is in lower case, or if no total ends the table.
-            if totals and all(totals.values()) and (sparse or (closed and not label.islower())):
-                hint = f'delete the row; if it is a fact, put quotation marks in the cell: "{label}"'
-                if _adds_up(grid, body[group:], totals) or (last and _adds_up(grid, body, totals)):
-                    grid.warn(row, f"skipped {quote(label)}, because it is the sum of the rows above", hint)
-                    group = len(body)
-                    continue
-                if sparse or last:
-                    problem = f"{quote(label)} looks like a totals row, but is not the sum of the rows above"
-                    raise grid.error(row, 0, problem, hint)
-                group = len(body) + 1
-            elif totals and all(totals.values()) and not label.islower():
-                # It may yet be a subtotal, which would be counted twice.
-                if len(body) - group > 1 and _adds_up(grid, body[group:], totals):
-                    hint = f'delete the row if it is a total, or else put quotation marks in the cell: "{label}"'
-                    grid.warn(row, f"read {quote(label)} as a fact, though it is the sum of the rows above", hint)
-                group = len(body) + 1
-        body.append(row)
-    return body
-
-
-def find_table(grid: Grid, target: Target) -> Table | None:
+def find_table(grid: Grid, target: Target, has_header: bool | None = None) -> Table | None:
     """None if the grid is empty."""
-    filled = [row for row, cells in enumerate(grid.rows) if _first_text(cells)]
-    if not filled:
+    labels = labels_of(grid)
+    if not (filled := list(compress(count(), labels))):
         return None
-    header, matches = _declared_header(grid, filled, target.declared) if target.declared else (0, 0)
-    if not matches:
-        for each in target.declared:
-            if _is_data(grid.rows[filled[0]], each):
-                columns = range(len(each.columns))
-                body = _without_totals(grid, _even_rows(grid, filled, len(columns), []), columns)
-                return Table(grid, each.name, each, [column.name for column in each.columns], columns, body)
-        header = _undeclared_header(grid, filled)
+    if has_header is False:
+        width = _width(grid, filled[:50])
+        relation = min(target.declared, key=lambda each: abs(len(written_columns(each)) - width), default=None)
+        return _headless(grid, labels, filled, target.name, relation)
+    header = declared_header(grid, filled, target.declared) if target.declared else None
+    if header is None:
+        for each in () if has_header else target.declared:
+            if is_data(grid.rows[filled[0]], each):
+                return _headless(grid, labels, filled, each.name, each)
+        header = undeclared_header(grid, filled)
 
-    headings = _texts(grid.rows[header])
-    positions = named = [position for position, heading in enumerate(headings) if heading]
-    relation = best_relation(headings, target.declared) if target.declared else None
+    place, headings = filled.index(header), texts(grid.rows[header])
+    rows = filled[place + 1 :]
+    warn_of_rows_above(grid, filled[:place], header)
     try:
-        if relation:
-            positions = match_columns(headings, relation)
-        else:
-            check_undeclared(headings, target)
-            _check_names(grid, header, target)
+        if target.declared:
+            relation = best_relation(headings, target.declared)
+            if relation.columns and not count_matches(headings, relation):
+                raise Mismatch(
+                    f"there is no column `{relation.columns[0].name}`, nor any other of {relation.signature}",
+                    f"the columns here are {listing(filter(None, headings))}; if that is a fact, pass --no-header",
+                )
+            table = declared_table(grid, relation, headings, (), header)
+            used = {at for at, heading in enumerate(headings) if heading} | set(table.positions)
+            return _with_body(table, labels, rows, headings, sorted(at for at in used if at is not None))
+        check_undeclared(headings, target)
     except Mismatch as mismatch:
         raise grid.error(header, mismatch.position, mismatch.problem, mismatch.hint) from None
-
-    width = named[-1] + 1
-    body = _without_headers(grid, filled[filled.index(header) + 1 :], headings, width)
-    body = _even_rows(grid, body, width, headings)
-    if not relation:
-        used = set(named)
-        for row in body:
-            for position, cell in enumerate(grid.rows[row]):
-                if position not in used and (text := cell_text(cell)):
-                    problem = f"{quote(text)} is in a column that has no name in row {grid.numbers[header]}"
-                    raise grid.error(row, position, problem, "name the column, or choose columns with #relation")
-    body = _without_totals(grid, body, named)
-    name = relation.name if relation else target.name
-    return Table(grid, name, relation, [headings[position] for position in positions], positions, body)
+    if not has_header:
+        check_names(grid, header, rows, target)
+    table = _undeclared(grid, labels, header, rows, target.name)
+    if not has_header:
+        warn_if_like_a_fact(grid, header, table.body)
+    return table

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
@@ -20,9 +21,17 @@ class TableOptions:
     dates: str | None = None
     """Whether the day comes first, "dmy", or the month, "mdy"."""
     sheet: str | None = None
-    """The one sheet of a workbook to read."""
+    """The one sheet of a workbook to read, or the one table of a database."""
+    header: bool | None = None
+    """Whether the table's first row names its columns."""
+    missing: Sequence[str] = ()
+    """Texts that stand for a missing value, such as "NA", in a column that is optional or undeclared."""
 
     def __post_init__(self) -> None:
+        missing = [self.missing] if isinstance(self.missing, str) else self.missing or ()
+        object.__setattr__(self, "missing", tuple(map(str, missing)))
+        if self.header not in (None, True, False):
+            raise InputError(f"`header` is True or False, not {self.header!r}")
         if self.decimal not in (None, ".", ","):
             raise InputError(f'--decimal is "." or ",", not {self.decimal!r}')
         if self.dates not in (None, "dmy", "mdy"):

@@ -4,18 +4,30 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from engine.errors import InputError, Location, Source
 from engine.limits import MAX_DEPTH
-from engine.tables.grid import Cell, Grid, Numeral, Table, Target, Unreadable, quote
-from engine.tables.naming import Mismatch, best_relation, check_undeclared, count_matches, declared_as, match_columns
+from engine.tables.grid import Cell, Grid, Missing, Nested, Numeral, Table, Target, Unreadable, cell_text, quote
+from engine.tables.naming import (
+    Mismatch,
+    best_relation,
+    by_position,
+    check_undeclared,
+    count_matches,
+    declared_as,
+    declared_table,
+    fold,
+    has_all,
+    written_columns,
+)
 from engine.terms.schema import Relation
 
 _REPEATED = Unreadable("the key appears twice in one object", "keep one of them")
-_MISSING = Unreadable("the key is missing from this row", "add it; null stands for an empty cell")
-_NESTED = Unreadable("a list or an object cannot be a value", "flatten it, or leave it out with a #relation")
+_MOST_CELLS = 20_000_000
+"""Rows that each have keys of their own make a table far larger than their file."""
 
 
 class Records(NamedTuple):
@@ -39,7 +51,9 @@ _DECODER = json.JSONDecoder(
     object_pairs_hook=_object,
     parse_int=Numeral,
     parse_float=Numeral,
-    parse_constant=lambda name: Unreadable(f"{name} is not a number", "write a finite number"),
+    parse_constant=lambda name: (
+        Missing.ABSENT if name == "NaN" else Unreadable(f"{name} is not a number", "write a finite one")
+    ),
 )
 
 
@@ -77,6 +91,39 @@ def read_json_lines(source: Source) -> Records:
     return Records(source, [_decode(source, start, end) for _, start, end in lines], lines=lines)
 
 
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
+def _nested_tables(document: dict[str, Any]) -> list[list[Any]]:
+    """The lists of objects at any depth of objects, as in {"result": {"records": [...]}}."""
+    found = [value for value in document.values() if _holds_objects(value)]
+    return found + [rows for value in document.values() if isinstance(value, dict) for rows in _nested_tables(value)]
+
+
+def _frame(document: dict[str, Any], declared: Sequence[Relation]) -> list[dict[str, Any]] | None:
+    """The rows of an object that holds one table in another way than as a list of objects."""
+    values, names, data = list(document.values()), document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
+        # pandas' `split`.
+        fits = all(isinstance(row, list) and len(row) == len(names) for row in data)
+        return [_object(list(zip(names, row, strict=True))) for row in data] if fits else None
+    if values and all(isinstance(value, dict) and value for value in values):
+        if all(key.isdigit() for value in values for key in value):
+            # pandas' default: for each column, its value at each label of the index.
+            labels = dict.fromkeys(label for value in values for label in value)
+            return [{name: cells[label] for name, cells in document.items() if label in cells} for label in labels]
+        if len(values) > 1 and all(value.keys() & values[0].keys() for value in values):
+            if list(document) == list(map(str, range(len(values)))):
+                return values
+            name = next(name for name in ("key", "key_", "key__") if name == "key__" or name not in values[0])
+            return [{name: key, **value} for key, value in document.items()]
+    lists = all(isinstance(value, list) and len(value) == len(values[0]) for value in values)
+    if lists and len(values) > 1 and any(has_all(document, each) for each in declared):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    return None
+
+
 def read_json(source: Source, name: str, relations: Mapping[str, Relation], *, chosen: bool) -> list[Records]:
     """`name` is that of the relation that the file as a whole stands for; `chosen` says that the user gave it."""
     document = _decode(source, 0, len(source.text))
@@ -93,9 +140,18 @@ def read_json(source: Source, name: str, relations: Mapping[str, Relation], *, c
     named = [key for key in lists if key == name or (declared and declared_as(key, relations) == declared)]
     if chosen and named:
         return [Records(source, lists[key]) for key in named]
-    is_row = not named and any(count_matches(document, each) == len(each.columns) for each in declared)
+    is_row = not named and any(has_all(_flat(document), each) for each in declared)
+    if not any(declared_as(key, relations) for key in lists) and (rows := _frame(document, declared)) is not None:
+        is_whole = is_row and not lists and not any(has_all(document, each) for each in declared)
+        return [Records(source, [document] if is_whole else rows)]
+    if not is_row and not lists and len(nested := _nested_tables(document)) == 1:
+        return [Records(source, nested[0])]
     if document and (is_row or not lists):
         return [Records(source, [document])]
+    if len(document) > len(lists) > 1 and (tables := {key: lists[key] for key in lists if _holds_objects(lists[key])}):
+        # Beside single values, a list of anything but objects says something about the answer, as "errors": [] does.
+        lists = {key: rows for key, rows in lists.items() if key in tables or declared_as(key, relations)}
+        document = document if len(lists) == 1 else lists
     if len(lists) == 1:
         [(key, rows)] = lists.items()
         # An envelope, such as {"count": 2, "data": [...]}.
@@ -114,52 +170,82 @@ def read_json(source: Source, name: str, relations: Mapping[str, Relation], *, c
     return [Records(source, rows, key) for key, rows in lists.items()]
 
 
+def _json_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_json_text(key)}: {_json_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_json_text, value)) + "]"
+    if isinstance(value, Numeral):
+        return value.text
+    return json.dumps(value if isinstance(value, str | bool) else None, ensure_ascii=False)
+
+
 def _cell(value: Any) -> Cell:
-    if isinstance(value, str | Numeral | Unreadable):
+    if isinstance(value, str | Numeral | Unreadable | Missing):
         return value
     if isinstance(value, bool):
         return "true" if value else "false"
-    return "" if value is None else _NESTED
+    return Missing.NULL if value is None else Nested(_json_text(value))
+
+
+def _flat(row: dict[str, Any], whole: Container[str] = (), prefix: str = "") -> dict[str, Any]:
+    """The members of a nested object are columns, `address.city`, unless a relation has a column for all of it."""
+    flat: dict[str, Any] = {}
+    for key, value in row.items():
+        name = prefix + key
+        nested = isinstance(value, dict) and fold(name) not in whole
+        for each, cell in (_flat(value, whole, f"{name}.") if nested else {name: value}).items():
+            flat[each] = _REPEATED if each in flat else cell
+    return flat
 
 
 def _from_objects(grid: Grid, rows: list[dict[str, Any]], target: Target) -> Table:
-    keys = list(dict.fromkeys(key for row in rows for key in row))
-    relation = best_relation(keys, target.declared) if target.declared else None
-    if relation:
-        keys = [keys[position] for position in match_columns(keys, relation)]
+    if dict in set(map(type, chain.from_iterable(map(dict.values, rows)))):
+        whole = {fold(column.name) for relation in target.declared for column in relation.columns}
+        rows = [_flat(row, whole) for row in rows]
+    keys = list(dict.fromkeys(chain.from_iterable(rows)))
+    # Where an object is null in some rows, its members are missing there.
+    parents = {key[:at] for key in keys for at, sign in enumerate(key) if sign == "."}
+    keys = [key for key in keys if key not in parents or any(row.get(key) is not None for row in rows)]
+    if target.declared:
+        table = declared_table(grid, best_relation(keys, target.declared), keys, range(len(rows)))
+        used = [at for at in table.positions if at is not None]
+        table = table._replace(positions=[None if at is None else used.index(at) for at in table.positions])
+        keys = [keys[at] for at in used]
     else:
         check_undeclared(keys, target)
-    for index, row in enumerate(rows):
-        try:
-            grid.rows.append([_cell(row[key]) for key in keys])
-        except KeyError as error:
-            raise grid.error(index, 0, *_MISSING, error.args[0]) from None
-    return Table(grid, relation.name if relation else target.name, relation, keys, range(len(keys)), range(len(rows)))
+        table = Table(grid, target.name, None, keys, range(len(keys)), range(len(rows)))
+    if len(keys) * len(rows) > max(_MOST_CELLS, 4 * sum(map(len, rows))):
+        raise Mismatch(f"the rows have {len(keys)} different keys between them", "choose columns with #relation")
+    grid.rows.extend([_cell(row.get(key, Missing.ABSENT)) for key in keys] for row in rows)
+    return table
 
 
-def _from_lists(grid: Grid, rows: list[Any], target: Target) -> Table:
+def _from_lists(grid: Grid, rows: list[Any], target: Target, has_header: bool | None) -> Table:
     grid.rows.extend([_cell(value) for value in (row if isinstance(row, list) else [row])] for row in rows)
     width = len(grid.rows[0])
     for index, cells in enumerate(grid.rows):
         if len(cells) != width:
             problem = f"it has {len(cells)} values, but row {grid.numbers[0]} has {width}"
             raise grid.error(index, 0, problem, "give every row the same number of values")
+    first = list(map(cell_text, grid.rows[0]))
     if not target.declared:
+        if has_header:
+            return Table(grid, target.name, None, first, range(width), range(1, len(rows)))
         return Table(grid, target.name, None, [str(n + 1) for n in range(width)], range(width), range(len(rows)))
-    first = [cell if isinstance(cell, str) else "" for cell in grid.rows[0]]
     relation = best_relation(first, target.declared)
-    if isinstance(rows[0], list) and 0 < count_matches(first, relation) == len(relation.columns):
-        positions = match_columns(first, relation)
-        return Table(grid, relation.name, relation, [first[at] for at in positions], positions, range(1, len(rows)))
+    names_all = isinstance(rows[0], list) and 0 < count_matches(first, relation) >= len(written_columns(relation))
+    if has_header or (has_header is None and names_all):
+        return declared_table(grid, relation, first, range(1, len(rows)), 0)
     for relation in target.declared:
-        if len(relation.columns) == width:
+        if len(written_columns(relation)) == width:
             names = [column.name for column in relation.columns]
-            return Table(grid, relation.name, relation, names, range(width), range(len(rows)))
-    names = [column.name for column in relation.columns]
+            return Table(grid, relation.name, relation, names, by_position(relation), range(len(rows)))
+    names = [column.name for column in written_columns(relation)]
     raise Mismatch(f"it has {width} values, which {relation.signature} has not", f"give {', '.join(names)}")
 
 
-def find_records(records: Records, target: Target) -> Table | None:
+def find_records(records: Records, target: Target, has_header: bool | None = None) -> Table | None:
     """None if there are no rows."""
     source, rows, label, lines = records
     if not rows:
@@ -177,6 +263,6 @@ def find_records(records: Records, target: Target) -> Table | None:
             problem = f"it is {'not ' * objects}an object, unlike row {grid.numbers[0]}"
             raise grid.error(index, 0, problem, "write every row in the same way")
     try:
-        return _from_objects(grid, rows, target) if objects else _from_lists(grid, rows, target)
+        return _from_objects(grid, rows, target) if objects else _from_lists(grid, rows, target, has_header)
     except Mismatch as mismatch:
         raise grid.error(0, 0, mismatch.problem, mismatch.hint) from None

@@ -12,10 +12,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple
+from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from engine.errors import EngineError, InputError, Location, Source
 from engine.files import check_size, read_bytes
@@ -23,8 +27,27 @@ from engine.limits import Limits
 from engine.tables.grid import Cell, Grid, Numeral, Unreadable, cell_text, quote
 from engine.tables.naming import closest, fold, listing
 
+EXPORTED = "Tenet relation of "
+"""With a sheet's title, the document property that names its relation: a title has at most 31 characters."""
+
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+[0-9]+):([A-Z]+[0-9]+)")
-_NOT_CALCULATED = Unreadable("the formula has no saved value", "open the workbook in a spreadsheet, and save it")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
+_CALCULATE_ON_LOAD = re.compile(rb"fullCalcOnLoad\s*=\s*[\"'](?:1|true)")
+_NOT_CALCULATED = Unreadable(
+    "the formula has no saved value, as it was not calculated", "open the workbook in a spreadsheet, and save it"
+)
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own drops the `x005F_` that tells the text `_x000D_` from a carriage return."""
+        if part := self.package.find(SHARED_STRINGS):
+            item, run, text = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
+            with self.archive.open(part.PartName[1:]) as stream:
+                for _, node in iterparse(stream):
+                    if node.tag == item:
+                        self.shared_strings.append("".join(e.findtext(text, "") for e in (node, *node.findall(run))))
+                        node.clear()
 
 
 def _read_value(cell: Any) -> Cell:
@@ -32,7 +55,7 @@ def _read_value(cell: Any) -> Cell:
         case None:
             return ""
         case str():
-            return value
+            return unescape(value) if "_x" in value else value
         case bool():
             return "true" if value else "false"
         case int():
@@ -59,10 +82,14 @@ class _Workbook:
         self.cells = 0
         with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
             check_size(path, sum(member.file_size for member in archive.infolist()), limits, " when unpacked")
+            books = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+            self.uncalculated = any(_CALCULATE_ON_LOAD.search(archive.read(name)) for name in books)
+            """Whether its writer left the formulas to a spreadsheet. XlsxWriter then saves 0 as their value."""
 
     def open(self, *, formulas: bool = False) -> closing[openpyxl.Workbook]:
-        stream = io.BytesIO(self.data)
-        return closing(openpyxl.load_workbook(stream, read_only=True, data_only=not formulas, keep_links=False))
+        reader = _Reader(io.BytesIO(self.data), read_only=True, data_only=not formulas, keep_links=False)
+        reader.read()
+        return closing(reader.wb)
 
     def _count(self, cells: int) -> None:
         self.cells += cells
@@ -82,11 +109,9 @@ class _Workbook:
                     if cell.data_type == "f" and (row, position) in valueless:
                         rows[row][position] = _NOT_CALCULATED
 
-    def _fill_merged(self, sheet: Any, rows: list[list[Cell]]) -> None:
+    def _fill_merged(self, markup: bytes, rows: list[list[Cell]]) -> None:
         """A cell merged downwards holds for each row that it spans. The streaming reader has no call for these."""
-        with sheet._get_source() as stream:
-            ranges = _MERGED.findall(stream.read())
-        for first, last in ranges:
+        for first, last in _MERGED.findall(markup):
             (top, left), (bottom, _) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
             if top <= len(rows) and left <= len(rows[top - 1]):
                 for cells in rows[top:bottom]:
@@ -99,24 +124,29 @@ class _Workbook:
         rows: list[list[Cell]] = []
         # A formula that was never calculated looks like a formatted empty cell until the formulas are read too.
         valueless: set[tuple[int, int]] = set()
+        with sheet._get_source() as stream:
+            markup = stream.read()
+        has_formulas, unsaved = _FORMULA.search(markup), (None, 0) if self.uncalculated else (None,)
         for row in self._rows(sheet):
             valueless.update(
                 (len(rows), position)
-                for position, cell in enumerate(row)
-                if cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
+                for position, cell in enumerate(row if has_formulas else ())
+                if cell is not EMPTY_CELL and cell.value in unsaved and cell.data_type == "n"
             )
             rows.append([_read_value(cell) for cell in row])
         if valueless:
             self._mark_formulas(sheet.title, rows, valueless)
-        self._fill_merged(sheet, rows)
+        self._fill_merged(markup, rows)
 
         def locate(row: int, column: int) -> Location:
             # A text with the cell alone at its row and column, so that a message starts as any other does.
             padding = "\n" * row + " " * column
-            text = padding + cell_text(rows[row][column])
+            text = padding + "".join(map(cell_text, rows[row][column : column + 1]))
             return Location(Source(str(self.path), text), len(padding), len(text))
 
-        return Grid(rows=rows, numbers=range(1, len(rows) + 1), locate=locate, context=f"sheet {quote(sheet.title)}, ")
+        exported = {each.name: each.value for each in sheet.parent.custom_doc_props}.get(EXPORTED + sheet.title)
+        context = f"sheet {quote(sheet.title)}, "
+        return Grid(rows=rows, numbers=range(1, len(rows) + 1), locate=locate, context=context, relation=exported)
 
 
 def _choose(path: Path, sheets: list[Any], wanted: str | None) -> list[Any]:

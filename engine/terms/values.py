@@ -9,6 +9,7 @@ import datetime
 import enum
 import math
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -91,6 +92,30 @@ def _write_name(name: str) -> str:
     return str(name)
 
 
+def plain_value(value: object) -> object:
+    """What a library's scalar stands for among Python's own values. One that marks a gap, such as NaN, is None."""
+    library = type(value).__module__.partition(".")[0]
+    scalar: Any = value
+    if library == "numpy" and getattr(value, "shape", None) == ():
+        if scalar.dtype.kind == "f":
+            # Its own shortest digits: as a float, the 32 bits of 0.1 are 0.10000000149.
+            value = Decimal(str(value))
+        elif scalar.dtype.kind == "M":
+            value = scalar.astype("datetime64[us]").item() if type(scalar.item()) is int else scalar.item()
+        elif scalar.dtype.kind != "m":
+            value = scalar.item()
+    elif library == "pandas" and type(value).__name__ in ("NaTType", "NAType"):
+        return None
+    elif library == "pyarrow" and hasattr(value, "as_py"):
+        value = scalar.as_py()
+    elif (uuid := sys.modules.get("uuid")) and isinstance(value, uuid.UUID):
+        return str(value)
+    elif isinstance(value, enum.Enum) and not isinstance(value, Extreme):
+        return plain_value(value.value)
+    is_nan = value.is_nan() if isinstance(value, Decimal) else isinstance(value, float) and math.isnan(value)
+    return None if is_nan else value
+
+
 def write_value(value: object, depth: int = 0) -> str:
     """The canonical text of a value. A float counts as the decimal it prints as; a date is its ISO string."""
     if depth > 3 * MAX_DEPTH:  # Rules may build on a fact that is at the limit.
@@ -113,11 +138,17 @@ def write_value(value: object, depth: int = 0) -> str:
             return write_number(Fraction(str(value)))
         case Decimal() if value.is_finite() and abs(value.adjusted()) <= MAX_DIGITS:
             return write_number(Fraction(value))
-        case datetime.date():
+        case datetime.date() | datetime.time() if value == value:  # NaT is a datetime.
             return write_string(value.isoformat())
         case Extreme():
             return value.value
-    raise InputError(f"{value!r} cannot be a term", hint="use a finite number, str, Id, bool, date, tuple or Atom")
+    if (plain := plain_value(value)) is None:
+        hint = "only an optional column, such as `age: int?` in a #relation, may have a missing value"
+    elif plain is value or (isinstance(plain, Decimal) and not plain.is_finite()):
+        hint = "use a finite number, str, Id, bool, date, tuple or Atom"
+    else:
+        return write_value(plain, depth)
+    raise InputError(f"{value!r} cannot be a term", hint=hint)
 
 
 def _read_leaf(token: str) -> Value:

@@ -6,11 +6,16 @@ from engine.tables import TableOptions, read_facts
 from engine.terms.schema import Column, Relation, Type
 
 
+def _type(text):
+    name, optional = text.removesuffix("?"), text.endswith("?")
+    return Type("enum", tuple(name.split("|")), optional) if "|" in name else Type(name, (), optional)
+
+
 def _relation(declaration):
     """A relation from `name column:type ...`. A star marks the key, and `a|b` is an enum."""
     name, *fields = declaration.split()
     pairs = [field.lstrip("*").split(":") for field in fields]
-    columns = tuple(Column(n, Type("enum", tuple(t.split("|"))) if "|" in t else Type(t)) for n, t in pairs)
+    columns = tuple(Column(n, _type(t)) for n, t in pairs)
     return Relation(name, columns, tuple(i for i, field in enumerate(fields) if field[0] == "*") or None)
 
 
@@ -30,9 +35,16 @@ def load(tmp_path, monkeypatch, declare):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         else:
             content.save(path)
-        return read_facts(path, declare(*declarations), TableOptions(**options), limits or Limits())
+        return read_facts(path, declare(*declarations), TableOptions(**options), limits or Limits(), load.warnings)
 
+    load.warnings = []
     return load
+
+
+@pytest.fixture
+def warned(load):
+    """The warnings so far, as one text."""
+    return lambda: "\n".join(map(str, load.warnings))
 
 
 @pytest.fixture

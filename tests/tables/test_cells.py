@@ -137,7 +137,7 @@ def test_two_currencies_do_not_share_a_column(refusal):
     assert "`€7` is in €, but an amount above it is in $" in refusal(column("$5", "6", "€7"), "t v:number")
 
 
-@pytest.mark.parametrize("gap", ["", "n/a", "NaN"])
+@pytest.mark.parametrize("gap", ["TBD", "n/a", "NaN", "<0.5", "-", "12 kg", "Pending"])
 def test_a_gap_among_undeclared_numbers_is_not_taken_for_text(load, refusal, gap):
     assert "stands among numbers" in refusal(column("5", gap))
     assert load(column("5", gap), "t v:any") == ["t(5)", f't("{gap}")']

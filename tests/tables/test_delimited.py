@@ -67,7 +67,6 @@ def test_a_first_row_that_fits_the_types_is_a_fact(load):
         ("ann,3\nbo,4\n", [], "the first row must name the columns"),
         ("amount\n1,5\n2,5\n", [], "the first row must name the columns"),
         ("My team\n\nname\nann\n", [], "can be a title or the name of the only column"),
-        (",a,b\n0,x,y\n", [], "a column that has no name"),
         ("", [ORDERS], "t.csv is empty"),
     ],
 )

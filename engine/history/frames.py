@@ -1,0 +1,42 @@
+"""The change that tells the rows of a frame."""
+
+from __future__ import annotations
+
+from engine.history.branch import Plan
+from engine.history.draft import Draft
+from engine.history.sections import FACTS
+from engine.tables.frames import Frame, choose_relation, frame_facts
+from engine.tables.naming import find_target
+from engine.terms.schema import Relation
+from engine.terms.values import signature_of, split_atom
+
+
+def _told_by(draft: Draft, source: str) -> list[str]:
+    """With what the draft has told and retracted so far."""
+    known, edits = draft.workspace.state.get(FACTS + source, {}), draft.edits.get(FACTS + source, {})
+    return [atom for atom, entry in {**known, **edits}.items() if entry is not None]
+
+
+def _last_number(draft: Draft, relation: Relation) -> int:
+    """The highest that a `row` column has among the told facts, so that more rows add to them."""
+    places = [place for place, column in enumerate(relation.columns) if column.type.name == "row"]
+    atoms = (atom for atom in _told_by(draft, "told") if signature_of(atom) == relation.signature) if places else ()
+    return max((int(text) for atom in atoms if (text := split_atom(atom)[1][places[0]]).isdigit()), default=0)
+
+
+def telling_rows(name: str, frame: Frame, source: str | None) -> Plan:
+    def plan(draft: Draft) -> None:
+        target = find_target(name, draft.program.relations, chosen=True)
+        relation = choose_relation(frame, target)
+        if source is None:
+            draft.tell(frame_facts(frame, relation, _last_number(draft, relation), draft.warnings), "told")
+            return
+        others = [
+            atom
+            for atom in _told_by(draft, source)
+            if atom.partition("(")[0] != relation.name
+            or (len(target.declared) > 1 and frame.columns and signature_of(atom) != relation.signature)
+        ]
+        draft.replace(source, [*others, *frame_facts(frame, relation, 0, draft.warnings)])
+
+    return plan
