@@ -47,11 +47,15 @@ def check(
     const: Constants = None,
     functions: Functions = None,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    schema: Annotated[bool, Option("--schema", help="Instead, print the #relation that fits each data file.")] = False,
     as_json: Json = False,
     bounds: Bounds,
     data: Data,
 ) -> None:
     """Find mistakes in rule files and data files, without running them."""
+    if schema:
+        _print_schema(files, bounds, data, as_json)
+        return
     from engine.graph.checking import check_files
 
     with output.progress("checking"), bounds.whole_run() as limits:
@@ -59,6 +63,20 @@ def check(
         registrar(functions)(registry)
         found = check_files(origins, read_constants(const), limits, data.given(), registry)
     report(found, strict, as_json)
+
+
+def _print_schema(files: Sequence[Path] | None, bounds: Bounds, data: Data, as_json: bool) -> None:
+    from engine.tables import TableOptions, write_declarations
+
+    need_input(files, None)
+    options, warnings = TableOptions(**data.given()), list[Diagnostic]()
+    with output.progress("reading"), bounds.whole_run() as limits:
+        text = "".join(write_declarations(path, options, limits, warnings) for path in files or ())
+    output.print_warnings(warnings)
+    if as_json:
+        output.print_json({"schema": text})
+    else:
+        output.write(text)
 
 
 def report(found: Sequence[Diagnostic], strict: bool, as_json: bool) -> None:

@@ -53,7 +53,8 @@ Constants = Annotated[
     list[str] | None, Option("--const", "-c", metavar="NAME=VALUE", help="Set a constant, whatever #const says.")
 ]
 Export = Annotated[
-    Path | None, Option("--export", metavar="PATH", help="Also write a .csv, .tsv, .json or .jsonl file, or a folder.")
+    Path | None,
+    Option("--export", metavar="PATH", help="Also write a .csv, .tsv, .xlsx, .json or .jsonl file, or a folder."),
 ]
 Author = Annotated[str | None, Option("--author", metavar="NAME", help="Who makes the change; by default, you.")]
 Timeout = Annotated[
@@ -92,7 +93,9 @@ DecimalMark = Annotated[str | None, Option("--decimal", metavar="MARK", help='Th
 Packs = Annotated[
     list[str] | None, Option("--pack", metavar="NAME", help="A rule pack, by name or folder, with its dependencies.")
 ]
-Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
+Sheet = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook, or the table of a database.")
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +110,13 @@ class Data:
     decimal: DecimalMark = None
     dates: Annotated[str | None, Option("--dates", metavar="ORDER", help="The order in dates: dmy or mdy.")] = None
     sheet: Sheet = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", show_default=False, help="Whether the first row names the columns.")
+    ] = None
+    missing: Annotated[
+        list[str] | None,
+        Option("--missing", metavar="TEXT", help="A text that stands for a missing value, such as NA."),
+    ] = None
 
     def given(self) -> dict[str, Any]:
         """As keyword arguments for `Graph.load` and `Graph.solve`."""

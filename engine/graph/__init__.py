@@ -3,13 +3,13 @@
 from engine.graph.arguments import Facts, File
 from engine.graph.calling import Calling
 from engine.graph.changing import Changing
-from engine.graph.reading import Reading
+from engine.graph.tables import Tables
 from engine.graph.versioning import Versioning
 
 __all__ = ["Facts", "File", "Graph"]
 
 
-class Graph(Changing, Calling, Reading, Versioning):
+class Graph(Changing, Calling, Tables, Versioning):
     """Rules, told facts and all that follows from them, with their history. Without a path it lives in memory.
 
     `model` answers `ask` steps; a mapping gives a model for each role, with `"default"` for the rest.

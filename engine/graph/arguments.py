@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import Source
+from engine.errors import InputError, Source
 from engine.history.branch import Plan
 from engine.history.cells import Cells
 from engine.history.draft import Draft, Fact, read_facts
@@ -23,6 +23,10 @@ File = str | os.PathLike[str]
 
 
 def listed(facts: Facts) -> list[Fact]:
+    # Iterating over a frame gives the names of its columns, which would pass for facts.
+    if any(hasattr(type(facts), mark) for mark in ("columns", "fetchall")):
+        hint = 'to tell a fact for each row, use `tell_rows("relation", rows)`'
+        raise InputError(f"a {type(facts).__name__} holds rows, not facts", hint=hint)
     return [facts] if isinstance(facts, str | Atom) or not isinstance(facts, Iterable) else list(facts)
 
 

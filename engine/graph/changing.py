@@ -7,7 +7,7 @@ import hashlib
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError, MovedError, Source
 from engine.graph.arguments import Facts, File, listed, origins, telling
@@ -41,12 +41,12 @@ class Changing(Base):
         *files: File | Source,
         constants: Mapping[str, object] | None = None,
         message: str = "",
-        **options: str | None,
+        **options: Any,
     ) -> Change:
         """Load rule and data files. Loading a file again replaces its rules and its support for facts.
 
         `constants` stand in for `#const` values until one is set to None. `options` settle an ambiguous data file:
-        `relation`, `encoding`, `decimal`, `dates` and `sheet`.
+        `relation`, `encoding`, `decimal`, `dates`, `sheet`, `header` and `missing`.
         """
         paths, given = origins(files), constant_texts(constants)
         return self._commit(lambda draft: draft.load(paths, given, options), message)
@@ -72,7 +72,7 @@ class Changing(Base):
         models: int = 1,
         constants: Mapping[str, object] | None = None,
         stats: bool = False,
-        **options: str | None,
+        **options: Any,
     ) -> Solution:
         """Load files, and list up to `models` answer sets, or with 0 all. Only bad input raises: see `error`.
 

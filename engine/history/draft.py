@@ -46,7 +46,8 @@ def read_facts(facts: Iterable[Fact], program: Program, reader: FactReader) -> l
             atoms += reader.typed(fact)
             continue
         if not isinstance(fact, Atom):
-            raise InputError(f"{fact!r} is not a fact", hint='give text, "level(7,3)", or values, Atom("level", 7, 3)')
+            hint = 'give text, "level(7,3)", or values, Atom("level", 7, 3); for rows, use `tell_rows`'
+            raise InputError(f"{fact!r} is not a fact", hint=hint)
         if relation := program.relations.get(f"{str(fact.name).lstrip('-')}/{len(fact.args)}"):
             fact = Atom(
                 fact.name, *(c.type.from_python(arg) for c, arg in zip(relation.columns, fact.args, strict=True))
@@ -149,8 +150,10 @@ class Draft:
     ) -> None:
         """Load rule files and texts first, so that data files are read by the relations that those declare."""
         limits, name_of = self.workspace.limits, functools.partial(source_name, base=self._base)
-        if unknown := options.keys() - {"relation", "encoding", "decimal", "dates", "sheet"}:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        if options:
+            from engine.tables.options import TableOptions
+
+            TableOptions(**options)  # An unknown one is a TypeError, also where there is no data file.
         data = [origin for origin in origins if isinstance(origin, Path) and is_data_file(origin)]
         for origin in origins:
             if isinstance(origin, Source) and len(origin.text) > limits.file_mb * 2**20:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime
+import enum
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from engine.errors import Location
-from engine.terms.values import IDENTIFIER, Id, Value
+from engine.terms.values import IDENTIFIER, Id, Value, plain_value
 
 TypeName = Literal["id", "int", "number", "text", "bool", "date", "datetime", "enum", "row", "any"]
 
@@ -95,8 +96,13 @@ class Type:
 
     def from_python(self, value: object) -> object:
         """Where the type asks for a name, a `str` that reads as one is that name. None and NaN are missing."""
-        if self.optional and (value is None or value != value):
-            return NULL
+        if self.name == "enum" and isinstance(value, enum.Enum):
+            value = value.value if value.value in self.options else value.name.lower()
+        if (plain := value if type(value) in (str, int) else plain_value(value)) is None:
+            return NULL if self.optional else value
+        value = plain
+        if self.name == "date" and isinstance(value, datetime.datetime) and value.time() == datetime.time():
+            return value.date()
         if self.name == "datetime" and isinstance(value, datetime.datetime):
             return write_datetime(value)
         if self.name in ("id", "enum") and type(value) is str and IDENTIFIER.fullmatch(value):
