@@ -10,6 +10,7 @@ from pathlib import Path
 
 from engine import Call, Completion, ExternalError, Model, Question
 from engine.externals.calls import CallRecord, Request
+from engine.externals.record import by_model, call_of, recorded
 from engine.ledger import Ledger
 
 
@@ -36,7 +37,6 @@ class RecordingModel:
         self._cost = Cost()
         self._trouble: Exception | None = None
         self._model, self._replay = model, replay
-        self._settings = json.dumps(dict(model.settings), sort_keys=True)
         self._lock = threading.Lock()
         self.record = Ledger(record, create=not replay) if isinstance(record, Path) else record
 
@@ -64,15 +64,14 @@ class RecordingModel:
         request = Request("reply", (json.dumps(question.message), json.dumps(question.schema), str(question.sample)))
         try:
             with self._lock:
-                known = self.record.find_calls(request)
-            recorded = next((c for c in known if (c.model, c.settings) == (self.name, self._settings)), None)
-            call = recorded or self._ask(request, question)
+                known = by_model(recorded(self.record, request), self)
+            call = known or self._ask(request, question)
         except Exception as error:
             self._trouble = error
             raise
         with self._lock:
-            self._cost.recorded += recorded is not None
-            self._cost.live += recorded is None
+            self._cost.recorded += known is not None
+            self._cost.live += known is None
             self._cost.prompt_tokens += call.prompt_tokens
             self._cost.reply_tokens += call.reply_tokens
             self._cost.model_seconds += call.seconds
@@ -84,17 +83,8 @@ class RecordingModel:
             raise ExternalError(f"a reply of {self.name} is not in the record", hint=hint)
         started = time.perf_counter()
         completion = self._model.complete(question)
-        call = Call(
-            name=request.name,
-            inputs=request.inputs,
-            rows=(("cut_off" if completion.cut_off else "whole",),),
-            model=self.name,
-            settings=self._settings,
-            reply=completion.text.encode(errors="replace").decode(),
-            seconds=round(time.perf_counter() - started, 6),
-            prompt_tokens=completion.prompt_tokens,
-            reply_tokens=completion.reply_tokens,
-        )
+        rows = (("cut_off" if completion.cut_off else "whole",),)
+        call = call_of(request, self, completion, time.perf_counter() - started, rows)
         with self._lock:
             self.record.record_calls([call])
         return call

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location, UnusableReplyError
 from engine.externals import unusable
 from engine.externals.calls import Call, CallRecord, Request
-from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question, write_settings
+from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question
 from engine.externals.model import Model
+from engine.externals.record import by_model, recorded
 from engine.externals.registry import External, Registry
 from engine.limits import Limits
 from engine.terms.values import Value, read_value
@@ -129,7 +130,7 @@ class Caller:
         values = _read_inputs(external, request)
         known: list[Call] = []
         if not fresh and (external.kind == "pure" or self.replay):
-            known = [c for c in self.record.find_calls(request) if c.version == external.version and not c.overridden]
+            known = recorded(self.record, request, external.version)
         if external.function:
             if known:
                 return known[0 if external.kind == "pure" else -1]
@@ -139,14 +140,11 @@ class Caller:
 
         role, question = read_question(external, values, self.limits.call_seconds)
         model = self.models.get(role, self.models.get("default"))
-        key = None if model is None else (model.name, write_settings(model))
-        for call in known:
-            if key is None or key == (call.model, call.settings):
-                return call
+        if call := by_model(known, model):
+            return call
         if self.replay:
-            for note in [] if fresh else unusable.notes(self.record, request):
-                if key is None or key == (note.model, note.settings):
-                    raise unusable.error_of(note)
+            if not fresh and (note := by_model(unusable.notes(self.record, request), model)):
+                raise unusable.error_of(note)
             raise _not_in_replay(fresh, known)
         if model is None:
             option = "--llm SPEC" if role == "default" else f"--llm SPEC or --llm {role}=SPEC"

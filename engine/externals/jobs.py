@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.errors import ExternalError, UnusableReplyError
 from engine.externals.calls import Call, Request
-from engine.externals.model import Model, Question
+from engine.externals.model import Completion, Model, Question
+from engine.externals.record import call_of
 from engine.externals.registry import External
 from engine.terms.replies import read_reply
 from engine.terms.schema import Type
@@ -57,14 +57,7 @@ class ModelJob:
         self.model = model
         self.lane = Lane(id(model), max(1, model.concurrency))
         self._question = question
-        self.call = Call(
-            name=external.name,
-            inputs=request.inputs,
-            rows=(),
-            version=external.version,
-            model=model.name,
-            settings=write_settings(model),
-        )
+        self.call = call_of(request, model, Completion(""), 0, version=external.version)
         """The last reply and the cost so far, with no answer."""
 
     def attempt(self) -> Call | None:
@@ -72,13 +65,10 @@ class ModelJob:
         question, call = self._question, self.call
         started = time.perf_counter()
         completion = self.model.complete(question)
-        self.call = dataclasses.replace(
-            call,
-            # A JSON escape can carry half a surrogate pair, which no record can store.
-            reply=completion.text.encode(errors="replace").decode(),
-            seconds=round(call.seconds + time.perf_counter() - started, 6),
-            prompt_tokens=call.prompt_tokens + completion.prompt_tokens,
-            reply_tokens=call.reply_tokens + completion.reply_tokens,
+        tokens = call.prompt_tokens + completion.prompt_tokens, call.reply_tokens + completion.reply_tokens
+        seconds = call.seconds + time.perf_counter() - started
+        self.call = call_of(
+            call.request, self.model, Completion(completion.text, *tokens), seconds, version=call.version
         )
         if completion.cut_off:
             raise UnusableReplyError(
@@ -98,10 +88,6 @@ class ModelJob:
 
 
 Job = FunctionJob | ModelJob
-
-
-def write_settings(model: Model) -> str:
-    return json.dumps(dict(model.settings), sort_keys=True, separators=(",", ":"))
 
 
 def _is_constant(value: Value) -> bool:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 
 from bridges.api import Session
 from bridges.models.chat import Json, Piece, as_delta, joined
-from engine import Call, Model
+from engine import Call, Completion, Model
 from engine.externals.calls import Request
-from engine.externals.jobs import write_settings
+from engine.externals.record import by_model, call_of, recorded
 from engine.terms.values import read_value, write_value
 
 _NAME = "llm.chat"
-_VERSION = "1"
 
 
 def _request(body: Json) -> Request:
@@ -23,19 +22,9 @@ def _request(body: Json) -> Request:
 
 def as_call(model: Model, body: Json, pieces: Sequence[Piece], seconds: float, repeatable: bool) -> Call:
     message, last = joined(pieces), pieces[-1]
-    return Call(
-        name=_NAME,
-        inputs=_request(body).inputs,
-        rows=((write_value(json.dumps({"message": message, "finish_reason": last.finish})),),),
-        kind="pure" if repeatable else "volatile",
-        version=_VERSION,
-        model=model.name,
-        settings=write_settings(model),
-        reply=message.get("content", "").encode(errors="replace").decode(),
-        seconds=round(seconds, 6),
-        prompt_tokens=last.prompt_tokens,
-        reply_tokens=last.reply_tokens,
-    )
+    reply = Completion(message.get("content", ""), last.prompt_tokens, last.reply_tokens)
+    rows = ((write_value(json.dumps({"message": message, "finish_reason": last.finish})),),)
+    return call_of(_request(body), model, reply, seconds, rows, kind="pure" if repeatable else "volatile")
 
 
 def keep(session: Session, calls: Sequence[Call]) -> None:
@@ -44,12 +33,10 @@ def keep(session: Session, calls: Sequence[Call]) -> None:
 
 
 def find(session: Session, model: Model, body: Json) -> list[Piece] | None:
-    key = (_VERSION, model.name, write_settings(model))
     with session.ledger() as ledger:
-        calls = [call for call in ledger.find_calls(_request(body)) if (call.version, call.model, call.settings) == key]
-    if not calls:
+        call = by_model(recorded(ledger, _request(body)), model)
+    if not call:
         return None
-    call = calls[0 if calls[0].kind == "pure" else -1]
     stored = json.loads(str(read_value(call.rows[0][0])))
     last = Piece({}, stored["finish_reason"], call.prompt_tokens, call.reply_tokens)
     return [Piece(as_delta(stored["message"])), last]
