@@ -105,6 +105,8 @@ def read_question(external: External, values: Sequence[Value], seconds: float) -
     given = values[external.required :]
     role = given[0] if given else Id("default")
     sample = given[1] if len(given) > 1 else 0
+    if isinstance(role, tuple) and len(role) == 2:
+        role = role[0]  # The scope beside it only keeps this request apart from others with the same prompt.
     if not _is_constant(role):
         raise ExternalError("its role is not a constant", hint="write a role without quotes, such as judge")
     # Back ends take a 32-bit seed.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from engine import Atom, ExternalError, Graph, LimitError
@@ -66,10 +66,10 @@ def forget(graph: Graph, ids: Iterable[Value]) -> None:
 
 def count_replies(graph: Graph, ids: str) -> int:
     """How many distinct requests whose id matches a pattern got a reply, usable or not."""
-    sent = f"model_sent({ids}, Prompt, Type, Role, Sample)"
+    sent, scopes = f"model_sent({ids}, Prompt, Type, Role, Sample)", _scopes(graph)
 
     def matching(query: str) -> set[Request]:
-        return {_request(Atom("model_sent", *_columns({"Id": ids, **row}))) for row in graph.query(query)}
+        return {_request(Atom("model_sent", *_columns(row)), scopes) for row in graph.query(f"{query}, Id = {ids}")}
 
     record = internals.record(graph)
     failed = {request for request in matching(f"{sent}, model_failure({ids}, _)") if unusable.notes(record, request)}
@@ -88,7 +88,8 @@ def _send(graph: Graph, due: list[Atom]) -> dict[Atom, ExternalError]:
         try:
             graph.tell([*due, *notes], source=_SOURCE, message=f"send {len(due)} model request{'s' * (len(due) > 1)}")
         except ExternalError as error:
-            culprits = [fact for fact in due if fact not in failed and _request(fact) == error.request]
+            scopes = _scopes(graph)
+            culprits = [fact for fact in due if fact not in failed and _request(fact, scopes) == error.request]
             if not culprits:
                 raise
             failed |= dict.fromkeys(culprits, error)
@@ -96,7 +97,15 @@ def _send(graph: Graph, due: list[Atom]) -> dict[Atom, ExternalError]:
             return failed
 
 
-def _request(sent: Atom) -> Request:
-    _, prompt, kind, role, sample = sent.args
+def _scopes(graph: Graph) -> dict[Value, Value]:
+    """A ledger may hold a version of the pack that has none."""
+    rows = graph.query("model_scope(Owner, Scope)") if "model_scope/2" in graph.relations else []
+    return {row["Owner"]: row["Scope"] for row in rows}
+
+
+def _request(sent: Atom, scopes: Mapping[Value, Value]) -> Request:
+    id, prompt, kind, role, sample = sent.args
+    if isinstance(id, tuple) and len(id) == 2 and id[0] in scopes:
+        role = (role, scopes[id[0]])
     name, options = ("enum", kind.args) if isinstance(kind, Atom) else (kind, ())
     return Request(f"llm.{name}", tuple(map(write_value, (prompt, *options, role, sample))))

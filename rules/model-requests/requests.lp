@@ -3,6 +3,8 @@
 % Your rules derive:
 %   model_request(Id, Prompt, Type, Role, Sample)   one for each Id. Type is text, int, number, bool, date, id,
 %                                                   or one_of((a, b, c))
+% You may tell:
+%   model_scope(Owner, Scope)                       requests with an Id (Owner, _) share no reply with another scope
 % Your rules read:
 %   model_text(Id, Text), model_reply(Id, Value)    a reply of type text; one of any other type
 %   model_failure(Id, Reason)
@@ -15,6 +17,7 @@
 
 #relation model_sent(id: id, prompt: text, type: id, role: id, sample: int) key(id).
 #relation model_failure(id: id, reason: text) key(id).
+#relation model_scope(owner: id, scope: text) key(owner).
 #defined model_request/5.
 
 model_due(Id, Prompt, Type, Role, Sample) :-
@@ -25,7 +28,10 @@ model_outdated(Id) :- model_due(Id, _, _, _, _), model_sent(Id, _, _, _, _).
 
 model_settled(Id) :- model_sent(Id, _, _, _, _).
 
-asking(Id, Prompt, Type, Role, Sample) :- model_sent(Id, Prompt, Type, Role, Sample), not model_failure(Id, _).
+awaited(Id, Prompt, Type, Role, Sample) :- model_sent(Id, Prompt, Type, Role, Sample), not model_failure(Id, _).
+scoped((Owner, Name), Scope) :- model_sent((Owner, Name), _, _, _, _), model_scope(Owner, Scope).
+asking(Id, Prompt, Type, Role, Sample) :- awaited(Id, Prompt, Type, Role, Sample), not scoped(Id, _).
+asking(Id, Prompt, Type, (Role, Scope), Sample) :- awaited(Id, Prompt, Type, Role, Sample), scoped(Id, Scope).
 
 model_text(Id, Text) :- asking(Id, Prompt, text, Role, Sample), &llm.text[Prompt, Role, Sample](Text).
 model_reply(Id, X) :- asking(Id, Prompt, int, Role, Sample), &llm.int[Prompt, Role, Sample](X).

@@ -113,27 +113,33 @@ def _start(graph: Graph, task: str, name: str, named: str | None, settings: list
         run = earlier[0]["Run"] if earlier else run
 
     for row in graph.query(f"reason_task({run}, Strategy, Task)"):
+        # Version 0.1 kept the runs of other models apart by spaces after the task.
         if (row["Strategy"], row["Task"].rstrip()) != (strategy, task):
             raise InputError(f"the run {run} has another task or strategy", hint="give this one another name")
         # Telling the inputs again would bring back those that the user has retracted.
         if not settings or graph.query(f'reason_origin({run}, "{request}", _)'):
             return run
-    facts = [
-        Atom("reason_task", strategy, _spelling(graph, task, models)),
-        *settings,
-        Atom("reason_origin", request, models),
-    ]
+    # A run keeps its replies for as long as it keeps its models.
+    kept = graph.query(f"reason_origin({run}, _, Models)")
+    models = kept[0]["Models"] if kept and not graph.models else models
+    afresh = not kept or kept[0]["Models"] != models
+    facts = [*settings, Atom("reason_origin", request, models)]
+    if afresh:
+        facts += [Atom("reason_task", strategy, task), *_scope(graph, task, models)]
     with graph.transaction(f"reason by {name}"):
+        if afresh and kept:
+            forget(graph, [(run, row["Q"]) for row in graph.query(f"model_settled(({run}, Q))")])
+            graph.retract([Atom("model_scope", run, row["S"]) for row in graph.query(f"model_scope({run}, S)")])
         graph.retract(_surplus(graph, run, facts))
         graph.tell([Atom(fact.name, run, *fact.args) for fact in facts], source=_SOURCE)
     return run
 
 
-def _spelling(graph: Graph, task: str, models: str) -> str:
-    """A graph holds one answer to a prompt. So the task ends in one more space for each further set of models."""
-    rows = graph.query("reason_task(Run, _, Task), reason_origin(Run, _, Models)") if graph.models else []
-    taken: dict[str, str] = {row["Models"]: row["Task"] for row in rows if row["Task"].rstrip() == task}
-    return taken.get(models) or (max(taken.values(), key=len) + " " if taken else task)
+def _scope(graph: Graph, task: str, models: str) -> list[Atom]:
+    """The first models to work on a task share their replies with any other rule. Later ones get a scope."""
+    rows = graph.query("reason_task(Run, _, Task), reason_origin(Run, _, Models), not model_scope(Run, _)")
+    first = {row["Models"] for row in rows if row["Task"] == task}
+    return [Atom("model_scope", models)] if graph.models and first and models not in first else []
 
 
 def _surplus(graph: Graph, run: Id, facts: list[Atom]) -> list[Atom]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from engine import Atom, Completion, ExternalError, Graph, InputError
+from engine import Atom, Completion, ExternalError, Graph, InputError, ScriptedModel
 from engine.packs import load_pack
 from engine.reasoning import strategies
 from engine.reasoning.strategies import critique, reason
@@ -241,3 +241,27 @@ def test_another_authors_pack_runs_by_its_name(tmp_path, monkeypatch):
     assert "plain-answer" in strategies.names()
     with Graph(model=playing()) as g:
         assert reason(g, '"). {X} \\', "plain-answer").answer == "Quite a few."
+
+
+def test_other_models_get_the_same_prompt_and_their_own_replies(tmp_path):
+    models = {name: ScriptedModel(lambda _, n=name: f"Answer: {n}", name=name) for name in ("ann", "bo", "cy")}
+    for replay in (False, True):
+        for name, model in models.items():
+            with Graph(tmp_path / "l.db", model=model, replay=replay) as graph:
+                result = reason(graph, "Who?", "chain-of-thought")
+                assert (result.answer, result.live_calls, result.recorded_calls) == (name, not replay, replay)
+    assert models["ann"].prompts == models["bo"].prompts == models["cy"].prompts
+    with Graph(tmp_path / "l.db") as graph:
+        assert sorted(row["A"] for row in graph.query("reason_answer(_, A)")) == ["ann", "bo", "cy"]
+
+
+def test_a_named_run_with_new_settings_is_worked_by_the_models_of_that_time(tmp_path):
+    for calls, name in enumerate(["ann", "bo", "cy", "ann"], 10):
+        with Graph(tmp_path / "l.db", model=ScriptedModel(lambda _, n=name: f"Answer: {n}", name=name)) as graph:
+            assert reason(graph, "Who?", "chain-of-thought", run="r", settings={"calls": calls}).answer == name
+
+
+def test_a_later_model_that_replies_badly_leaves_its_own_run_undecided(tmp_path):
+    for reply, decided in ("Answer: 1", True), ("", False):
+        with Graph(tmp_path / "l.db", model=ScriptedModel(lambda _, r=reply: r, name=f"says {reply}")) as graph:
+            assert reason(graph, "How many?", "chain-of-thought").decided == decided
