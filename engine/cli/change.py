@@ -18,6 +18,7 @@ from engine.cli.options import (
     OptionalDb,
     OptionalFiles,
     Packs,
+    Quiet,
     need_input,
     read_constants,
     texts_and_files,
@@ -38,6 +39,7 @@ def tell(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
+    quiet: Quiet = False,
     run: Acting,
     data: Data,
 ) -> None:
@@ -53,7 +55,7 @@ def tell(
         if (origins := data.with_packs(graph, db, files)) or constants:
             graph.load(*origins, constants=constants, **data.given())
         graph.tell(facts, source=source)
-    output.print_change(change, as_json)
+    output.print_change(change, as_json, quiet=quiet)
 
 
 def retract(
@@ -65,6 +67,7 @@ def retract(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
+    quiet: Quiet = False,
     run: Acting,
 ) -> None:
     """Take back facts, whichever sources told them."""
@@ -76,7 +79,7 @@ def retract(
 
             packing.for_reading(graph, pack)
         change = graph.retract(facts, message=message)
-    output.print_change(change, as_json)
+    output.print_change(change, as_json, quiet=quiet)
 
 
 def unload(
@@ -92,6 +95,7 @@ def unload(
     author: Author = None,
     message: Message = "",
     as_json: Json = False,
+    quiet: Quiet = False,
     run: Acting,
 ) -> None:
     """Remove files or sources, with their rules and facts."""
@@ -103,7 +107,7 @@ def unload(
             graph.load(*packing.to_unload(graph, pack))
         for source in sources or ():
             graph.unload(source)
-    output.print_change(change, as_json)
+    output.print_change(change, as_json, quiet=quiet)
 
 
 def what_if(

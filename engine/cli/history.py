@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 def _summary(change: "Change") -> str:
-    counts = {"told": len(change.told), "retracted": len(change.retracted), "answers": len(change.answers)}
+    sizes = {part: output.size_of(change, part) for part in ("told", "retracted", "added", "removed")}
+    counts = {"told": sizes["told"], "retracted": sizes["retracted"], "answers": len(change.answers)}
     parts = [f"{name} {count}" for name, count in counts.items() if count]
     parts += [f"rules {name}" for name in change.rules]
-    return ", ".join([*parts, f"beliefs +{len(change.added)} -{len(change.removed)}"])
+    return ", ".join([*parts, f"beliefs +{sizes['added']} -{sizes['removed']}"])
 
 
 def log(
@@ -41,13 +42,12 @@ def log(
 
 def _sections(change: "Change") -> list[str]:
     sections = {f"rules of {name}": edit.split("\n") for name, edit in change.rules.items()}
-    sections["told facts"] = [*(f"- {atom}" for atom in change.retracted), *(f"+ {atom}" for atom in change.told)]
+    retracted, told = set(change.texts("retracted")), set(change.texts("told"))
+    sections["told facts"] = output.signed_lines(retracted, told)
     sections["answers"] = [f"+ {call.request} {output.answer_text(call)}" for call in change.answers]
-    retracted, told = set(change.retracted), set(change.told)
-    sections["derived beliefs"] = [
-        *(f"- {atom}" for atom in change.removed if atom not in retracted),
-        *(f"+ {atom}" for atom in change.added if atom not in told),
-    ]
+    sections["derived beliefs"] = output.signed_lines(
+        set(change.texts("removed")) - retracted, set(change.texts("added")) - told
+    )
     return [line for title, lines in sections.items() if lines for line in (f"% {title}", *lines)]
 
 

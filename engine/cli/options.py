@@ -49,6 +49,7 @@ Db = Annotated[Path, Option("--db", metavar="FILE", help="The ledger.")]
 OptionalDb = Annotated[Path | None, Option("--db", metavar="FILE", help="The ledger.")]
 Branch = Annotated[str, Option("--branch", metavar="NAME", help="The ledger's branch.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only the revision, and any warnings.")]
 Constants = Annotated[
     list[str] | None, Option("--const", "-c", metavar="NAME=VALUE", help="Set a constant, whatever #const says.")
 ]

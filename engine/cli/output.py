@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import functools
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from engine.cli.texts import harmless as harmless
-from engine.cli.texts import is_atom as is_atom
+from engine.cli.escaping import harmless as harmless
 from engine.errors import Diagnostic, EngineError, InputError
 from engine.operations.changes import change_to_dict as change_to_dict
-from engine.terms.values import Atom, read_value, split_atom, term_order, write_value
+from engine.terms.sorting import is_atom as is_atom
+from engine.terms.sorting import sorted_texts
+from engine.terms.values import Atom, signature_of, write_value
 
 if TYPE_CHECKING:
     from engine.explain import Explanation
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
     from engine.terms.schema import Relation
 
 Progress = Callable[[str, int, int], None]
+
+in_order = sorted_texts
+
+_MOST_LISTED = 200
+"""A terminal gets counts in place of a change that has more beliefs."""
+_SIGNS = {"-": "removed", "+": "added"}
 
 
 def on_terminal(stream: TextIO | None = None) -> bool:
@@ -88,22 +95,9 @@ def progress(label: str = "working") -> Iterator[Progress]:
         yield spinner.report
 
 
-def in_order(texts: Iterable[str]) -> list[str]:
-    """Atoms by name and then by arguments, with numbers by value. Shown terms that are no atoms come first."""
-    order = functools.cache(lambda text: term_order(read_value(text)))
-
-    def key(text: str) -> tuple[Any, ...]:
-        if not is_atom(text):
-            return ("", 0, order(text))
-        name, args = split_atom(text)
-        return (name, len(args), *map(order, args))
-
-    return sorted(texts, key=key)
-
-
 def print_atoms(atoms: Iterable[Atom | str], relations: Mapping[str, Relation] | None = None) -> None:
     """One atom a line, or on a terminal one table a relation."""
-    texts = in_order(map(str, atoms))
+    texts = sorted_texts(map(str, atoms))
     if on_terminal():
         from engine.cli import terminal
 
@@ -143,8 +137,22 @@ def answer_text(call: Call) -> str:
     return " ".join(f"({','.join(row)})" for row in call.rows) or "false"
 
 
+def signed_lines(went: Iterable[str], came: Iterable[str]) -> list[str]:
+    return [sign + text for sign, texts in (("- ", went), ("+ ", came)) for text in sorted_texts(texts)]
+
+
 def change_lines(change: Change) -> list[str]:
-    return [*(f"- {atom}" for atom in change.removed), *(f"+ {atom}" for atom in change.added)]
+    return signed_lines(change.texts("removed"), change.texts("added"))
+
+
+def change_counts(change: Change) -> list[str]:
+    """How many beliefs of each predicate went and came."""
+    counts = {sign: Counter(map(signature_of, change.texts(part))) for sign, part in _SIGNS.items()}
+    return [f"{sign} {name}: {each[name]:,}" for sign, each in counts.items() for name in sorted(each)]
+
+
+def size_of(change: Change, *parts: str) -> int:
+    return sum(1 for part in parts for _ in change.texts(part))
 
 
 def print_marked(lines: Sequence[str]) -> None:
@@ -157,13 +165,18 @@ def print_marked(lines: Sequence[str]) -> None:
         print_lines(lines)
 
 
-def print_change(change: Change, as_json: bool = False) -> None:
+def print_change(change: Change, as_json: bool = False, *, quiet: bool = False) -> None:
     """The beliefs that went and came, then the revision if there is one. Warnings go to standard error."""
     print_warnings(change.warnings)
     if as_json:
-        print_json(change_to_dict(change))
+        print_json({"revision": change.revision} if quiet else change_to_dict(change))
         return
-    lines = change_lines(change)
+    if quiet:
+        lines = []
+    elif change.revision is not None and on_terminal() and size_of(change, *_SIGNS.values()) > _MOST_LISTED:
+        lines = [*change_counts(change), "% too many to list; `tenet query` and `tenet diff` show them"]
+    else:
+        lines = change_lines(change)
     if change.revision is not None:
         lines.append(f"% revision {change.revision}")
     print_marked(lines or ["% no belief changes" if change else "% no change"])

@@ -12,10 +12,11 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
+from engine.cli.escaping import harmless
 from engine.cli.spinner import clear_line
-from engine.cli.texts import harmless, is_atom
 from engine.errors import Diagnostic
 from engine.terms.schema import Relation
+from engine.terms.sorting import is_atom
 from engine.terms.values import split_atom
 
 MAX_ROWS = 50

@@ -46,16 +46,19 @@ class Change:
     @functools.cached_property
     def told(self) -> list[Atom]:
         """The facts that gained a source."""
-        return self._facts(told=True)
+        return sorted_atoms(self.texts("told"))
 
     @functools.cached_property
     def retracted(self) -> list[Atom]:
         """The facts that lost a source, by retraction or by a newer value for their key."""
-        return self._facts(told=False)
+        return sorted_atoms(self.texts("retracted"))
 
-    def _facts(self, told: bool) -> list[Atom]:
-        sections = (section for _, section in fact_sections(self._edits))
-        return sorted_atoms({atom for section in sections for atom, by in section.items() if (by is not None) == told})
+    def texts(self, part: str) -> Iterable[str]:
+        """The atoms `added`, `removed`, `told` or `retracted`, as texts in no order, which costs next to nothing."""
+        if part in ("added", "removed"):
+            return self._added if part == "added" else self._removed
+        sections, told = (section for _, section in fact_sections(self._edits)), part == "told"
+        return {atom for section in sections for atom, by in section.items() if (by is not None) == told}
 
     @functools.cached_property
     def answers(self) -> list[Call]:

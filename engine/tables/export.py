@@ -57,6 +57,8 @@ def to_json(value: object) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{to_json(str(key))}: {to_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
+        if all(type(item) is str for item in value):  # Such as a million atoms.
+            return json.dumps(value, ensure_ascii=False)
         return "[" + ", ".join(map(to_json, value)) + "]"
     return json.dumps(_plain(value), ensure_ascii=False)
 

@@ -180,3 +180,9 @@ def test_an_empty_ledger_that_is_open_is_not_discarded(tenet):
         graph.tell("a(1)")
     discard_if_unused(Path("open.db"))
     assert tenet("query", "--db", "open.db").lines == ["a(1)"]
+
+
+def test_quiet_prints_only_the_revision_and_the_warnings(tenet):
+    run = tenet("tell", write("rules.lp", "n(1..3). rate(5/0)."), "--db", "quiet.db", "--quiet")
+    assert run.out == "% revision 1\n" and "warning" in run.err
+    assert tenet("retract", "n(1)", "--db", "quiet.db", "-q", "--json").out == '{"revision": 2}\n'

@@ -71,3 +71,8 @@ def test_text_is_neither_markup_nor_a_command_to_the_terminal(args):
 
 def test_long_work_shows_a_spinner():
     assert "solving" in on_terminal("solve", write("rules.lp", PIGEONS), interrupt_at=b"solving")
+
+
+def test_a_large_change_is_counted_by_predicate():
+    screen = plain(on_terminal("tell", write("rules.lp", "n(1..1100). big(X) :- n(X), X > 1000."), "--db", "a.db"))
+    assert screen.splitlines()[-4:-2] == ["+ big/1: 100", "+ n/1: 1,100"] and "n(1)" not in screen
