@@ -3,25 +3,33 @@
 % The host writes, once
 %   shape_step(Shape, N, Operation, Left, Right)   a side is slot(I), constant(Name) or step(M)
 %   shape_constant(Name, Value)
+%   folds_row(Shape, Function)                     the shape is the sum, average, max or min of a row
 %   threshold(Confidence)                          without it, nothing is decided
 % and for each question
+%   asked(Question)
+%   stated(Question, Given, Value, Unit)           the numbers of the document that come into question
+%   finalist(Question, F, Shape, Reading, Chance)  a binding that the ranker likes, the likeliest first, in millionths
+%   takes(Question, F, Slot, Given)                its operands; a row's cells all take slot 1
 %   names_year(Question, Year), mentions_year(Question, Year), dated(Question, Given, Year)
 %                                                  the years of the question, of the document, and of an operand
-%   enumerated(Question)                           it has handed binding/3 to the ranker
 %   consult(Question, Prompt)                      a model is to choose among the options
 % and reads
-%   finalist(Question, F, Shape, Ranks, Reading, Chance), uses(Question, F, Slot, Given, Value),
-%   worth(Question, F, Side, Value)                the derivations
+%   uses(Question, F, Slot, Given, Value), worth(Question, F, Side, Value)
+%                                                  the derivations
 %   option(Question, Place, F, Result, Confidence) the distinct results, the best first
 %   best(Question, Place), decided(Question), undecided(Question, Reason), lacks_year(Question, Year)
 
 #relation shape_step(shape: id, n: int, operation: enum(add, subtract, multiply, divide, greater), left: id, right: id).
 #relation shape_constant(name: id, value: number) key(name).
+#relation folds_row(shape: id, function: enum(sum, average, max, min)) key(shape).
 #relation threshold(confidence: number) key().
+#relation asked(question: id) key().
+#relation stated(question: id, given: id, value: number, unit: text).
+#relation finalist(question: id, n: int, shape: id, reading: enum(written, percent, unsigned), chance: int).
+#relation takes(question: id, finalist: int, slot: int, given: id).
 #relation names_year(question: id, year: int).
 #relation mentions_year(question: id, year: int).
 #relation dated(question: id, given: id, year: int).
-#relation enumerated(question: id) key().
 #relation consult(question: id, prompt: text) key().
 #relation reads(question: id, finalist: int, slot: int, given: id, reading: id, value: number, unit: text).
 #relation uses(question: id, finalist: int, slot: int, given: id, value: number).
@@ -29,18 +37,11 @@
 #relation ready(question: id, finalist: int, step: int, operation: id, left: number, right: number).
 #relation row_total(question: id, finalist: int, total: number, cells: int).
 
-% The ranker cannot bring in a binding that the rules do not admit. Chances are in millionths.
-scored(Q, F, Shape, Ranks, Reading, Chance) :- enumerated(Q), &stock.rank[Q](F, Shape, Ranks, Reading, Chance).
-finalist(Q, F, Shape, Ranks, Reading, Chance) :-
-    scored(Q, F, Shape, Ranks, Reading, Chance), binding(Shape, Ranks, Reading).
-follows(Q, F, Shape) :- finalist(Q, F, Shape, _, _, _).
+follows(Q, F, Shape) :- finalist(Q, F, Shape, _, _).
 
-takes(Q, F, Slot, Given, Reading) :-
-    finalist(Q, F, Shape, Ranks, Reading, _), not folds_row(Shape, _), fills(Ranks, Slot, Rank), ranked(Q, Rank, Given).
-takes(Q, F, 1, Given, Reading) :-
-    finalist(Q, F, Shape, (Rank,), Reading, _), folds_row(Shape, _), row_of(Q, Rank, Row), cell_of(Q, Given, Row).
-
-reads(Q, F, Slot, Given, Reading, Value, Unit) :- takes(Q, F, Slot, Given, Reading), stated(Q, Given, Value, Unit).
+% Operands are read as written; or with 5% as 0.05; or without their signs, since reports write outflows as negatives.
+reads(Q, F, Slot, Given, Reading, Value, Unit) :-
+    finalist(Q, F, _, Reading, _), takes(Q, F, Slot, Given), stated(Q, Given, Value, Unit).
 uses(Q, F, Slot, Given, Value) :- reads(Q, F, Slot, Given, written, Value, _).
 uses(Q, F, Slot, Given, |Value|) :- reads(Q, F, Slot, Given, unsigned, Value, _).
 uses(Q, F, Slot, Given, Value / 100) :- reads(Q, F, Slot, Given, percent, Value, "%").
@@ -74,7 +75,7 @@ yields(Q, F, Least) :- on_row(Q, F, min), Least = #min { V : uses(Q, F, 1, _, V)
 repeats(Q, F) :- yields(Q, F, Result), yields(Q, Earlier, Result), Earlier < F.
 backing(Q, F, Result, Total) :-
     yields(Q, F, Result), not repeats(Q, F),
-    Total = #sum { Chance, G : yields(Q, G, Result), finalist(Q, G, _, _, _, Chance) }.
+    Total = #sum { Chance, G : yields(Q, G, Result), finalist(Q, G, _, _, Chance) }.
 option(Q, Ahead + 1, F, Result, Total / 1000000.0) :-
     backing(Q, F, Result, Total),
     Ahead = #count { G : backing(Q, G, _, More), More > Total; G : backing(Q, G, _, Total), G < F }.
@@ -99,7 +100,7 @@ decided(Q) :- confident(Q), not misdated(Q).
 decided(Q) :- seconded(Q), not misdated(Q).
 
 undecided(Q, no_numbers) :- asked(Q), not stated(Q, _, _, _).
-undecided(Q, no_derivation) :- enumerated(Q), stated(Q, _, _, _), not best(Q, _).
+undecided(Q, no_derivation) :- asked(Q), stated(Q, _, _, _), not best(Q, _).
 disputed(Q) :- picked(Q, _), best(Q, _), not chosen(Q, 1).
 undecided(Q, wrong_year) :- misdated(Q).
 undecided(Q, model_disagrees) :- disputed(Q), not misdated(Q).

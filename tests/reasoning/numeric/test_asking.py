@@ -1,12 +1,15 @@
 import dataclasses
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from engine import InputError, ScriptedModel
 from engine.reasoning.numeric.answering.asking import Asker
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document, Table
+from engine.reasoning.numeric.ranking.bindings import Proposal
+from engine.reasoning.numeric.ranking.operands import Case
 from engine.reasoning.numeric.templates import Template
 from engine.resources import resource
 from engine.testing import run_tests
@@ -106,9 +109,8 @@ def test_an_empty_or_endless_question_is_refused(asker, question):
         "What is the highest total revenue?",
     ],
 )
-def test_training_sees_the_bindings_and_results_that_the_rules_derive(asker, question, document):
+def test_training_computes_the_results_that_the_rules_derive(asker, question, document):
     answer = asker.ask(question, document)
-    assert sorted(asker._proposal.bindings()) == asker._bindings
     for derivation in (answer.derivation, *answer.alternatives):
         result = Template.read(derivation.shape).run([Fraction(operand.value) for operand in derivation.operands])
         assert derivation.value == (("no", "yes")[result] if isinstance(result, bool) else result)
@@ -135,3 +137,19 @@ def test_the_best_guess_outlasts_a_model_that_gives_no_choice():
         answers = [asker.ask(GROWTH, REPORT) for _ in range(2)]
     assert [(answer.decided, answer.value) for answer in answers] == [(False, Fraction(3, 20))] * 2
     assert "the model gave no choice" in answers[0].reason
+
+
+def test_bindings_stay_within_reach_and_none_repeats_another():
+    case = Case("What now?", Document((), (Table((("", "a", "b"), ("Margin", "30%", "-10"), ("Other", "5", ""))),)))
+    shapes = [Template.read(text) for text in ("a / b", "a + b", "average(row)")]
+    proposal = Proposal(case, shapes, np.array([0.4, 0.3, 0.3]), np.array([3.0, 2.0, 1.0]))
+    found = {}
+    for shape, ranks, reading in proposal.bindings():
+        found.setdefault(str(shapes[shape]), {}).setdefault(ranks, []).append(reading)
+    assert sorted(found["a / b"]) == [(1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)]
+    assert found["a + b"] == {
+        (1, 2): ["written", "percent", "unsigned"],
+        (1, 3): ["written", "percent"],
+        (2, 3): ["written", "unsigned"],
+    }
+    assert found["average(row)"] == {(1,): ["written", "percent"]}

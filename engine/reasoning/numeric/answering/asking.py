@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import threading
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -18,9 +17,9 @@ from engine.packs import load_pack
 from engine.reasoning.numeric.answering.answer import Answer, Calculation, Derivation, Operand, ballot
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document
-from engine.reasoning.numeric.ranking.bindings import Binding, Proposal
+from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.operands import Case
-from engine.reasoning.numeric.ranking.rankers import FINALISTS
+from engine.reasoning.numeric.ranking.rankers import FINALISTS, Rankers
 from engine.reasoning.numeric.ranking.wording import years
 from engine.reasoning.numeric.templates import SLOTS, Operation, Template, Term
 from engine.terms.numbers import Number
@@ -29,6 +28,7 @@ from engine.terms.values import Atom, Id
 if TYPE_CHECKING:
     from engine import Model
 
+_Q = Id("q")
 _QUESTIONS_PER_GRAPH = 250
 """A graph keeps its history, so it is replaced now and then."""
 _LONGEST_QUESTION = 2000
@@ -60,8 +60,6 @@ class Asker:
         self._asked = 0
         self._told: list[Atom] = []
         self._turn = threading.RLock()
-        self._proposal: Proposal
-        self._bindings: list[Binding] = []
 
     def __enter__(self) -> Self:
         return self
@@ -79,37 +77,29 @@ class Asker:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
         case = Case(question, document)
-        chances, relevance = self.stock.chances(case.wording), self._rankers.relevance(case)
-        # The key covers all that the rankers see, which makes their calls pure.
-        key = Id("q" + hashlib.sha256(ascii((question, document)).encode()).hexdigest()[:16])
+        proposal = Proposal(case, self._shapes, self.stock.chances(case.wording), self._rankers.relevance(case))
+        told = [Atom("asked", _Q), *_finalist_facts(proposal, self._rankers), *_year_facts(case, document)]
         with self._turn:
             if self._asked >= _QUESTIONS_PER_GRAPH:
                 self.close()
             graph = self._graph = self._graph or self._open()
             self._asked += 1
-            self._proposal = Proposal(case, self._shapes, chances, relevance)
-            told = [Atom("asked", key), *_given_facts(key, case), *_year_facts(key, self._proposal, document)]
             try:
-                # In one change, so that the bindings which both questions have stay in place.
                 with graph.transaction():
                     if stale := set(self._told).difference(told):
                         graph.retract(stale)
                     graph.tell(told)
                 self._told = told
-                found = graph.query("binding(Shape, Ranks, Reading)")
-                self._bindings = sorted(Binding(row["Shape"], row["Ranks"], str(row["Reading"])) for row in found)
-                told.append(Atom("enumerated", key))
-                graph.tell(told[-1])
-                options = self._options(graph, document)
-                failure = self._consult(graph, key, question, options) if self._model and options else ""
-                return self._answer(graph, options, failure)
+                options = self._options(graph, case, document)
+                failure = self._consult(graph, question, options) if self._model and options else ""
+                return self._answer(graph, case, options, failure)
             except BaseException:
                 self.close()
                 raise
 
-    def _consult(self, graph: Graph, key: Id, question: str, options: Mapping[int, Derivation]) -> str:
+    def _consult(self, graph: Graph, question: str, options: Mapping[int, Derivation]) -> str:
         """Why the model gave no choice, if it was asked. The ranker's answer stands without one."""
-        fact = Atom("consult", key, ballot(question, list(options.values())))
+        fact = Atom("consult", _Q, ballot(question, list(options.values())))
         try:
             graph.tell(fact)
         except ExternalError as error:
@@ -121,22 +111,6 @@ class Asker:
 
     def _open(self) -> Graph:
         graph = Graph(model=self._model, limits=self._limits)
-
-        @graph.external(name="stock.shapes", version=self.stock.sha256)
-        def shapes(question: Id) -> list[tuple[int, int]]:
-            return list(self._proposal.reach.items())
-
-        @graph.external(name="stock.operands", version=self.stock.sha256)
-        def operands(question: Id) -> list[tuple[int, Id]]:
-            givens = self._proposal.case.givens
-            return [(rank, Id(givens[index].id)) for rank, index in enumerate(self._proposal.operands, 1)]
-
-        @graph.external(name="stock.rank", version=self.stock.sha256)
-        def rank(question: Id) -> list[tuple[int, int, Any, Id, int]]:
-            chances = self._rankers.chances(self._proposal, self._bindings)
-            best = ((self._bindings[i], chances[i]) for i in np.argsort(-chances, kind="stable")[:FINALISTS])
-            return [(n, b.shape, b.ranks, Id(b.reading), int(chance * 10**6)) for n, (b, chance) in enumerate(best, 1)]
-
         try:
             load_pack(graph, "stock")
             facts = [fact for number, shape in enumerate(self._shapes) for fact in _shape_facts(number, shape)]
@@ -147,11 +121,10 @@ class Asker:
             raise
         return graph
 
-    def _options(self, graph: Graph, document: Document) -> dict[int, Derivation]:
+    def _options(self, graph: Graph, case: Case, document: Document) -> dict[int, Derivation]:
         """The best distinct results by place, each with the values that the rules computed."""
-        case = self._proposal.case
         givens = {given.id: (index, given) for index, given in enumerate(case.givens)}
-        shapes = {row["F"]: self._shapes[row["S"]] for row in graph.query("finalist(Q, F, S, R, Reading, C)")}
+        shapes = {row["F"]: self._shapes[row["S"]] for row in graph.query("finalist(Q, F, S, Reading, C)")}
         uses = sorted(graph.query("uses(Q, F, Slot, G, V)"), key=lambda row: (row["Slot"], givens[row["G"]][0]))
         worth = {(row["F"], row["Side"]): row["V"] for row in graph.query("worth(Q, F, Side, V)")}
         options = {}
@@ -174,7 +147,7 @@ class Asker:
             options[option["Place"]] = Derivation(str(shape), operands, tuple(steps), result, float(option["C"]))
         return options
 
-    def _answer(self, graph: Graph, options: Mapping[int, Derivation], failure: str) -> Answer:
+    def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], failure: str) -> Answer:
         best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
         threshold = self._rankers.threshold
         if decided := bool(graph.query("decided(Q)")):
@@ -192,25 +165,31 @@ class Asker:
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
         reason += f"; the model gave no choice: {failure}" if failure else ""
         others = tuple(option for option in options.values() if option is not best)
-        return Answer(decided, reason, best, others, self._proposal.case.wording.asks_percentage)
+        return Answer(decided, reason, best, others, case.wording.asks_percentage)
 
 
-def _given_facts(key: Id, case: Case) -> Iterator[Atom]:
-    for given in case.givens:
-        yield Atom("stated", key, Id(given.id), given.value, given.unit)
-    for row, members in enumerate(case.rows.values()):
-        for index in members:
-            yield Atom("cell_of", key, Id(case.givens[index].id), row)
+def _finalist_facts(proposal: Proposal, rankers: Rankers) -> Iterator[Atom]:
+    """The likeliest bindings, and the numbers that they take."""
+    case, bindings = proposal.case, sorted(proposal.bindings())
+    chances, taken = rankers.chances(proposal, bindings), set(proposal.operands)
+    for finalist, place in enumerate(np.argsort(-chances, kind="stable")[:FINALISTS], 1):
+        shape, ranks, reading = bindings[place]
+        yield Atom("finalist", _Q, finalist, shape, Id(reading), int(chances[place] * 10**6))
+        for slot, rank in enumerate(ranks, 1):
+            for index in proposal.row_of(rank) if proposal.shapes[shape].over_row else [proposal.operands[rank - 1]]:
+                taken.add(index)
+                yield Atom("takes", _Q, finalist, slot, Id(case.givens[index].id))
+    for index in sorted(taken):
+        given = case.givens[index]
+        yield Atom("stated", _Q, Id(given.id), given.value, given.unit)
+        if index in proposal.operands and (year := case.contexts[index].year):
+            yield Atom("dated", _Q, Id(given.id), year)
 
 
-def _year_facts(key: Id, proposal: Proposal, document: Document) -> Iterator[Atom]:
-    case = proposal.case
+def _year_facts(case: Case, document: Document) -> Iterator[Atom]:
     cells = [text for table in document.tables for row in ((table.caption,), *table.rows) for text in row]
-    yield from (Atom("names_year", key, year) for year in case.wording.years)
-    yield from (Atom("mentions_year", key, year) for year in years(" | ".join([*document.sentences, *cells]).lower()))
-    for index in proposal.operands:
-        if year := case.contexts[index].year:
-            yield Atom("dated", key, Id(case.givens[index].id), year)
+    yield from (Atom("names_year", _Q, year) for year in case.wording.years)
+    yield from (Atom("mentions_year", _Q, year) for year in years(" | ".join([*document.sentences, *cells]).lower()))
 
 
 def _constant(value: Fraction) -> tuple[int, int]:
@@ -225,11 +204,8 @@ def _side(shape: Template, term: Term) -> Atom:
 
 
 def _shape_facts(number: int, shape: Template) -> Iterator[Atom]:
-    yield Atom("slots", number, shape.slots)
     if shape.over_row:
         yield Atom("folds_row", number, shape.over_row)
-    for first, second in shape.interchangeable:
-        yield Atom("interchangeable", number, first + 1, second + 1)
     for place, step in enumerate(shape.steps, 1):
         yield Atom("shape_step", number, place, step.name, _side(shape, step.left), _side(shape, step.right))
         for side in step[1:]:

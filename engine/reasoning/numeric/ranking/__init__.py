@@ -1,1 +1,1 @@
-"""What the rankers of a stock see and how they score it. They propose; the rules of the `stock` pack decide."""
+"""What the rankers of a stock see and how they score it. They choose the finalists for the `stock` pack."""

@@ -17,7 +17,7 @@ from engine.reasoning.numeric.templates import Template, parts
 OPERANDS = 16
 """How many givens, by relevance, may fill a slot."""
 WIDEST = {1: 16, 2: 22, 3: 17, 4: 15, 5: 16}
-"""The largest sum of ranks for each number of slots, as `widest/2` has it in the rules."""
+"""The largest sum of ranks for each number of slots."""
 READINGS = ("written", "percent", "unsigned")
 _QUOTAS = ((0.2, 112), (0.04, 50), (0.01, 24), (0.002, 6))
 """A shape of at least this probability gets about this many bindings."""
@@ -76,7 +76,7 @@ class Proposal:
         return row if index in row else []
 
     def bindings(self) -> Iterator[Binding]:
-        """What the rules enumerate at use. Training reads it here, many times faster; a test holds the two equal."""
+        """Each way to fill the proposed shapes within their reach, in each reading that changes an operand."""
         givens = dict(enumerate((self.case.givens[index] for index in self.operands), 1))
         rows = {rank: self.row_of(rank) for rank in givens}
         for index, reach in self.reach.items():

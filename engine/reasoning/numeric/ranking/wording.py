@@ -71,6 +71,7 @@ _SAME |= {month[:3]: month for month in _MONTHS.split()}
 
 @functools.lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
+    """Part of the file format: a stock's weights are keyed by these stems, so no other stemmer can stand in."""
     word = _SAME.get(word, word)
     return re.sub(r"(?<=...)(?:ies|ing|ed|es|(?<!s)s|e|y)$", "", word)[:6] if word.isalpha() else word
 
