@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.errors import InputError, LimitError
 from engine.limits import Limits
@@ -13,6 +16,7 @@ DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
 
 OTHER_TABLES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".parquet", ".feather", ".arrow")
 """Tables that are not read, and that must not be taken for rules."""
+_INSTALLED = ("node_modules", "site-packages")
 
 
 def is_data_file(path: Path) -> bool:
@@ -33,14 +37,25 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
         if path.is_dir():
             raise InputError(f"{path} is a folder, not a file", hint="name the files in it")
         check_size(path, path.stat().st_size, limits)
-        data = bytearray()
         with path.open("rb") as stream:
-            # A pipe or a device has no size to check beforehand.
-            while chunk := stream.read(2**20):
-                data += chunk
-                check_size(path, len(data), limits)
+            return read_stream(stream, path, limits)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def read_stream(stream: BinaryIO, name: Path, limits: Limits) -> bytes:
+    """A pipe or a device has no size to check beforehand."""
+    data = bytearray()
+    while chunk := stream.read(2**20):
+        data += chunk
+        check_size(name, len(data), limits)
     return bytes(data)
+
+
+def rule_files(folder: Path) -> Iterator[Path]:
+    """The `.lp` files below a folder, apart from hidden ones and those of installed packages."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _INSTALLED)
+        yield from (Path(parent, name) for name in sorted(names) if name.endswith(".lp") and name[0] != ".")

@@ -14,7 +14,7 @@ from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed
 from engine.language.dependencies import derived_atoms
 from engine.language.facts import signatures
-from engine.language.modules import read_modules
+from engine.language.modules import Module, read_modules
 from engine.language.program import Program
 from engine.limits import Limits
 from engine.solver import runs
@@ -36,7 +36,12 @@ class Files(NamedTuple):
     def read(
         cls, paths: Sequence[Path | Source], constants: Mapping[str, str], limits: Limits, registry: Registry
     ) -> Files:
-        modules = read_modules(paths, os.path.realpath, limits)
+        return cls.of(read_modules(paths, os.path.realpath, limits), constants, limits, registry)
+
+    @classmethod
+    def of(
+        cls, modules: Mapping[str, Module], constants: Mapping[str, str], limits: Limits, registry: Registry
+    ) -> Files:
         program = Program(modules, constants, registry)
         reader, written = (
             program.reader(limits),

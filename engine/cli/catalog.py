@@ -7,6 +7,7 @@ GROUPS = {
     "Write and run rules": [
         ("init", "init", "Start a project with rules, data and tests"),
         ("check", "check", "Find mistakes in rule files and data files"),
+        ("fmt", "fmt", "Format rule files"),
         ("solve", "solve", "Print the answer sets of a program"),
         ("query", "query", "Print what matches a pattern, or all that holds"),
         ("test", "test", "Run the tests in .test files"),

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from engine.beliefs import direct
-from engine.cli import output
+from engine.cli import output, stdin
 from engine.cli.options import (
     Bounds,
     Constants,
@@ -52,7 +52,10 @@ def check(
     bounds: Bounds,
     data: Data,
 ) -> None:
-    """Find mistakes in rule files and data files, without running them."""
+    """Find mistakes in rule files and data files, without running them.
+
+    A rule file may be -, for standard input.
+    """
     if schema:
         _print_schema(files, bounds, data, as_json)
         return
@@ -61,7 +64,7 @@ def check(
     with output.progress("checking"), bounds.whole_run() as limits:
         origins, registry = _with_packs(files, data.pack)
         registrar(functions)(registry)
-        found = check_files(origins, read_constants(const), limits, data.given(), registry)
+        found = check_files(stdin.with_stdin(origins, limits), read_constants(const), limits, data.given(), registry)
     report(found, strict, as_json)
 
 
@@ -112,7 +115,7 @@ def compile(
     with output.progress("compiling"), bounds.whole_run() as limits:
         origins, registry = _with_packs(files, pack)
         registrar(functions)(registry)
-        read = direct.Files.read(origins, read_constants(const), limits, registry)
+        read = direct.Files.read(stdin.with_stdin(origins, limits), read_constants(const), limits, registry)
         text = (compile_deltas(read.program.lowering.clauses).compiled if incremental else read.compile()).text
     if as_json:
         output.print_json({"program": text})

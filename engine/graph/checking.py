@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +14,9 @@ from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
 from engine.language.facts import signatures
-from engine.language.modules import read_modules
 from engine.language.pitfalls import check_spellings
 from engine.language.program import Program
+from engine.language.recovery import MAX_ERRORS, Recovery
 from engine.limits import Limits
 from engine.solver.client import Budget, Solver
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.graph import Graph
 
 _MAX_BAD_FACTS = 20
+_MAX_ROUNDS = 10
 
 
 def registry_after(prepare: Callable[[Graph], object]) -> Registry:
@@ -41,37 +42,46 @@ def check_files(
     limits: Limits,
     options: Mapping[str, Any],
     registry: Registry | None = None,
+    rest: Collection[str] | None = None,
 ) -> list[Diagnostic]:
-    """Errors and warnings in the order of the text. Rules that do not parse or are unsafe hide what comes after."""
-    data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
-    rules = [path for path in paths if path not in data]
-    found: list[Diagnostic] = []
-    try:
-        files = Files.read(rules, constants, limits, registry or Registry())
-    except InputError as error:
-        # Reading stops at the first file that does not parse, and the others may have mistakes of their own.
-        for path in rules:
-            try:
-                read_modules([path], str, limits)
-            except InputError as other:
-                found += other.diagnostics
-        return in_text_order([*error.diagnostics, *found])
+    """Errors and warnings in the order of the text. A faulty statement is left out, and the others are still checked.
 
-    program, facts = files.program, _Facts(files.program, limits)
-    for step in (facts.read_rule_files, lambda: _ask_clingo(files, limits)):
+    With `rest`, the files are a part of a program whose rest gives those signatures, and clingo is not asked.
+    """
+    data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
+    recovery = Recovery([path for path in paths if path not in data], limits)
+    found: list[Diagnostic] = []
+    if files := _without_faults(recovery, constants, limits, registry or Registry()):
+        program, facts = files.program, _Facts(files.program, limits)
+        for step in (facts.read_rule_files, lambda: _ask_clingo(files, limits) if rest is None else None):
+            try:
+                step()
+            except InputError as error:
+                found += error.diagnostics
+        for path in data:
+            try:
+                atoms = tables.read_facts(path, program.relations, tables.TableOptions(**options), limits, found)
+                found += check_spellings(program.written, atoms, path.name)
+                facts.atoms += atoms
+            except InputError as error:
+                found += error.diagnostics
+        found += [error for _, error in zip(range(_MAX_BAD_FACTS), facts.errors(), strict=False)]
+        named = program.signatures | {declaration.signature for declaration in program.declarations}
+        given = {*signatures(facts.atoms), *filter(recovery.may_give, named), *(rest or ())}
+        found += [*facts.reader.warnings, *program.warnings(given, closed=True)]
+    return in_text_order(map(recovery.as_written, [*recovery.errors, *recovery.own(found)]))
+
+
+def _without_faults(
+    recovery: Recovery, constants: Mapping[str, str], limits: Limits, registry: Registry
+) -> Files | None:
+    for _ in range(_MAX_ROUNDS):
         try:
-            step()
+            return Files.of(recovery.modules, constants, limits, registry)
         except InputError as error:
-            found += error.diagnostics
-    for path in data:
-        try:
-            atoms = tables.read_facts(path, program.relations, tables.TableOptions(**options), limits, found)
-            found += check_spellings(program.written, atoms, path.name)
-            facts.atoms += atoms
-        except InputError as error:
-            found += error.diagnostics
-    found += [error for _, error in zip(range(_MAX_BAD_FACTS), facts.errors(), strict=False)]
-    return in_text_order([*found, *facts.reader.warnings, *program.warnings(signatures(facts.atoms), closed=True)])
+            if not recovery.leave_out(error.diagnostics) or len(recovery.errors) >= MAX_ERRORS:
+                break
+    return None
 
 
 class _Facts:

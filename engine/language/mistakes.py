@@ -7,13 +7,14 @@ import re
 from lark import UnexpectedInput, UnexpectedToken
 
 from engine.errors import InputError, Location, Source, did_you_mean
+from engine.language.tokens import STEPS
 
-_DIRECTIVES = [
+NO_FINAL_DOT = "this statement has no final `.`"
+DIRECTIVES = [
     *("#concept", "#relation", "#const", "#show", "#include", "#external", "#program", "#minimize", "#maximize"),
     *("#heuristic", "#edge", "#project", "#defined", "#theory", "#count", "#sum", "#min", "#max", "#true", "#false"),
     *("#inf", "#sup", "#avg", "#columns"),
 ]
-_STEPS = ["require", "ensure", "let", "ask"]
 _READABLE = {
     "DOT": "`.`",
     "COMMA": "`,`",
@@ -91,18 +92,18 @@ def syntax_error(source: Source, text: str, error: UnexpectedInput) -> InputErro
     if text[previous - 1 : previous].isdigit() and text.startswith("%", previous):
         return fail("`%` starts a comment, and is no percent sign", previous, previous + 1, "for 80%, write 0.8")
     if "DOT" in expected and (at_end or "\n" in text[previous:position]):
-        return fail("this statement has no final `.`", previous, previous + 1, "add `.`, or `,` if it goes on")
+        return fail(NO_FINAL_DOT, previous, previous + 1, "add `.`, or `,` if it goes on")
     wanted = " or ".join([shown for name, shown in _READABLE.items() if name in expected][:4]) or "a new statement"
     if at_end:
         return fail("the text ends in the middle of a statement", previous, previous + 1, f"expected {wanted}")
 
     word = re.compile(r"#?\w+|:-|.", re.DOTALL).findall(text, position, position + 40)[0]
     span = (position, position + len(word))
-    if word[0] == "#" and word not in _DIRECTIVES:
-        hint = did_you_mean(word, _DIRECTIVES) or "comments start with `%`"
+    if word[0] == "#" and word not in DIRECTIVES:
+        hint = did_you_mean(word, DIRECTIVES) or "comments start with `%`"
         return fail(f"unknown directive `{word}`", *span, hint)
     if "_REQUIRE" in expected:
-        hint = did_you_mean(word, _STEPS) or "start it with require, ensure, let or ask, or close the concept with `}`"
+        hint = did_you_mean(word, STEPS) or "start it with require, ensure, let or ask, or close the concept with `}`"
         return fail(f"`{word}` does not start a step of a concept", *span, hint)
     if not word.isprintable():
         return fail(f"unexpected character U+{ord(word[0]):04X}", *span, "it is invisible; delete it, or type a space")

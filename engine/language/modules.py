@@ -100,14 +100,17 @@ def stored_text(stored: str) -> str:
 
 
 def read_source(path: Path, limits: Limits) -> Source:
+    return decode_source(str(path), read_bytes(path, limits))
+
+
+def decode_source(name: str, data: bytes) -> Source:
     """Rule files are Unicode in any of its encodings, like JSON, whose way to tell them apart costs nothing."""
-    data = read_bytes(path, limits)
     text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="surrogateescape")
     try:
-        source = Source(str(path), text.read())
+        source = Source(name, text.read())
         source.text.encode()
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not text", hint="save it as UTF-8") from None
+        raise InputError(f"{name} is not text", hint="save it as UTF-8") from None
     except UnicodeEncodeError as error:
         raise InputError(
             "this is not UTF-8", Location(source, error.start, error.end), "save the file as UTF-8"

@@ -14,12 +14,12 @@ from engine.errors import InputError, Location, Source
 from engine.language.builder import Builder
 from engine.language.mistakes import syntax_error
 from engine.language.syntax import Node
+from engine.language.tokens import comment_end
 from engine.resources import resource
 from engine.terms.schema import Relation
 
 _REMEMBERED_LENGTH = 32_000
 _COMMENT_START = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*|%[^\n]*')
-_INSIDE_COMMENT = re.compile(r"%\*|\*%|%[^\n]*")
 
 
 @functools.cache
@@ -42,15 +42,11 @@ def _blank_block_comments(source: Source) -> str:
     pieces, copied, position = [], 0, 0
     while opening := _COMMENT_START.search(text, position):
         position = opening.end()
-        depth = int(opening[0] == "%*")
-        if not depth:
+        if opening[0] != "%*":
             continue
-        while depth:
-            if not (mark := _INSIDE_COMMENT.search(text, position)):
-                at = Location(source, *opening.span())
-                raise InputError("this comment is never closed", at, "end it with `*%`")
-            depth += {"%*": 1, "*%": -1}.get(mark[0], 0)
-            position = mark.end()
+        if (end := comment_end(text, opening.start())) is None:
+            raise InputError("this comment is never closed", Location(source, *opening.span()), "end it with `*%`")
+        position = end
         pieces += [text[copied : opening.start()], " " * (position - opening.start())]
         copied = position
     return "".join(pieces) + text[copied:]
