@@ -16,7 +16,7 @@ from engine.terms.values import IDENTIFIER
 
 FORMAT = 1
 FILE_NAME = "tenet.toml"
-_SETTINGS = {"temperature": (int, float), "max_tokens": (int,), "concurrency": (int,)}
+_SETTINGS = {"temperature": int | float, "max_tokens": int, "concurrency": int}
 
 
 class ModelChoice(NamedTuple):
@@ -44,6 +44,10 @@ class Config:
             raise self.error(f"`{name}` must be a table", f"write [{name}] on a line of its own, above its entries")
         return table
 
+    def checked(self, name: str, fields: Mapping[str, object]) -> dict[str, Any]:
+        """A table of the file, or an empty one, once `check_table` has passed it."""
+        return check_table(self.path, name, self.tables.get(name, {}), fields)
+
     def error(self, message: str, hint: str | None = None) -> InputError:
         return InputError(f"{self.path}: {message}", hint=hint)
 
@@ -59,13 +63,25 @@ class Config:
         if not isinstance(spec, str):
             hint = f'write {role} = "SPEC", or {role} = {{ spec = "SPEC", max_tokens = 512 }}'
             raise self.error(f"the role {role} names no model", hint)
-        for name, value in options.items():
-            if type(value) not in _SETTINGS.get(name, ()):
-                hint = "beside `spec` there are the number `temperature`, and whole `max_tokens` and `concurrency`"
-                raise self.error(f"`{name}` is not valid for the role {role}", hint)
+        check_table(self.path, f"models.{role}", options, _SETTINGS)
         if not spec.startswith(("hf:", "~")) and "://" not in spec:
             spec = str(self.path.parent / spec)
         return ModelChoice(spec, **options)
+
+
+def check_table(path: Path, name: str, table: Any, fields: Mapping[str, object]) -> dict[str, Any]:
+    """The table, if each of its keys is among `fields` and has the type given there. Any key may be absent."""
+    if table != {}:
+        import msgspec
+
+        keys: list[Any] = [(key, type_, None) for key, type_ in fields.items()]
+        try:
+            msgspec.convert(table, msgspec.defstruct("Table", keys, forbid_unknown_fields=True))
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("`$.", "`").replace("Object contains", "It has the").replace("object", "table")
+            hint = f"its keys are {', '.join(fields)}"
+            raise InputError(f"{path}: [{name}] is not valid: {problem[0].lower()}{problem[1:]}", hint=hint) from None
+    return dict(table)
 
 
 def read_config() -> Config:

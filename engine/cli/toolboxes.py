@@ -8,22 +8,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from engine.config import Config, read_config
+from engine.config import Config, check_table, read_config
 from engine.errors import InputError
 from engine.tools import Toolbox, ToolServer
 from engine.tools.toolbox import MAX_OUTPUT
 
 _LISTS = ("allow", "trust", "read_only", "deny")
-_KEYS: dict[str, type] = {"workspace": str, "policy": str, "max_output": int, "servers": dict}
-_KEYS |= dict.fromkeys(_LISTS, list)
-_SERVER_KEYS: dict[str, type] = {"command": list, "url": str, "env": dict}
-_WORDS = {str: "a string", int: "a whole number", list: "a list of strings", dict: "a table"}
+_KEYS = {"workspace": str, "policy": str, "max_output": int, "servers": dict} | dict.fromkeys(_LISTS, list[str])
+_SERVER_KEYS = {"command": list[str], "url": str, "env": dict}
 
 
 def read_toolbox(workspace: Path | None, servers: Sequence[str], lists: Mapping[str, Sequence[str]]) -> Toolbox:
     """Flags add to the file's lists, and replace its workspace and a server of the same name."""
     config = read_config()
-    table, folder = _checked(config, "tools", config.table("tools"), _KEYS), config.path.parent
+    table, folder = config.checked("tools", _KEYS), config.path.parent
     named = {name: _server(config, name, entry) for name, entry in table.get("servers", {}).items()}
     paths = {name: folder / Path(table[name]).expanduser() for name in ("workspace", "policy") if name in table}
     flags = {name: [part.strip() for each in lists.get(name, ()) for part in each.split(",")] for name in _LISTS}
@@ -38,22 +36,10 @@ def read_toolbox(workspace: Path | None, servers: Sequence[str], lists: Mapping[
     )
 
 
-def _checked(config: Config, name: str, table: object, keys: Mapping[str, type]) -> dict[str, Any]:
-    """A misspelt `deny` must not pass in silence."""
-    if not isinstance(table, dict):
-        raise config.error(f"`{name}` must be a table")
-    for key, value in table.items():
-        if key not in keys:
-            raise config.error(f"[{name}] has no setting `{key}`", f"the settings are {', '.join(keys)}")
-        if type(value) is not keys[key] or (isinstance(value, list) and not all(isinstance(v, str) for v in value)):
-            raise config.error(f"`{key}` in [{name}] must be {_WORDS[keys[key]]}")
-    return table
-
-
 def _server(config: Config, name: str, entry: object) -> ToolServer:
     from bridges.mcp_client import McpServer
 
-    table = _checked(config, f"tools.servers.{name}", entry, _SERVER_KEYS)
+    table = check_table(config.path, f"tools.servers.{name}", entry, _SERVER_KEYS)
     if ("command" in table) == ("url" in table):
         raise config.error(f"the server {name} needs either `command` or `url`", 'such as command = ["npx", "server"]')
     env = {key: os.path.expandvars(str(value)) for key, value in table.get("env", {}).items()}

@@ -51,9 +51,7 @@ def _installed() -> Iterator[Pack]:
 
 def _own() -> Iterator[Pack]:
     config = read_config()
-    listed = config.table("packs").get("paths", [])
-    if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
-        raise config.error("`paths` must be a list of folders", 'under [packs], write paths = ["../shared-packs"]')
+    listed = config.checked("packs", {"paths": list[str]}).get("paths", [])
     for folder in (Path(), Path("packs"), *(config.path.parent / each for each in listed), home() / "packs"):
         yield from packs_in(folder, "user")
 

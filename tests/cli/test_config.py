@@ -37,7 +37,8 @@ def test_a_path_is_relative_to_the_file(tmp_path, monkeypatch):
         ("models = 3", "must be a table"),
         ("[models]\nJudge = 'x.gguf'", "cannot name a role"),
         ("[models]\njudge = { max_tokens = 3 }", "names no model"),
-        ("[models]\njudge = { spec = 'x.gguf', max_token = 3 }", "`max_token` is not valid"),
+        ("[models]\njudge = { spec = 'x.gguf', max_token = 3 }", "unknown field `max_token`"),
+        ("[models]\njudge = { spec = 'x.gguf', max_tokens = true }", "expected `int`, got `bool` - at `max_tokens`"),
         ("format = 2", "format 1 alone"),
     ],
 )

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from msgspec import Meta
 
 from engine import Completion, ExternalError, InputError, Model, Question
 from engine.config import read_config
@@ -17,13 +20,8 @@ _HOTTEST = 2.0
 
 def read_settings() -> tuple[Sequence[str] | None, int]:
     """`models` and `window` under [consensus] in tenet.toml."""
-    config = read_config()
-    table = config.table("consensus")
-    names, window = table.get("models"), table.get("window", WINDOW)
-    listed = names is None or (isinstance(names, list) and all(isinstance(name, str) for name in names))
-    if table.keys() - {"models", "window"} or not listed or type(window) is not int or window < 0:
-        raise config.error("[consensus] is not valid", 'it takes models = ["a", "b"] and window = 10')
-    return names, window
+    table = read_config().checked("consensus", {"models": list[str], "window": Annotated[int, Meta(ge=0)]})
+    return table.get("models"), table.get("window", WINDOW)
 
 
 def panel_of(models: Mapping[str, Model], names: Sequence[str] | None) -> dict[str, Model]:

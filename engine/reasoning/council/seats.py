@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine import InputError, Limits
+from engine.config import check_table
 from engine.resources import resource
 from engine.tables.text import read_text
 
@@ -18,6 +19,7 @@ KINDS = ("claim", "objection", "unknown", "forecast", "action", "framing")
 MAX_SEATS = 50
 SHIPPED_SEATS = resource("rules") / "council-sitting" / "seats.toml"
 
+_FIELDS = {"charge": str, "owes": list[str]}
 _NAME = re.compile(r"(?!not\Z|default\Z)[a-z][a-z0-9_]{0,39}")
 
 
@@ -53,12 +55,13 @@ def read_seats(file: str | os.PathLike[str] | None = None, bench: Sequence[str] 
 def _seat(path: Path, name: str, entry: Any) -> Seat:
     if not _NAME.fullmatch(name.lower()):
         raise InputError(f"{path}: {name!r} cannot name a seat", hint="use letters, digits and _, as in risk_officer")
-    if not isinstance(entry, dict) or entry.keys() != {"charge", "owes"}:
+    if isinstance(entry, dict) and entry.keys() != _FIELDS.keys():
         hint = f"its model is named with --llm {name}=SPEC, or under [models] in tenet.toml"
         raise InputError(f"{path}: the seat {name} must have `charge` and `owes`, and nothing else", hint=hint)
+    check_table(path, f"seats.{name}", entry, _FIELDS)
     charge, owes = entry["charge"], entry["owes"]
-    if not isinstance(charge, str) or not 0 < len(charge.strip()) <= 2000:
+    if not 0 < len(charge.strip()) <= 2000:
         raise InputError(f"{path}: the charge of {name} must be text of up to 2,000 characters")
-    if not isinstance(owes, list) or not all(str(kind).lower() in KINDS for kind in owes):
+    if not all(kind.lower() in KINDS for kind in owes):
         raise InputError(f"{path}: `owes` of {name} is not valid", hint=f"list any of {', '.join(KINDS)}")
     return Seat(name.lower(), charge.strip(), tuple(dict.fromkeys(kind.lower() for kind in owes)))

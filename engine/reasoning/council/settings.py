@@ -19,10 +19,7 @@ class Settings(NamedTuple):
 
 def read_settings() -> Settings:
     config = read_config()
-    table = config.table("council")
-    for name, value in table.items():
-        if name not in Settings._fields or not isinstance(value, str):
-            raise config.error(f"`{name}` is not valid under [council]", f"give {', '.join(Settings._fields)} as text")
+    table = config.checked("council", dict.fromkeys(Settings._fields, str))
     paths = {name: config.path.parent / value for name, value in table.items()}
     spec = table.get("embeddings")
     embeddings = spec if not spec or spec.startswith("hf:") else str(paths["embeddings"])
