@@ -23,7 +23,7 @@ app.command()(serving)
 
 @app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def updates(context: typer.Context) -> None:
-    """Compare the cost of updates with clingo, CLIPS and pyDatalog. Needs the `bench` extra."""
+    """Compare the cost of updates with clingo, CLIPS, pyDatalog and Nemo. Needs the `bench` extra."""
     try:
         from benchmarks.updates import command
     except ModuleNotFoundError as error:

@@ -46,4 +46,8 @@ def resident_mb(pid: int) -> float:
 
 def peak_mb(pid: int) -> float:
     """The sum of the peaks of the living processes. Outside Linux it is their present size, so sample it."""
-    return sum(map(_high_water, family(pid))) / MB
+    return peak_of(family(pid))
+
+
+def peak_of(processes: list[psutil.Process]) -> float:
+    return sum(map(_high_water, processes)) / MB

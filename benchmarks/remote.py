@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import pkgutil
 import signal
+import sys
 import time
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Self
 
 from benchmarks import memory
@@ -14,8 +17,12 @@ from benchmarks import memory
 _SAMPLE_SECONDS = 0.25
 
 
-def _serve(pipe: Connection, target: str) -> None:
+def _serve(pipe: Connection, target: str, checkout: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends this process.
+    if checkout:  # `benchmarks` is imported already, so only the engine comes from there.
+        sys.path.insert(0, str(checkout))
+        os.environ["PYTHONPATH"] = str(checkout)
+        os.chdir(checkout)
     try:
         try:
             served = pkgutil.resolve_name(target)()
@@ -37,10 +44,10 @@ def _serve(pipe: Connection, target: str) -> None:
 class Remote:
     """An instance of `module:Class`. After a failure the process is gone, and every call returns None."""
 
-    def __init__(self, target: str, timeout: float) -> None:
+    def __init__(self, target: str, timeout: float, checkout: Path | None = None) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, target), daemon=True)
+        self._process = context.Process(target=_serve, args=(theirs, target, checkout), daemon=True)
         self._process.start()
         theirs.close()
         assert self._process.pid is not None

@@ -12,12 +12,14 @@ from typing import TypeVar
 
 from benchmarks.remote import Remote
 from benchmarks.updates.facts import Fact
-from benchmarks.updates.figures import Result, Row
+from benchmarks.updates.figures import OTHER_CHECKOUT, Result, Row
 from benchmarks.updates.peers import PEERS, RESOLVE, TENET, Peer
+from benchmarks.updates.processes import CHECKOUT
 from benchmarks.updates.workloads import Workload
 
 T = TypeVar("T")
 
+_MOST_REPEATED = 200_000
 PATIENCE = 10
 """How many time-outs Tenet and the checks get: without them a row has no result at all."""
 
@@ -28,7 +30,14 @@ class Settings:
     timeout: float = 45
     repeats: int | None = None
     peers: Sequence[Peer] = PEERS
+    nemo: bool = True
+    checkouts: Sequence[Path] = ()
     scratch: Path | None = None
+
+    @property
+    def tenets(self) -> dict[str, Path]:
+        """This checkout and the others, by their names in a report."""
+        return {TENET.name: CHECKOUT, **{OTHER_CHECKOUT + path.name: path for path in self.checkouts}}
 
 
 def batches(items: list[T], count: int) -> list[list[T]]:
@@ -38,14 +47,22 @@ def batches(items: list[T], count: int) -> list[list[T]]:
 
 
 class Bench(contextlib.ExitStack):
-    """The folder and the processes of one row. All go when the `with` block ends."""
+    """The folder and the processes of one row, or of several that share them. All go when the `with` block ends."""
 
     def __init__(self, row: Row, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        self.result = Result(row=row)
+        self.results = [Result(row=row)]
+        self.patience = settings.timeout * PATIENCE
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=settings.scratch))).resolve()
-        self.repeats = settings.repeats or (3 if row.size <= 100_000 else 1)
+        self.repeats = settings.repeats or (3 if row.size <= _MOST_REPEATED else 1)
+
+    @property
+    def result(self) -> Result:
+        return self.results[-1]
+
+    def turn_to(self, part: str) -> None:
+        self.results.append(Result(row=self.result.row._replace(part=part)))
 
     def say(self, step: str) -> None:
         part, workload, size = self.result.row

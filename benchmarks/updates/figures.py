@@ -8,8 +8,15 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
+from benchmarks.cpu import Time
+
 LOAD = "load"
 MEMORY = "peak memory"
+OTHER_CHECKOUT = "checkout "
+
+
+def cpu_of(job: str) -> str:
+    return f"{job}, CPU time"
 
 
 class Row(NamedTuple):
@@ -48,6 +55,10 @@ class Result(BaseModel):
     def add(self, job: str, system: str, samples: Sequence[float], note: str = "", unit: str = "s") -> None:
         self.jobs.setdefault(job, {})[system] = Figure.of(samples, note, unit)
 
+    def add_times(self, job: str, system: str, times: Sequence[Time], note: str = "") -> None:
+        self.add(job, system, [] if note else [each.wall for each in times], note)
+        self.add(cpu_of(job), system, [] if note else [each.cpu for each in times], note)
+
     def figure(self, job: str, system: str) -> Figure:
         return self.jobs.get(job, {}).get(system) or Figure.of([])
 
@@ -58,7 +69,8 @@ class Result(BaseModel):
     @property
     def checked(self) -> bool:
         """Whether Tenet's atoms were compared with those of another system."""
-        return {system.startswith("Tenet") for system in self.digests} == {True, False}
+        compared = (system for system in self.digests if not system.startswith(OTHER_CHECKOUT))
+        return {system.startswith("Tenet") for system in compared} == {True, False}
 
     @property
     def broken(self) -> bool:

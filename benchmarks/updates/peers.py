@@ -101,3 +101,6 @@ DATALOG = Peer(
 )
 PEERS = (RESOLVE, MULTI_SHOT, NARROW, CLIPS, DATALOG)
 BARE_COMMIT = f"{_HOME}.sqlite:BareCommit"
+RUNNING = f"{_HOME}.tenet:Running"
+FROM_SCRATCH = f"{_HOME}.asp:FromScratch"
+NEMO = "Nemo"

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.updates.facts import Fact, Update
+from benchmarks.updates.systems.base import named
 from benchmarks.updates.workloads import Rules
 
 CHANGES = 60
 BATCH = 200
+_TRIES = 100
 
 
 def statements(facts: Iterable[Fact]) -> str:
@@ -53,6 +55,10 @@ class Program:
         """The program for clingo."""
         return self.rules.asp + statements(facts)
 
+    def derived(self, atoms: Iterable[str]) -> list[str]:
+        """Those of the atoms that the systems must agree on."""
+        return named(atoms, self.rules.derived)
+
     def restate(self, atom: str) -> str:
         """One of clingo's derived atoms, as Tenet writes it."""
         return atom
@@ -75,12 +81,13 @@ def evolve(rng: random.Random, size: int, row: Callable[[int], Fact]) -> tuple[l
     untouched = rng.sample(rows, size)
 
     def correction() -> Update:
-        while True:
+        for _ in range(_TRIES):
             number, old = untouched[at := rng.randrange(len(untouched))]
             if (new := Fact(old.name, (*old.args[:-1], row(number).args[-1]))) not in seen:
                 seen.add(new)
                 del untouched[at]
                 return Update(old, new)
+        return Update(untouched.pop()[1], None)  # Among few facts, none may be left that can take another value.
 
     kinds = itertools.cycle([lambda: Update(None, fresh()[1]), lambda: Update(untouched.pop()[1], None), correction])
     changes, batch = ([next(kinds)() for _ in range(min(most, size // 3))] for most in (CHANGES, BATCH))

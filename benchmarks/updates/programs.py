@@ -191,7 +191,7 @@ def chain(size: int, seed: int) -> Program:
 
 def _from_workload(name: str, asked: str, size: int, seed: int) -> Program:
     """The kinds of update take turns. Those that undo others are left out."""
-    workload = workloads.WORKLOADS[name](max(size, workloads.SMALLEST), seed)
+    workload = workloads.WORKLOADS[name](size, seed)
     kinds = [updates for kind, updates in reversed(workload.updates.items()) if kind != workloads.BACK]
     updates = list(itertools.chain.from_iterable(zip(*kinds, strict=True)))
     single = min(CHANGES, len(updates) // 2)
@@ -217,9 +217,13 @@ PROGRAMS: dict[str, tuple[Callable[[int, int], Program], int]] = {
 
 
 def size_of(name: str, scale: float) -> int:
-    return max(_SMALLEST, round(PROGRAMS[name][1] * scale))
+    return max(workloads.SMALLEST if name in workloads.WORKLOADS else _SMALLEST, round(PROGRAMS[name][1] * scale))
+
+
+def of_size(name: str, size: int, seed: int) -> Program:
+    return PROGRAMS[name][0](size, seed)
 
 
 def make(name: str, scale: float = 1, seed: int = 1) -> Program:
     """`scale` multiplies the number of facts."""
-    return PROGRAMS[name][0](size_of(name, scale), seed)
+    return of_size(name, size_of(name, scale), seed)

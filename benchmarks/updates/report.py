@@ -9,7 +9,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 
-from benchmarks.updates.figures import Figure, Figures, Result
+from benchmarks.updates import ranges
+from benchmarks.updates.figures import OTHER_CHECKOUT, Figure, Figures, Result
+from benchmarks.updates.peers import TENET
 from benchmarks.updates.targets import MIDDLE, times, verdicts
 
 _TITLES = {
@@ -19,6 +21,14 @@ _TITLES = {
     "churn-ledger": "Churn on a ledger file: {}, {:,} updates",
     "durable": "Durable updates: {}, {:,} facts",
     "history": "A long history: {}, {:,} facts",
+    "tell": "`tell` of everything, whole process: {}, {:,} facts",
+    "query": "A bound `query`, whole process: {}, {:,} facts",
+    "query-large": "A bound `query` on a large ledger, whole process: {}, {:,} facts",
+    "why": "`why`, whole process: {}, {:,} facts",
+    "tell-one": "`tell` of one fact, whole process: {}, {:,} facts",
+    "changes": "Single changes in a running process: {}, {:,} facts",
+    "batch": "A batch in a running process: {}, {:,} facts",
+    "rule": "An added rule in a running process: {}, {:,} facts",
 }
 
 
@@ -39,7 +49,7 @@ def _cells(figure: Figure, base: Figure) -> list[str]:
     if figure.note:
         return [figure.note, "", "", "", ""]
     single, ratio = figure.samples == base.samples == 1, ""
-    if figure is not base and not base.note:
+    if figure is not base and base.median:
         ratio = times(figure.median / base.median) + ("" if single else f" / {times(figure.mean / base.mean)}")
     spread = [_amount(value, figure.unit) if figure.samples > 1 else "" for value in (figure.mean, figure.most)]
     return [_amount(figure.median, figure.unit), *spread, f"{figure.samples:,}", ratio]
@@ -65,14 +75,22 @@ def _table(result: Result) -> Table:
 
 def _tables(figures: Figures) -> Iterator[Table]:
     yield from map(_table, figures.results)
-    caption = f"At {MIDDLE:,} facts unless stated. Measured on: {' And on: '.join(figures.machines)}"
-    yield Table("Targets", ("Work", "Target", "Median", "Mean", "Outcome"), verdicts(figures), caption)
+    where = f"Measured on: {' And on: '.join(figures.machines)}"
+    if {result.row.part for result in figures.results} - {target.part for target in ranges.TARGETS}:
+        caption = f"At {MIDDLE:,} facts unless stated. {where}"
+        yield Table("Targets", ("Work", "Target", "Median", "Mean", "Outcome"), verdicts(figures), caption)
+    systems = {system for result in figures.results for job in result.jobs.values() for system in job}
+    for system in [*sorted(each for each in systems if each.startswith(OTHER_CHECKOUT)), TENET.name]:
+        columns, rows = ranges.by_program(figures, system)
+        if rows:
+            yield Table(f"Each program: {system}", columns, rows, "Ratios of wall time, with CPU time in brackets.")
+    if rows := list(ranges.ranges(figures)):
+        yield Table("Targets on all programs", ranges.RANGE_COLUMNS, rows, where)
 
 
 def as_markdown(figures: Figures) -> str:
-    *details, targets = _tables(figures)
     sections = []
-    for title, columns, rows, caption in [targets, *details]:
+    for title, columns, rows, caption in _tables(figures):
         lines = [columns, ["---"] * len(columns), *rows]
         table = "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
         sections.append(f"### {title}\n\n{table}\n\n{caption}")
@@ -82,7 +100,7 @@ def as_markdown(figures: Figures) -> str:
 def show(figures: Figures) -> None:
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
-        console.width = 160
+        console.width = 200
     for title, columns, rows, caption in _tables(figures):
         table = RichTable(*columns, title=title, title_justify="left", box=box.SIMPLE_HEAD)
         for row in rows:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from benchmarks.updates import churn, durable, oneshot
 from benchmarks.updates.figures import LOAD, MEMORY, Figure, Figures, Result, Row
 from benchmarks.updates.peers import CLIPS, MULTI_SHOT, NARROW, RESOLVE, TENET, Peer
+from benchmarks.updates.processes import CLINGO
 from benchmarks.updates.workloads import BACK, CORRECTION, FIRST_TIME, NEW_FACT
 
 SMALL, MIDDLE, LARGE = 10_000, 100_000, 1_000_000
@@ -28,29 +29,29 @@ def times(ratio: float) -> str:
     return f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
 
 
-def _doubt(*results: Result) -> str:
+def doubt(*results: Result) -> str:
     if any(result.disagrees for result in results):
         return "results differ"
     return "" if all(result.checked for result in results) else "unchecked"
 
 
-def _judge(work: str, target: str, over: Figure, under: Figure, bounds: tuple[float, float], doubt: str) -> Verdict:
+def _judge(work: str, target: str, over: Figure, under: Figure, bounds: tuple[float, float], caveat: str) -> Verdict:
     if note := over.note or under.note:
         return Verdict(work, target, "", "", note)
     median, mean = over.median / under.median, over.mean / under.mean
     met = [bounds[0] <= ratio <= bounds[1] for ratio in (median, mean)]
     outcome = "met" if all(met) else "missed" if not any(met) else f"missed in the {'mean' if met[0] else 'median'}"
-    return Verdict(work, target, times(median), times(mean), doubt or outcome)
+    return Verdict(work, target, times(median), times(mean), caveat or outcome)
 
 
 def _at_most(work: str, bound: float, base: str, ours: Figure, theirs: Figure, *results: Result) -> Verdict:
-    return _judge(work, f"at most {bound:g}x {base}", ours, theirs, (0, bound), _doubt(*results))
+    return _judge(work, f"at most {bound:g}x {base}", ours, theirs, (0, bound), doubt(*results))
 
 
 def _faster(result: Result, job: str, bound: float, peer: Peer) -> Verdict:
     theirs, ours = result.figure(job, peer.name), result.figure(job, TENET.name)
     work, target = f"{result.row.workload}: {job}", f"at least {bound:g}x faster than {peer.name}"
-    return _judge(work, target, theirs, ours, (bound, float("inf")), _doubt(result))
+    return _judge(work, target, theirs, ours, (bound, float("inf")), doubt(result))
 
 
 def _reported(result: Result, job: str, peer: Peer) -> Verdict:
@@ -60,8 +61,8 @@ def _reported(result: Result, job: str, peer: Peer) -> Verdict:
 
 def _in_memory(figures: Figures) -> Iterator[Verdict]:
     once = figures.get(Row("oneshot", "forest", MIDDLE))
-    ours, theirs = (once.figure(oneshot.SOLVE, system) for system in (TENET.name, oneshot.CLINGO))
-    yield _at_most("forest: one-shot solve", 1.5, oneshot.CLINGO, ours, theirs, once)
+    ours, theirs = (once.figure(oneshot.SOLVE, system) for system in (TENET.name, CLINGO))
+    yield _at_most("forest: one-shot solve", 1.3, f"{CLINGO} --outf=2", ours, theirs, once)
     small, forest, large = (figures.get(Row("live", "forest", size)) for size in (SMALL, MIDDLE, LARGE))
     ours, theirs = (forest.figure(LOAD, peer.name) for peer in (TENET, RESOLVE))
     yield _at_most("forest: load", 4, "clingo's ground and solve", ours, theirs, forest)
@@ -73,7 +74,7 @@ def _in_memory(figures: Figures) -> Iterator[Verdict]:
         ours, theirs = large.figure(job, TENET.name), small.figure(job, TENET.name)
         yield _at_most(f"forest: {job} at {LARGE:,}", 2, f"its cost at {SMALL:,}", ours, theirs, small, large)
     peak = large.figure(MEMORY, TENET.name)
-    outcome = peak.note or _doubt(large) or ("met" if peak.most < _MOST_MB else "missed")
+    outcome = peak.note or doubt(large) or ("met" if peak.most < _MOST_MB else "missed")
     shown = "" if peak.note else f"{peak.most:,.0f} MB"
     yield Verdict(f"forest: {MEMORY} at {LARGE:,}", f"under {_MOST_MB:,} MB", shown, "", outcome)
     for workload in ("reach", "orders"):

@@ -29,6 +29,7 @@ MISSING = {name for name, module in OPTIONAL.items() if not importlib.util.find_
 def saved(tmp_path_factory: pytest.TempPathFactory) -> Path:
     path = tmp_path_factory.mktemp("updates") / "figures.json"
     options = ["--sizes", "200", "--revisions", "50", "--repeats", "1", "--markdown", "--json", str(path)]
+    options += ["--only", "oneshot,live,churn,durable,history,query-large"]
     run = subprocess.run(
         [sys.executable, "-m", "benchmarks", "updates", *options],
         cwd=Path(__file__).parents[2],
@@ -52,6 +53,7 @@ def test_the_systems_agree(figures: Figures) -> None:
         *["churn"] * 2,
         "durable",
         "history",
+        "query-large",
     ]
     for result in figures.results:
         assert result.checked and not result.disagrees, result.digests
@@ -164,7 +166,16 @@ def test_a_peer_that_is_absent_slow_or_broken_is_reported() -> None:
 
 
 @pytest.mark.parametrize(
-    "options", ["--only nothing", "--only churn,reach", "--sizes ten", "--sizes 5", "--peers x", "--show absent.json"]
+    "options",
+    [
+        "--only nothing",
+        "--only churn,reach",
+        "--sizes ten",
+        "--sizes 5",
+        "--peers x",
+        "--checkout absent",
+        "--show absent.json",
+    ],
 )
 def test_bad_options_are_refused(options: str) -> None:
     assert CliRunner().invoke(app, ["updates", *options.split()]).exit_code == 2

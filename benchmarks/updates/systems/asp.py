@@ -7,8 +7,9 @@ from pathlib import Path
 
 import clingo
 
+from benchmarks.cpu import Time, clocked
 from benchmarks.updates.facts import Fact, Update
-from benchmarks.updates.systems.base import System
+from benchmarks.updates.systems.base import System, named
 
 
 class _Clingo(System):
@@ -55,6 +56,14 @@ class Resolve(_Clingo):
         if self._edits:
             self._rewrite()()
         return super().atoms()
+
+
+class FromScratch(Resolve):
+    def solve(self, path: Path) -> Time:
+        return clocked(lambda: self.load(path))
+
+    def named(self, names: list[str]) -> list[str]:
+        return named(self.atoms(), names)
 
 
 class MultiShot(_Clingo):

@@ -1,4 +1,4 @@
-"""What the harness asks of a system, and the one place where the clock is read."""
+"""What the harness asks of a system."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import abc
 import hashlib
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from benchmarks.updates.facts import Update
@@ -21,6 +21,11 @@ def timed(work: Callable[[], object]) -> float:
 def digest(atoms: Iterable[str]) -> str:
     listed = sorted(atoms)
     return f"{len(listed):,} atoms, {hashlib.sha256(' '.join(listed).encode()).hexdigest()[:12]}"
+
+
+def named(atoms: Iterable[str], names: Collection[str]) -> list[str]:
+    wanted = set(names)
+    return [atom for atom in atoms if atom.partition("(")[0] in wanted]
 
 
 class System(abc.ABC):

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
+from benchmarks.cpu import Time, clocked
 from benchmarks.updates.facts import Fact, Update
-from benchmarks.updates.systems.base import System, timed
+from benchmarks.updates.systems.base import System, named, timed
 from engine import Graph, Limits
 
 # The harness has its own time limit, and reports memory instead of bounding it.
@@ -49,3 +50,36 @@ class Tenet(System):
         for name, arity in self.derived.items():
             for row in self._graph.query(f"{name}({','.join(f'X{n}' for n in range(arity))})"):
                 yield str(Fact(name, tuple(row[f"X{n}"] for n in range(arity))))
+
+
+class Running:
+    """A graph on a ledger file. Each step ends with a read, so that no work can be put off."""
+
+    def _step(self, work: Callable[[], object]) -> Time:
+        return clocked(lambda: (work(), self._graph.holds(self._probe)))
+
+    def start(self, ledger: Path, files: list[Path], probe: str) -> Time:
+        def load() -> None:
+            self._graph = Graph(ledger, limits=_LIMITS, sync="normal")
+            self._graph.load(*files)
+
+        self._probe = probe
+        return self._step(load)
+
+    def change(self, updates: list[Update]) -> Time:
+        old, new = ([str(fact) for fact in side if fact] for side in zip(*updates, strict=True))
+
+        def both() -> None:
+            with self._graph.transaction():
+                self._graph.retract(old)
+                self._graph.tell(new)
+
+        if old and new:
+            return self._step(both)
+        return self._step(lambda: self._graph.tell(new) if new else self._graph.retract(old))
+
+    def add(self, rule: str) -> Time:
+        return self._step(lambda: self._graph.load_text(rule))
+
+    def named(self, names: list[str]) -> list[str]:
+        return named(map(str, self._graph.atoms()), names)
