@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from engine.beliefs.integrity import KeyClash
 from engine.errors import ConstraintError, Diagnostic, InputError
+from engine.history.ancestry import Ancestry, partial_merges, relation_of
 from engine.history.change import Change
 from engine.history.draft import Draft
 from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, MERGED, PINNED, RULES, fact_sections, texts
@@ -54,18 +55,18 @@ def roll_back(draft: Draft, ledger: Ledger, revision: int) -> None:
 
 
 def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection[str] | None) -> None:
-    """Apply what they changed since the common ancestor. Two values for a key then clash; neither supersedes."""
-    ancestor = ledger.merge_base(ours, theirs)
-    if ancestor == theirs:
+    """Apply what they changed since the two parted. Two values for a key then clash; neither supersedes."""
+    ancestry = Ancestry(ledger, {ours: draft.workspace.state})
+    if ancestry.descends(ours, theirs):
         return
-    base, state, other = ledger.state(ancestor), draft.workspace.state, ledger.state(theirs)
-    _advance_base(draft, ledger, base, ancestor, theirs, only)
+    base, state, other = ancestry.base(ours, theirs), draft.workspace.state, ancestry.state(theirs)
+    _note_partial_merges(draft, ancestry, ours, theirs, only)
     conflicts = []
     for name, section in _changes(base, other).items():
         for key, value in section.items():
             mine, original = state.get(name, {}).get(key), base.get(name, {}).get(key)
             if name.startswith(FACTS):
-                if (only is None or _relation(key) in only) and (value is None or mine is None):
+                if (only is None or relation_of(key) in only) and (value is None or mine is None):
                     draft.put(name, key, value)
             elif name == ANSWERS:
                 if value is not None and (mine is None or (mine == original and only is None)):
@@ -97,32 +98,23 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
                     draft.follow_constants(name, module, constants)
 
 
-def _relation(atom: str) -> str:
-    return atom.partition("(")[0].lstrip("-")
-
-
-def _advance_base(
-    draft: Draft, ledger: Ledger, base: State, ancestor: int, theirs: int, only: Collection[str] | None
+def _note_partial_merges(
+    draft: Draft, ancestry: Ancestry, ours: int, theirs: int, only: Collection[str] | None
 ) -> None:
-    """Give each relation that was merged on its own the facts that it had then, and note this merge in its place."""
-    notes = (note.split() for note in draft.workspace.state.get(MERGED, ()))
-    for revision, relation in sorted((int(revision), relation) for relation, revision in notes):
-        if ledger.merge_base(revision, theirs) != revision:
-            continue
-        if only is None or relation in only:
+    """Keep track of the revisions that single relations came from, unless the ancestry says as much."""
+    for relation, revision in partial_merges(ancestry.state(theirs)):
+        if (only is None or relation in only) and not ancestry.descends(ours, revision):
+            draft.put(MERGED, f"{relation} {revision}", 1)
+    for relation, revision in partial_merges(ancestry.state(ours)):
+        if (only is None or relation in only) and ancestry.descends(theirs, revision):
             draft.put(MERGED, f"{relation} {revision}", None)
-        if revision > ancestor:
-            for name, section in fact_sections(base):
-                base[name] = {atom: by for atom, by in section.items() if _relation(atom) != relation}
-            for name, section in fact_sections(ledger.state(revision)):
-                base.setdefault(name, {}).update({a: by for a, by in section.items() if _relation(a) == relation})
     for relation in only or ():
         draft.put(MERGED, f"{relation} {theirs}", 1)
 
 
 def _relation_names(draft: Draft, *states: State) -> set[str]:
     atoms = (atom for state in states for _, section in fact_sections(state) for atom in section)
-    return set(map(_relation, atoms)) | {relation.name for relation in draft.program.relations.values()}
+    return set(map(relation_of, atoms)) | {relation.name for relation in draft.program.relations.values()}
 
 
 def as_conflict(error: ConstraintError) -> MergeError:

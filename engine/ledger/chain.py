@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from engine.errors import InputError
@@ -81,17 +82,40 @@ def path_between(db: Database, a: int, b: int) -> tuple[list[Revision], list[Rev
     return undo, redo[::-1]
 
 
-def merge_base(db: Database, a: int, b: int) -> int:
+def merge_bases(db: Database, ours: Iterable[int], theirs: Iterable[int]) -> tuple[int, ...]:
+    """The common ancestors of two sets of revisions that are no ancestors of another such, newest first."""
+    from_ours, from_theirs, behind = 1, 2, 4
+    reached: dict[int, int] = {}
+    queue: list[int] = []
+    waiting = Counter[int]()
+
+    def reach(number: int, marks: int) -> None:
+        if number in reached:
+            waiting[reached[number]] -= 1
+        else:
+            heapq.heappush(queue, -number)
+        reached[number] = reached.get(number, 0) | marks
+        waiting[reached[number]] += 1
+
+    for side, numbers in ((from_ours, ours), (from_theirs, theirs)):
+        for number in numbers:
+            reach(number, side)
+    both, found = from_ours | from_theirs, []
     # Highest first, so that a revision has heard from all its descendants by the time it is looked at.
-    from_a, from_b = 1, 2
-    reached = {a: from_a}
-    reached[b] = reached.get(b, 0) | from_b
-    queue = sorted(-number for number in reached)
-    while (number := -heapq.heappop(queue)) and (sides := reached.pop(number)) != from_a | from_b:
-        row, _ = read_row(db, number)
-        for parent in (row.parent, row.merged):
-            if parent is not None:
-                if parent not in reached:
-                    heapq.heappush(queue, -parent)
-                reached[parent] = reached.get(parent, 0) | sides
-    return number
+    # Another can be found only while each side has a line that is not behind one that was found.
+    while waiting[both] or (waiting[from_ours] and waiting[from_theirs]):
+        marks = reached.pop(number := -heapq.heappop(queue))
+        waiting[marks] -= 1
+        if marks == both:
+            found.append(number)
+            marks |= behind
+        if number and queue:
+            row, _ = read_row(db, number)
+            for parent in (row.parent, row.merged):
+                if parent is not None:
+                    reach(parent, marks)
+    return tuple(found)
+
+
+def merge_base(db: Database, a: int, b: int) -> int:
+    return merge_bases(db, (a,), (b,))[0]

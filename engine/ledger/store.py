@@ -152,6 +152,11 @@ class Ledger:
         self._require(a, b)
         return chain.merge_base(self.database, a, b)
 
+    def merge_bases(self, ours: tuple[int, ...], theirs: tuple[int, ...]) -> tuple[int, ...]:
+        """The best common ancestors of two sets of revisions, newest first."""
+        self._require(*ours, *theirs)
+        return chain.merge_bases(self.database, ours, theirs)
+
     def path_between(self, a: int, b: int) -> tuple[list[Revision], list[Revision]]:
         """The revisions to undo from `a`, newest first, and those to redo to reach `b`, oldest first."""
         self._require(a, b)

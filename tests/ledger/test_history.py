@@ -120,7 +120,10 @@ def test_random_histories_agree_with_keeping_every_state(ledger, seed, monkeypat
     assert ledger.branches() == heads
     for _ in range(100):
         a, b = rng.randrange(300), rng.randrange(300)
-        assert ledger.merge_base(a, b) == max(ancestors[a] & ancestors[b])
+        common = ancestors[a] & ancestors[b]
+        assert ledger.merge_base(a, b) == max(common)
+        best = common.difference(*(ancestors[number] - {number} for number in common))
+        assert ledger.merge_bases((a,), (b,)) == tuple(sorted(best, reverse=True))
     assert ledger.verify() == 299
 
 
