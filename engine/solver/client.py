@@ -67,6 +67,19 @@ class Budget:
         return LimitError(f"stopped at the memory limit of {self.limits.memory_mb} MB", hint=hint)
 
 
+def _has_ended(process: subprocess.Popen[bytes], wait: bool) -> bool:
+    """Not by Popen's `poll` and `wait`: on POSIX, Ctrl-C can leave their lock taken, and `wait` then never returns."""
+    if sys.platform == "win32":
+        return (process.wait() if wait else process.poll()) is not None
+    if process.returncode is None:
+        try:
+            pid, status = os.waitpid(process.pid, 0 if wait else os.WNOHANG)
+            process.returncode = os.waitstatus_to_exitcode(status) if pid else None
+        except ChildProcessError:  # An interrupted call has taken its status, or the host ignores SIGCHLD.
+            process.returncode = 0
+    return process.returncode is not None
+
+
 def _end(process: subprocess.Popen[bytes], owner: int) -> None:
     if os.getpid() == owner:  # A forked child must not end its parent's worker.
         process.kill()
@@ -74,7 +87,7 @@ def _end(process: subprocess.Popen[bytes], owner: int) -> None:
             with contextlib.suppress(OSError):
                 if stream:
                     stream.close()
-        process.wait()
+        _has_ended(process, wait=True)
 
 
 class Solver:
@@ -90,7 +103,7 @@ class Solver:
 
     def start(self) -> subprocess.Popen[bytes]:
         if self._process is None:
-            self._process = subprocess.Popen(
+            process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", _START, str(os.getpid()), *_import_path()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -98,7 +111,8 @@ class Solver:
                 start_new_session=True,
                 env={**_ALLOCATOR, **os.environ},
             )
-            self._finalize = weakref.finalize(self, _end, self._process, os.getpid())
+            self._finalize = weakref.finalize(self, _end, process, os.getpid())
+            self._process = process  # Last, so that Ctrl-C cannot leave a worker that `stop` would not end.
         return self._process
 
     def stop(self) -> None:
@@ -108,7 +122,7 @@ class Solver:
 
     def notice_exit(self) -> None:
         """Forget a worker that was killed from outside, or whose reply nobody waits for any more."""
-        if self._process is not None and (self.busy or self._process.poll() is not None):
+        if self._process is not None and (self.busy or _has_ended(self._process, wait=False)):
             self.stop()
 
     def call(self, name: str, args: tuple[Any, ...], budget: Budget, compiled: Compiled) -> Any:
