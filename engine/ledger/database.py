@@ -17,11 +17,14 @@ from typing import Any
 
 from engine.errors import LedgerError
 from engine.ledger import schema
-from engine.ledger.files import has_log
+from engine.ledger.files import beside, has_log
 
 Values = Sequence[object] | Mapping[str, object]
 
 POLL_SECONDS = 0.005
+
+_LOG_BYTES = 4 << 20
+"""A longer log is folded into the file, and cut back to this when it starts again."""
 
 _RESTORE = "restore it from a backup, or from a history dump with `tenet restore`"
 _ANOTHER_FILE = "name a ledger, or a file that does not exist yet"
@@ -38,6 +41,14 @@ def _code(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0)
 
 
+def has_reset_bug(version: tuple[int, ...]) -> bool:
+    """Whether a checkpoint can lose a commit that starts the log again at the same moment.
+
+    See https://sqlite.org/wal.html#walresetbug.
+    """
+    return version < (3, 51, 3) and not ((3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45))
+
+
 class Database:
     """A connection to a ledger file, or with None to a temporary database."""
 
@@ -52,6 +63,7 @@ class Database:
         self._frozen: tuple[int, int, bool] | None = None
         """How the file looked when it was opened without locks, if it was."""
         self._connections = 0
+        self._guards_checkpoints = path is not None and has_reset_bug(sqlite3.sqlite_version_info)
         # A connection that may write folds the log into the file when it closes. A file that could yet be refused
         # must be spared that.
         self._probing = path is not None and has_log(path)
@@ -64,14 +76,15 @@ class Database:
         uri = self.path.as_uri()
         if uri[7] != "/":  # A Windows share: SQLite wants the host as part of the path.
             uri = "file:////" + uri[7:]
-        self._frozen = None
+        self._uri, self._log, self._frozen = uri, beside(self.path.resolve(), "-wal"), None
         if has_log(self.path) or (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
             try:
                 self._open(
                     f"{uri}?mode={'ro' if self._probing else 'rw'}",
                     f"synchronous = {self._sync}",
                     "fullfsync = ON",
-                    f"journal_size_limit = {8 << 20}",
+                    f"journal_size_limit = {_LOG_BYTES}",
+                    *["wal_autocheckpoint = 0"] * self._guards_checkpoints,
                 )
                 return
             except LedgerError as error:
@@ -125,12 +138,29 @@ class Database:
         deadline = None
         while True:
             try:
-                return self.connection.execute(sql, values).fetchall()
+                rows = self.connection.execute(sql, values).fetchall()
+                break
             except (sqlite3.Error, UnicodeDecodeError) as error:  # The latter: a message that quotes damaged text.
                 deadline = deadline or time.monotonic() + self.wait
                 if _code(error) & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
                     raise self.explain(error) from error
             time.sleep(POLL_SECONDS)
+        if sql == "COMMIT" and self._guards_checkpoints:
+            self._checkpoint()
+        return rows
+
+    def _checkpoint(self) -> None:
+        """Fold a long log into the file while a second connection holds the writer's lock, so that nobody commits.
+
+        SQLite's own blocking checkpoints will not do: if they cannot get that lock, they carry on without it.
+        Like an automatic checkpoint, this one may fail without harm, and is tried again after the next commit.
+        """
+        with contextlib.suppress(OSError, sqlite3.Error):
+            if self._log.stat().st_size > _LOG_BYTES:
+                guard = sqlite3.connect(f"{self._uri}?mode=rw", uri=True, timeout=0, isolation_level=None)
+                with contextlib.closing(guard):
+                    guard.execute("BEGIN IMMEDIATE")
+                    self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def value(self, sql: str, values: Values = ()) -> Any:
         """The first column of the first row, or None."""
