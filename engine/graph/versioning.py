@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from engine.errors import ConstraintError, InputError
 from engine.graph.base import Base
-from engine.history import audit, travel
+from engine.history import audit, dumping, travel
 from engine.history.branch import change_of
 from engine.history.change import Change
 from engine.history.draft import Draft
@@ -105,7 +105,7 @@ class Versioning(Base):
     def dump(self) -> str:
         """The rules, told facts, answers and choice as one rule file, which `load` turns into the same beliefs."""
         with self._branch as branch:
-            return "".join(audit.dump(branch.workspace))
+            return "".join(dumping.dump(branch.workspace))
 
     def verify(self) -> int:
         """Check the hash chain, and derive every revision's beliefs again. Returns the number of revisions."""

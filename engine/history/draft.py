@@ -15,6 +15,7 @@ from engine.externals.caller import Caller
 from engine.files import is_data_file
 from engine.history import recordings
 from engine.history.cells import Cells
+from engine.history.namesakes import left_behind
 from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED, RULES, fact_sections, texts
 from engine.history.workspace import Move, Workspace
 from engine.language import syntax as s
@@ -139,11 +140,23 @@ class Draft:
     def replace(self, source: str, atoms: Sequence[str]) -> None:
         """Make these the facts that a source supports."""
         name = FACTS + source
-        for atom in self.edits.pop(name, ()):
-            self._told.pop(atom, None)
+        earlier = self.edits.pop(name, {})
         if known := self.workspace.state.get(name):
             self.edits[name] = dict.fromkeys(sorted(known.keys() - set(atoms)))
+        self._forget([*earlier, *self.edits.get(name, ())])
         self.tell(atoms, source)
+
+    def _forget(self, atoms: Iterable[str]) -> None:
+        """An earlier step may have told these. They still count as told if another source supports them."""
+        for atom in self._told.keys() & atoms:
+            told = any(changes.get(atom) is not None for _, changes in fact_sections(self.edits))
+            if not told and not (atom in self.workspace.sources and self._stays(atom)):
+                del self._told[atom]
+
+    def _has_facts(self, section: str) -> bool:
+        changes = self.edits.get(section, {})
+        kept = (atom not in changes for atom in self.workspace.state.get(section, ()))
+        return any(by is not None for by in changes.values()) or any(kept)
 
     def load(
         self, origins: Sequence[Path | Source], constants: Mapping[str, str | None], options: Mapping[str, Any]
@@ -188,7 +201,7 @@ class Draft:
         if FACTS + name in self.workspace.state:
             return
         for section, known in fact_sections(self.workspace.state):
-            if is_data_file(Path(other := section.removeprefix(FACTS))):
+            if is_data_file(Path(other := section.removeprefix(FACTS))) and self._has_facts(section):
                 shared = sum(atom in known for atom in atoms)
                 if len(known) > shared > len(known) / 2:
                     message = f"{name} repeats {shared} of the {len(known)} facts of {other}, which stays loaded"
@@ -205,7 +218,8 @@ class Draft:
             self.move.former = found.choice
 
     def source_names(self) -> list[str]:
-        told = (name.removeprefix(FACTS) for name, _ in fact_sections(self.workspace.state))
+        sections = {name for held in (self.workspace.state, self.edits) for name, _ in fact_sections(held)}
+        told = (name.removeprefix(FACTS) for name in sections if self._has_facts(name))
         return sorted({*self.program.modules, *told})
 
     def unload(self, name: str) -> None:
@@ -245,8 +259,8 @@ class Draft:
         readers = (FactReader(constants, limits, columns) for constants in (old, self.program.constants))
         before, after = ({atom for fact in module.dependent for atom in reader.atoms(fact)} for reader in readers)
         for atom in sorted(before - after):
-            self._told.pop(atom, None)
             self.put(FACTS + source, atom, None)
+        self._forget(before - after)
         self.tell(sorted(after - before), source)
 
     def _constants(self) -> dict[str, str]:
@@ -275,6 +289,9 @@ class Draft:
         for atom in self._told if program.derives_unmet else ():
             if atom.startswith(UNMET) and signature_of(atom) == f"{UNMET}/2":
                 raise InputError(f"{atom} cannot be told", hint="`unmet/2` follows from the `ensure` steps of concepts")
+        if self.move.program:
+            new = program.constants.values.keys() - self.workspace.program.constants.values.keys()
+            self.warnings += left_behind(self.workspace.state, self.edits, new)
         if not self.move.program and program.rules:
             self._warn_of_typos()
         return {name: changes for name, changes in self.edits.items() if changes}
