@@ -91,7 +91,7 @@ class Editing:
         self._saving = threading.Lock()
 
     def _listed(self, mirror: Mirror) -> dict[str, Listed]:
-        modules = mirror.program.modules
+        modules = {name: module for name, module in mirror.program.modules.items() if not module.header}
         included = {name for module in modules.values() for name in module.includes}
         packed = {name for pack in loaded_packs(modules) for name in sources_of(pack, modules)}
         listed = {name: Listed(name=name, kind="file") for name in self._files.by_name}

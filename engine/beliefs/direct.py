@@ -15,6 +15,7 @@ from engine.language.closed import Compiled, compile_closed
 from engine.language.dependencies import derived_atoms
 from engine.language.facts import signatures
 from engine.language.modules import Module, read_modules
+from engine.language.pitfalls import check_hyphens
 from engine.language.program import Program
 from engine.limits import Limits
 from engine.solver import runs
@@ -62,7 +63,9 @@ class Files(NamedTuple):
 
     def warnings(self) -> list[Diagnostic]:
         known = {atom.signature for atom in s.find(s.Pred, *self.computed)}
-        return self.program.warnings(known | signatures(self.facts), closed=True)
+        found = self.program.warnings(known | signatures(self.facts), closed=True)
+        found += check_hyphens(fact for module in self.program.modules.values() for fact in module.facts)
+        return found + self.program.flow.check_facts(self.facts)
 
     def need_network(self) -> bool:
         """Calls, derived types and exact stratified sums are the host's work, and recordings are a ledger's."""

@@ -14,7 +14,8 @@ from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
 from engine.language.facts import signatures
-from engine.language.pitfalls import check_spellings
+from engine.language.modules import Module
+from engine.language.pitfalls import check_hyphens, check_spellings
 from engine.language.program import Program
 from engine.language.recovery import MAX_ERRORS, Recovery
 from engine.limits import Limits
@@ -51,6 +52,14 @@ def check_files(
     data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
     recovery = Recovery([path for path in paths if path not in data], limits)
     found: list[Diagnostic] = []
+    rows: dict[Path, list[str]] = {}
+    declared = {each.signature: each for module in recovery.modules.values() for each in module.relations}
+    for path in data:
+        try:
+            contents = tables.read_contents(path, declared, tables.TableOptions(**options), limits, found)
+            rows[path], recovery.modules[str(path)] = contents.facts, Module.of_header(str(path), contents.inferred)
+        except InputError as error:
+            found += error.diagnostics
     if files := _without_faults(recovery, constants, limits, registry or Registry()):
         program, facts = files.program, _Facts(files.program, limits)
         for step in (facts.read_rule_files, lambda: _ask_clingo(files, limits) if rest is None else None):
@@ -58,13 +67,11 @@ def check_files(
                 step()
             except InputError as error:
                 found += error.diagnostics
-        for path in data:
-            try:
-                atoms = tables.read_facts(path, program.relations, tables.TableOptions(**options), limits, found)
-                found += check_spellings(program.written, atoms, path.name)
-                facts.atoms += atoms
-            except InputError as error:
-                found += error.diagnostics
+        for path, atoms in rows.items():
+            found += check_spellings(program.written, atoms, path.name)
+            facts.atoms += atoms
+        found += check_hyphens(fact for module in program.modules.values() for fact in module.facts)
+        found += program.flow.check_facts(facts.atoms)
         found += [error for _, error in zip(range(_MAX_BAD_FACTS), facts.errors(), strict=False)]
         named = program.signatures | {declaration.signature for declaration in program.declarations}
         given = {*signatures(facts.atoms), *filter(recovery.may_give, named), *(rest or ())}

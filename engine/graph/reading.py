@@ -10,7 +10,7 @@ from engine.graph.base import Base
 from engine.history import queries
 from engine.history.draft import Fact, one_atom
 from engine.history.sections import FACTS, RULES, fact_sections
-from engine.language.modules import stored_text
+from engine.language.modules import is_header, stored_text
 from engine.terms.schema import Relation
 from engine.terms.values import Atom, read_atom, sorted_atoms
 
@@ -54,7 +54,9 @@ class Reading(Base):
         """The text of each loaded file or text that has rules, without its facts, by name."""
         with self._branch as branch:
             return {
-                name: stored_text(str(text)) for name, text in sorted(branch.workspace.state.get(RULES, {}).items())
+                name: stored_text(str(text))
+                for name, text in sorted(branch.workspace.state.get(RULES, {}).items())
+                if not is_header(str(text))
             }
 
     @property

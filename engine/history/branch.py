@@ -129,7 +129,7 @@ class Branch:
             draft = Draft(self.workspace, self.caller, number, self.store.base, move)
             plan(draft)
             step = self.workspace.advance(draft.finish(), move)
-            if move.program:
+            if move.program and not draft.only_headers:
                 facts = self.workspace.beliefs.signatures_with_facts()
                 draft.warnings += move.program.warnings(facts, closed=move.listing is not None)
             return draft, step

@@ -17,19 +17,22 @@ from engine.history import recordings
 from engine.history.cells import Cells
 from engine.history.namesakes import left_behind
 from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED, RULES, fact_sections, texts
+from engine.history.slips import check_derived, unquoted
 from engine.history.workspace import Move, Workspace
 from engine.language import syntax as s
 from engine.language.concepts import UNMET
 from engine.language.constants import Constants
 from engine.language.facts import FactReader
 from engine.language.modules import Module, reachable, read_modules
-from engine.language.pitfalls import check_spellings
-from engine.language.program import Program
+from engine.language.pitfalls import check_hyphens, check_spellings
+from engine.language.program import Program, declared_relations
 from engine.ledger import Edits, Entry
 from engine.limits import MAX_DEPTH
 from engine.terms.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
 
 Fact: TypeAlias = str | Atom
+
+_CHECKED = 100
 
 
 def source_name(path: Path, base: Path) -> str:
@@ -85,9 +88,12 @@ class Draft:
         self.warnings: list[Diagnostic] = []
         self.merged: int | None = None
         """The second parent, if this is a merge."""
+        self.only_headers = False
+        """Whether the program differs only in what data files call their columns, so that no rule is new."""
         self._number = number
         self._base = base
         self._told: dict[str, None] = {}
+        self._typed: list[str] = []
         self._cells: Cells | None = None
         self._locators: list[Callable[[str], Location | None]] = []
 
@@ -102,7 +108,11 @@ class Draft:
             self.edits.setdefault(section, {})[key] = value
 
     def atoms(self, facts: Iterable[Fact]) -> list[str]:
-        return read_facts(facts, self.program, self.reader())
+        reader = self.reader()
+        atoms = read_facts(facts, self.program, reader)
+        self.warnings += reader.slips
+        self._typed += atoms[:_CHECKED]
+        return atoms
 
     def reader(self) -> FactReader:
         """For facts to tell or retract: one that names a row's key takes the cells that it leaves out from that row."""
@@ -133,6 +143,8 @@ class Draft:
                 sections = (*sections, *(name for name, changes in self.edits.items() if atom in changes))
             elif not sections:
                 hint = "only told facts can be retracted; `why` shows the facts behind a derived atom"
+                if (spelt := unquoted(atom)) in self.workspace.sources:
+                    hint = f"a string does not match the constant of the same name: write {spelt}"
                 self.warnings.append(Diagnostic(f"{atom} was not told", None, hint, severity="warning"))
             for name in sections:
                 self.put(name, atom, None)
@@ -179,19 +191,23 @@ class Draft:
             module.root |= name in current and current[name].root
         for name, value in constants.items():
             self.put(CONSTANTS, name, value)
-        self.set_modules({**current, **loaded}, loaded)
+        rows, changed = {}, dict(loaded)
+        for path in data:
+            from engine import tables
+
+            declared = declared_relations(reachable({**current, **loaded}))
+            contents = tables.read_contents(path, declared, tables.TableOptions(**options), limits, self.warnings)
+            rows[path], changed[name_of(path)] = contents.facts, Module.of_header(name_of(path), contents.inferred)
+        self.set_modules({**current, **changed}, changed)
 
         reader = self.program.reader(limits)
         for name, module in loaded.items():
             self.replace(name, [atom for fact in module.facts for atom in reader.atoms(fact)])
             self._locators.append(functools.partial(reader.locate, statements=module.facts))
             self._take_recordings(module.source)
+            self.warnings += check_hyphens(module.facts)
         self.warnings += reader.warnings
-        for path in data:
-            from engine import tables
-
-            chosen = tables.TableOptions(**options)
-            atoms = tables.read_facts(path, self.program.relations, chosen, limits, self.warnings)
+        for path, atoms in rows.items():
             self.warnings += check_spellings(self.program.written, atoms, path.name)
             self._warn_of_earlier_copy(name_of(path), atoms)
             self.replace(name_of(path), atoms)
@@ -249,6 +265,8 @@ class Draft:
                 del modules[name]
         old, self.move.program = self.program.constants, None
         if self.edits.get(RULES) or self.edits.get(CONSTANTS):
+            edited = (modules.get(name) or before.get(name) for name in self.edits.get(RULES, ()))
+            self.only_headers = not self.edits.get(CONSTANTS) and all(module and module.header for module in edited)
             self.compile(modules)
         if old.values != self.program.constants.values:
             for name in modules.keys() - changed.keys():
@@ -268,7 +286,7 @@ class Draft:
         return {name: str(value) for name, value in given.items() if value is not None}
 
     def compile(self, modules: Mapping[str, Module]) -> None:
-        self.move.program = Program(modules, self._constants(), self.caller.registry)
+        self.move.program = Program(modules, self._constants(), None if self.only_headers else self.caller.registry)
 
     def finish(self) -> Edits:
         """Check the new facts, and let each supersede the told value that held its key."""
@@ -292,8 +310,15 @@ class Draft:
         if self.move.program:
             new = program.constants.values.keys() - self.workspace.program.constants.values.keys()
             self.warnings += left_behind(self.workspace.state, self.edits, new)
-        if not self.move.program and program.rules:
-            self._warn_of_typos()
+        if program.rules:
+            new_rules = self.move.program and not self.only_headers
+            if not new_rules:
+                self._warn_of_typos()
+            older = filter(self._stays, sources) if new_rules else ()
+            self.warnings += program.flow.check_facts(itertools.chain(self._told, older))
+            typed = self._told.keys() & self._typed
+            loaded = (atom for atom in self._told if atom not in typed) if new_rules else ()
+            self.warnings += check_derived(typed, program, itertools.chain(sources, loaded))
         return {name: changes for name, changes in self.edits.items() if changes}
 
     def _warn_of_typos(self) -> None:

@@ -20,6 +20,7 @@ from engine.language.columns import Columns
 from engine.language.dependencies import derives, reads
 from engine.language.modules import Module
 from engine.language.parser import parse_query
+from engine.language.pitfalls import check_strings
 from engine.language.program import Program, refuse
 from engine.solver import runs
 from engine.solver.client import Solver
@@ -98,6 +99,9 @@ def _rows(workspace: Workspace, body: Sequence[s.Node], columns: Sequence[str], 
     if not found:
         nothing = Rows(columns, ())
         nothing.warnings += _misspelt(workspace, body)
+        nothing.warnings += check_strings(
+            body, lambda atom: all(map(_is_flat, atom.args)) and _match(workspace, atom, ())
+        )
         return nothing
     program, registry = workspace.program, Registry()
     types = {

@@ -12,6 +12,7 @@ from engine.language import syntax as s
 from engine.language.columns import Columns
 from engine.language.constants import Constants, is_decimal
 from engine.language.parser import parse
+from engine.language.pitfalls import check_hyphens
 from engine.limits import Limits
 from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.terms.numbers import read_number, write_number
@@ -63,6 +64,8 @@ class FactReader:
         self._columns = columns or Columns({})
         self._limits = limits
         self.warnings: list[Diagnostic] = []
+        self.slips: list[Diagnostic] = []
+        """Warnings of typed facts, which are valid and likely not what was meant."""
         names = "|".join(map(re.escape, constants.values))
         self._constant = re.compile(rf"{STRING}|(?<=[(,])({names})(?=[,)])") if names else None
 
@@ -107,6 +110,7 @@ class FactReader:
             if not isinstance(statement, s.Node) or not is_fact(statement):
                 raise _not_a_fact(statement, source)
             _refuse_unquoted(statement)
+            self.slips += check_hyphens([statement])
             atoms += self.atoms(statement)
             if self.warnings:
                 warning = self.warnings.pop()

@@ -7,16 +7,18 @@ import json
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine.errors import InputError, Location, Source
 from engine.files import read_bytes
 from engine.language import syntax as s
+from engine.language.columns import write_header
 from engine.language.facts import is_fact
 from engine.language.parser import parse_file
 from engine.limits import Limits
 from engine.terms.schema import Relation
+from engine.terms.values import IDENTIFIER
 
 
 class Unsaved(Source):
@@ -43,6 +45,13 @@ class Module:
     """As in clingo, an included file starts in the part where its `#include` stands, and `base` resumes after it."""
     included_in_base: list[bool] = field(default_factory=list)
     """For each `#include`, in order."""
+    header: bool = False
+    """Whether it stands for a data file, and holds only the `#columns` that the file's header gives."""
+
+    @classmethod
+    def of_header(cls, name: str, relations: Iterable[Relation]) -> Module:
+        lines = [write_header(each) for each in relations if each.columns and IDENTIFIER.fullmatch(each.name)]
+        return replace(cls.parse(Source(name, "\n".join(dict.fromkeys(lines)))), header=True)
 
     @classmethod
     def parse(cls, source: Source, in_base: bool = True) -> Module:
@@ -78,15 +87,22 @@ class Module:
             line += text.count("\n", position, end)
             position = end
         entry = {"pieces": pieces, "includes": self.includes, "root": self.root, "base": self.starts_in_base}
+        entry |= {"pieces": [], "header": text} if self.header else {}
         return json.dumps(entry, ensure_ascii=False)
 
     @classmethod
     def restore(cls, name: str, stored: str) -> Module:
         entry = json.loads(stored)
+        if "header" in entry:
+            return replace(cls.parse(Source(name, entry["header"])), header=True)
         module = cls.parse(Source(name, stored_text(stored)), entry["base"])
         module.includes, module.root = entry["includes"], entry["root"]
         module.dependent = module.facts
         return module
+
+
+def is_header(stored: str) -> bool:
+    return "header" in json.loads(stored)
 
 
 def stored_text(stored: str) -> str:

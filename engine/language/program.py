@@ -13,9 +13,10 @@ from engine.language.averages import expand_averages
 from engine.language.columns import Columns
 from engine.language.concepts import Concepts, with_exact_division
 from engine.language.constants import Constants
-from engine.language.dependencies import derives, likely_endless, split
+from engine.language.dependencies import derives, likely_endless, reads, split
 from engine.language.division import mark_exact
 from engine.language.facts import FactReader
+from engine.language.flow import Flow
 from engine.language.free_text import check_free_text
 from engine.language.lowering import Lowering
 from engine.language.missing import require_present
@@ -46,7 +47,7 @@ class Program:
         self.modules = modules
         statements = [statement for module in modules.values() for statement in module.statements]
         self.constants = Constants((st for st in statements if isinstance(st, s.Const)), constants)
-        self.relations = _relations(relation for module in modules.values() for relation in module.relations)
+        self.relations = declared_relations(modules)
         self.columns = Columns(self.relations, (st for st in statements if isinstance(st, s.Header)))
         if self.columns.optional and NULL in self.constants.values:
             at = self.constants.values[NULL].at
@@ -122,11 +123,30 @@ class Program:
     def warnings(self, facts: set[str], closed: bool) -> list[Diagnostic]:
         """`facts` are the signatures that have facts; a `closed` program will get no more."""
         found = list(checks.check_names(self.written, self.declarations, facts | self.relations.keys(), closed))
-        found += check_pitfalls(self._statements, self.written)
+        found += check_pitfalls(self._statements, self.written, self.columns)
+        found += self.flow.warnings
         for part in self._parts:
             hint = "only `base` is grounded, as in a plain run of clingo; put `#program base.` before rules that count"
             found.append(Diagnostic(f"the part `{part.name}` is never used", part.at, hint, severity="warning"))
         return found
+
+    @functools.cached_property
+    def flow(self) -> Flow:
+        return Flow(self.written, self.relations)
+
+    @functools.cached_property
+    def conclusions(self) -> dict[str, s.Rule]:
+        """A rule for each predicate that is derived, as long as nothing shows that it is meant to be told as well."""
+        rules = [rule for rule in reversed(self.written) if rule.body and isinstance(rule.head, s.Pred)]
+        found = {signature: rule for rule in rules for signature in derives(rule)}
+        told = {each.signature for each in self.declarations if each.kind == "#defined"}
+        told.update(signature for signature, relation in self.relations.items() if relation.open)
+        component = self.split.component
+        for rule in self.written:
+            inside = {component.get(signature) for signature in derives(rule)} - {None}
+            if isinstance(rule.head, s.Action) or any(component.get(other) in inside for other in reads(rule)):
+                told |= derives(rule)
+        return {signature: rule for signature, rule in found.items() if signature not in told}
 
     @functools.cached_property
     def signatures(self) -> set[str]:
@@ -156,9 +176,9 @@ class Program:
         return LimitError(f"{error.message}: {', '.join(names)} may grow without end", suspects[0].at, hint)
 
 
-def _relations(declared: Iterable[Relation]) -> dict[str, Relation]:
+def declared_relations(modules: Mapping[str, Module]) -> dict[str, Relation]:
     relations: dict[str, Relation] = {}
-    for relation in declared:
+    for relation in (relation for module in modules.values() for relation in module.relations):
         if (earlier := relations.setdefault(relation.signature, relation)) != relation:
             hint = f"remove this declaration or the one at {earlier.location}"
             raise InputError(f"`{relation.signature}` is declared in two ways", relation.location, hint)

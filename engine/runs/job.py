@@ -18,6 +18,7 @@ from engine.files import is_data_file, read_bytes
 from engine.graph import internals
 from engine.history.sections import CONSTANTS, RULES
 from engine.history.snapshots import Snapshot
+from engine.language.modules import is_header
 from engine.packs.loading import load_pack, resolve_beside
 from engine.reasoning.strategies.planner import Planner
 from engine.tables import Row, TableOptions, read_rows
@@ -46,7 +47,7 @@ class Job:
     def digest(self) -> str:
         """Changes with what decides the results, and not with where the files lie."""
         state = self.start.state
-        rules = sorted(map(str, state.get(RULES, {}).values()))
+        rules = sorted(text for text in map(str, state.get(RULES, {}).values()) if not is_header(text))
         parts = [rules, sorted(self.start.told), sorted(state.get(CONSTANTS, {}).items()), self.plan]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 

@@ -68,4 +68,4 @@ from_skipped_step(S, N, Side) :- loose(S, N, Side, V), implied(S, N, V).
 
 sourceless(S, N, Side) :- loose(S, N, Side, V), not implied(S, N, V).
 sourceless(S, N, Side) :- refers(S, N, Side, M), not step(S, M, _).
-sourceless(S, N, 1) :- over_row(S, N, Label), not from_given(S, N, 1, _).
+sourceless(S, N, 1) :- over_row(S, N, _), not from_given(S, N, 1, _).
