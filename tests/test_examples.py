@@ -31,7 +31,7 @@ def test_an_example_solves_without_a_model_or_a_warning(name: str, tmp_path: Pat
     assert SHOWN[name] in json.loads(out)["models"][0]
 
 
-@pytest.mark.parametrize("rules", sorted(EXAMPLES.glob("*.lp")), ids=lambda path: path.name)
+@pytest.mark.parametrize("rules", sorted(EXAMPLES.rglob("*.lp")), ids=lambda path: path.name)
 def test_an_examples_tests_pass_and_fire_every_rule(rules: Path) -> None:
     report = run_tests(rules)
     assert [failure for result in report.results for failure in result.failures] == []

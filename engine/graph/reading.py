@@ -10,6 +10,7 @@ from engine.graph.base import Base
 from engine.history import queries
 from engine.history.draft import Fact, one_atom
 from engine.history.sections import FACTS, RULES, fact_sections
+from engine.language.columns import names_columns
 from engine.language.modules import is_header, stored_text
 from engine.terms.schema import Relation
 from engine.terms.values import Atom, read_atom, sorted_atoms
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 class Reading(Base):
     def holds(self, atom: Fact) -> bool:
+        if names_columns(atom):
+            return bool(self.query(atom))
         with self._branch as branch:
             return branch.workspace.beliefs.holds(one_atom(atom, branch.workspace))
 

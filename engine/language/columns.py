@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeGuard
 
 from engine.errors import InputError, did_you_mean
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.terms.schema import NULL, Column, Relation, Type
+
+_NAMED = re.compile(r"\s*-?\s*[\w']+\s*\(\s*[_']*[a-z][\w']*\s*:")
+
+
+def names_columns(text: object) -> TypeGuard[str]:
+    """Whether a text starts with an atom that names its columns."""
+    return isinstance(text, str) and ":" in text and bool(_NAMED.match(text))
 
 
 class Columns:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from engine.errors import InputError
 from engine.tables.grid import Cell, Missing, Nested, Numeral, Unreadable, quote
 from engine.tables.naming import closest, fold
-from engine.terms.dates import read_day
+from engine.terms.dates import read_day, split_clock
 from engine.terms.numerals import read_amount
 from engine.terms.schema import NULL, Type, write_datetime
 from engine.terms.values import IDENTIFIER, STRING, Value, read_value, write_string, write_value
@@ -37,9 +37,6 @@ NOT_AVAILABLE = frozenset(("n/a", "na", "#n/a", "nan", "nat", "<na>", "null", "n
 WHOLE_FLOAT = re.compile(r"(?:0|-?[1-9][0-9]{0,14})\.0")
 """How pandas writes the integers of a column that has gaps."""
 
-_CLOCK = re.compile(
-    r"(.+?)(?:T|,? )([0-9]{1,2})(:[0-9:.]{2,15}) ?([ap]m)? ?(Z|UTC|[-+][0-9:]{2,5})?", re.IGNORECASE | re.ASCII
-)
 _ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}|-?(?:0|[1-9][0-9]{0,99})\.[0-9]{0,99}[1-9]")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
@@ -93,13 +90,9 @@ def _date(text: str, *, declared: bool) -> str | Choice | None:
 
 
 def _datetime(text: str) -> str | Choice | None:
-    clock = "00:00"
-    if found := _CLOCK.fullmatch(text):
-        text, hours, rest, half, zone = found.groups("")
-        if half and not 1 <= int(hours) <= 12:
-            return None
-        hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
-        clock = f"{hour:02}{rest}{zone.upper().replace('UTC', 'Z')}"
+    if not (parts := split_clock(text)):
+        return None
+    text, clock = parts
 
     def at(day: str) -> str:
         return write_string(write_datetime(datetime.datetime.fromisoformat(f"{day[1:-1]}T{clock}")))

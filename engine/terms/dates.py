@@ -13,6 +13,9 @@ _GAP = r"(?:[-/]|[.,] ?|\.?,? (?:of )?)"
 _TIME = r"(?:(?:T|,? )([0-9]{1,2}:[0-9:.]{2,15}(?: ?[ap]m)?) ?(Z|UTC|[-+][0-9:]{2,5})?)?"
 _DATE = re.compile(rf"{_WEEKDAY}{_FIELD}{_GAP}{_FIELD}{_GAP}{_FIELD}{_TIME}", re.IGNORECASE | re.ASCII)
 _MIDNIGHT = re.compile(r"(?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?am)", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(.+?)(?:T|,? )([0-9]{1,2})(:[0-9:.]{2,15}) ?([ap]m)? ?(Z|UTC|[-+][0-9:]{2,5})?", re.IGNORECASE | re.ASCII
+)
 
 
 class Day(NamedTuple):
@@ -29,6 +32,17 @@ def _parse(fields: str, *formats: str) -> str | None:
         with suppress(ValueError):
             return datetime.datetime.strptime(fields, spelling).date().isoformat()
     return None
+
+
+def split_clock(text: str) -> tuple[str, str] | None:
+    """The text of the day, and the time that follows it as ISO writes one: midnight if there is none."""
+    if not (found := _CLOCK.fullmatch(text)):
+        return text, "00:00"
+    day, hours, rest, half, zone = found.groups("")
+    if half and not 1 <= int(hours) <= 12:
+        return None
+    hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
+    return day, f"{hour:02}{rest}{zone.upper().replace('UTC', 'Z')}"
 
 
 def read_day(text: str) -> Day | None:

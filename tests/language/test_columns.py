@@ -5,6 +5,9 @@ import random
 import pytest
 
 from engine import ConstraintError, Graph, InputError
+from engine.errors import Source
+from engine.language.parser import parse
+from engine.language.renaming import places_to_rename, with_prefix
 
 PEOPLE = """
 #relation person(id: id, age: int?, town: text) key(id).
@@ -95,6 +98,24 @@ def test_joins_and_negation_agree_with_a_plain_reading():
 )
 def test_queries(g, query, rows):
     assert [tuple(row.values()) for row in g.query(query)] == rows
+
+
+def test_a_question_may_leave_columns_out(g):
+    assert [g.holds(f"person({cells})") for cells in ("age: 34", "id: bo", "id: zed")] == [True, True, False]
+    assert g.why("person(id: ann)").text == 'person(ann,34,"Ayr")'
+
+
+@pytest.mark.parametrize(("pattern", "rows"), [("person", 3), ("person(id: P)", 3), ("person(age: A)", 2)])
+def test_an_export_keeps_the_rows_that_a_query_gives(g, tmp_path, pattern, rows):
+    g.export(file := tmp_path / "out.csv", pattern)
+    expected = ["ann,34,Ayr", "bo,,Ayr", "cy,7,Oban"]
+    assert file.read_text("utf-8-sig").splitlines()[1:] == (expected if rows == 3 else expected[::2])
+
+
+def test_a_pack_hides_a_named_atom_with_its_relation():
+    text = "#relation own(a: int, b: int). p(A) :- own(a: A), shared(x: A)."
+    places = places_to_rename(parse(Source("pack", text)), {"p/1", "shared/3"}, (), ())
+    assert with_prefix(text, places, "k_") == text.replace("own", "k_own")
 
 
 def test_explanations_speak_of_the_column(g):

@@ -3,8 +3,12 @@
 from datetime import UTC, datetime, time, timedelta
 from datetime import date as Date
 from fractions import Fraction
+from typing import Literal
 
+from engine.externals.library import date as dates
+from engine.terms.dates import split_clock
 from engine.terms.numbers import Number
+from engine.terms.schema import write_datetime
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -21,6 +25,16 @@ def make(day: Date, hour: int, minute: int = 0, second: Number = 0) -> datetime 
     if not (0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60):
         return None
     return datetime.combine(day, time(hour, minute)) + _span(second)
+
+
+def parse(text: str, order: Literal["dmy", "mdy"] | None = None) -> datetime | None:
+    """The time that a text such as "25.03.2024 9:30" or "2024-03-25T09:30Z" spells; no row if it may be two."""
+    if not (parts := split_clock(" ".join(text.split()))) or not (day := dates.parse(parts[0], order)):
+        return None
+    try:
+        return datetime.fromisoformat(write_datetime(datetime.fromisoformat(f"{day}T{parts[1]}")))
+    except (ValueError, OverflowError):
+        return None
 
 
 def date(when: datetime) -> Date:
