@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 from engine.errors import InputError
@@ -14,6 +14,9 @@ from engine.tables.grid import Cell, Missing, Table, cell_text, quote
 from engine.tables.inference import Survey, is_gap
 from engine.tables.options import TableOptions
 from engine.terms.schema import NULL, Type
+
+MANY = 1000
+"""From how many rows it pays to look at a column as a whole."""
 
 _FLAGS = {".": '--decimal "."', ",": '--decimal ","', "dmy": "--dates dmy", "mdy": "--dates mdy"}
 _CONVENTIONS = {"decimal": {".", ","}, "dates": {"dmy", "mdy"}}
@@ -31,9 +34,30 @@ class ColumnReader:
         self.choices: dict[Cell, Choice] = {}
         self.shown: set[str] = set()
         """The conventions that some cell cannot be read without."""
-        distinct = dict.fromkeys(self.cells)
-        if kind.optional or not table.relation:
-            marked = (cell for cell in distinct if cell_text(cell) in options.missing) if options.missing else ()
+        self.uniform = self._read_uniform() if len(self.cells) >= MANY and not options.missing else None
+        if self.uniform is None:
+            self._read_distinct()
+
+    def _mark(self, cells: Sequence[Cell]) -> str:
+        """The decimal mark to try first."""
+        commas = self.table.grid.separator == ";" and any("," in cell_text(cell) for cell in cells[:50])
+        return self.options.decimal or ("," if commas else ".")
+
+    def _read_uniform(self) -> list[str] | None:
+        declared = self.table.relation is not None
+        terms, kind = plain.read_uniform(self.cells, self.kind) or (None, self.kind)
+        if terms is None and kind.name in ("number", "any"):
+            mark = self._mark(self.cells)
+            if terms := plain.read_uniform_decimals(self.cells, mark, given=bool(self.options.decimal)):
+                self.shown.add(mark)
+                kind = Type("number" if any("." in term for term in terms) else "int")
+        self.kind = self.kind if declared else kind
+        return terms
+
+    def _read_distinct(self) -> None:
+        distinct, missing = dict.fromkeys(self.cells), self.options.missing
+        if self.kind.optional or not self.table.relation:
+            marked = (cell for cell in distinct if cell_text(cell) in missing) if missing else ()
             for cell in [*marked, Missing.ABSENT]:
                 if cell in distinct:
                     self.terms[cell] = str(NULL)
@@ -64,12 +88,11 @@ class ColumnReader:
         if self.kind.name not in ("number", "any"):
             self._read(cells)
             return
-        given = self.options.decimal
-        mark = given or ("," if self.table.grid.separator == ";" and "," in "".join(cells[:50]) else ".")
+        given, mark = self.options.decimal, self._mark(cells)
         decimals, cells = plain.find_decimals(cells, mark)
         self._read(cells)
         if given or (self.shown & _CONVENTIONS["decimal"] <= {mark} and plain.shows_its_mark(decimals)):
-            self.terms.update(plain.read_decimals(decimals, mark).items())
+            self.terms.update(zip(decimals, plain.read_decimals(decimals, mark), strict=True))
             self.shown.update(mark if decimals else ())
         else:
             self._read(decimals)
@@ -153,9 +176,12 @@ class ColumnReader:
     def survey(self) -> Survey:
         """Of the cells that are no gaps, each in any one of its readings."""
         terms = self.terms | {cell: next(iter(choice.readings.values())) for cell, choice in self.choices.items()}
+        terms.update(zip(self.cells, self.uniform or (), strict=False))
         return Survey({cell: term for cell, term in terms.items() if term != NULL and not is_gap(cell)})
 
     def settle(self, elsewhere: set[str]) -> list[str]:
+        if self.uniform is not None:
+            return self.uniform
         currency = None
         for cell, choice in self.choices.items():
             currency = currency or choice.currency

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +11,11 @@ from engine.errors import Diagnostic, InputError
 from engine.limits import Limits
 from engine.tables.cells import ANY, WHOLE_FLOAT, is_missing, read_cell
 from engine.tables.columns import ColumnReader
-from engine.tables.formats import find_tables
+from engine.tables.formats import filled_sheets, find_tables, sheet_tables
 from engine.tables.grid import Cell, Nested, Table, cell_text, quote
 from engine.tables.inference import is_gap
-from engine.tables.naming import column_names, distinct
+from engine.tables.layout import find_table
+from engine.tables.naming import column_names, distinct, find_target
 from engine.tables.options import TableOptions
 from engine.terms.schema import NULL, Column, Relation, Type, TypeName
 
@@ -95,12 +96,29 @@ def write_declaration(relation: Relation) -> str:
     return f"#relation {relation.name}(\n    " + ",\n    ".join(columns) + f"\n){key}."
 
 
+def _tables(path: Path, options: TableOptions, limits: Limits) -> Iterator[Table | InputError | None]:
+    """A workbook of several sheets is loaded only once they are declared. One of them may be no table at all."""
+    if path.suffix.lower() != ".xlsx":
+        yield from find_tables(path, {}, options, limits)
+    elif len(sheets := filled_sheets(path, options, limits)) < 2 or options.relation:
+        yield from sheet_tables(path, sheets, {}, options)
+    else:
+        for title, grid in sheets.items():
+            try:
+                yield find_table(grid, find_target(title, {}), options.header)
+            except InputError as error:
+                yield error
+
+
 def write_declarations(
     path: Path, options: TableOptions, limits: Limits, warnings: list[Diagnostic] | None = None
 ) -> str:
     """A `#relation` for each of the file's tables, with a comment on each column whose type may surprise."""
     lines = []
-    for table in filter(None, find_tables(path, {}, options, limits)):
+    for table in filter(None, _tables(path, options, limits)):
+        if isinstance(table, InputError):
+            lines.append(f"% {table.message}")
+            continue
         if table.positions:
             relation, remarks = _fit_table(table, options)
             lines += [*(f"% {' '.join(remark.split())}" for remark in remarks), write_declaration(relation)]

@@ -9,7 +9,7 @@ from engine.errors import Diagnostic, InputError, Source
 from engine.files import DATA_SUFFIXES, DATABASE_SUFFIXES, OTHER_TABLES
 from engine.limits import Limits
 from engine.tables.delimited import read_delimited
-from engine.tables.grid import Grid, Table, Target, cell_text, quote
+from engine.tables.grid import Grid, Table, Target, first_text, quote
 from engine.tables.header import has_columns
 from engine.tables.layout import find_table
 from engine.tables.naming import declared_as, find_target, fold, listing
@@ -38,22 +38,22 @@ def _unread_sheets(path: Path, unread: Mapping[str, Grid], unfilled: list[Relati
             yield Diagnostic(message, None, hint, severity="warning")
 
 
-def _sheets(
-    path: Path, relations: Mapping[str, Relation], options: TableOptions, limits: Limits
-) -> list[tuple[Grid, Target]]:
+def filled_sheets(path: Path, options: TableOptions, limits: Limits) -> dict[str, Grid]:
     from engine.tables.workbook import read_sheets
 
-    sheets = {
-        title: grid
-        for title, grid in read_sheets(path, options.sheet, limits).items()
-        if any(cell_text(cell) for row in grid.rows for cell in row)
-    }
+    sheets = read_sheets(path, options.sheet, limits)
+    return {title: grid for title, grid in sheets.items() if any(map(first_text, grid.rows))}
+
+
+def sheet_tables(
+    path: Path, sheets: Mapping[str, Grid], relations: Mapping[str, Relation], options: TableOptions
+) -> list[Table | None]:
     chosen = _choose_sheets(path, sheets, relations, options)
     unread = {title: grid for title, grid in sheets.items() if all(grid is not each for each, _ in chosen)}
     filled = {target.name for _, target in chosen}
     for grid, _ in chosen[:1]:
         grid.warnings.extend(_unread_sheets(path, unread, [r for r in relations.values() if r.name not in filled]))
-    return chosen
+    return [find_table(grid, target, options.header) for grid, target in chosen]
 
 
 def _choose_sheets(
@@ -74,7 +74,7 @@ def _choose_sheets(
     if sheets and len(grids) != 1:
         raise InputError(
             f"{path} has several sheets: {listing(sheets)}",
-            hint="choose one with --sheet, or name each after the #relation that it fills",
+            hint="choose one with --sheet, or declare a #relation for each, as `tenet check --schema` prints them",
         )
     return [(grid, _file_target(path, relations, options)) for grid in grids]
 
@@ -96,19 +96,22 @@ def find_tables(
         raise InputError(f"{path} is not a data file", hint=hint)
     name = options.relation or path.stem
     if suffix == ".xlsx":
-        grids = _sheets(path, relations, options, limits)
-        tables = [find_table(grid, target, options.header) for grid, target in grids]
+        tables = sheet_tables(path, filled_sheets(path, options, limits), relations, options)
     else:
         source = Source(str(path), read_text(path, limits, options.encoding))
         if suffix not in (".csv", ".tsv"):
-            chosen = bool(options.relation)
-            parts = (
-                read_json(source, name, relations, chosen=chosen) if suffix == ".json" else [read_json_lines(source)]
-            )
+            notes: list[Diagnostic] = []
+            if suffix == ".json":
+                parts = read_json(source, name, relations, notes, chosen=bool(options.relation))
+            else:
+                parts = [read_json_lines(source)]
             for part in parts:
                 label = part.label
                 target = _file_target(path, relations, options) if label is None else find_target(label, relations)
-                yield find_records(part, target, options.header)
+                if table := find_records(part, target, options.header):
+                    table.grid.warnings.extend(notes)
+                    notes.clear()
+                    yield table
             return
         grid = read_delimited(source, "\t" if suffix == ".tsv" else ",")
         tables = [find_table(grid, _file_target(path, relations, options), options.header)]

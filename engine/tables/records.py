@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from engine.errors import InputError, Location, Source
+from engine.errors import Diagnostic, InputError, Location, Source
 from engine.limits import MAX_DEPTH
 from engine.tables.grid import Cell, Grid, Missing, Nested, Numeral, Table, Target, Unreadable, cell_text, quote
 from engine.tables.naming import (
@@ -124,7 +124,9 @@ def _frame(document: dict[str, Any], declared: Sequence[Relation]) -> list[dict[
     return None
 
 
-def read_json(source: Source, name: str, relations: Mapping[str, Relation], *, chosen: bool) -> list[Records]:
+def read_json(
+    source: Source, name: str, relations: Mapping[str, Relation], warnings: list[Diagnostic], *, chosen: bool
+) -> list[Records]:
     """`name` is that of the relation that the file as a whole stands for; `chosen` says that the user gave it."""
     document = _decode(source, 0, len(source.text))
     if isinstance(document, list):
@@ -148,10 +150,13 @@ def read_json(source: Source, name: str, relations: Mapping[str, Relation], *, c
         return [Records(source, nested[0])]
     if document and (is_row or not lists):
         return [Records(source, [document])]
-    if len(document) > len(lists) > 1 and (tables := {key: lists[key] for key in lists if _holds_objects(lists[key])}):
-        # Beside single values, a list of anything but objects says something about the answer, as "errors": [] does.
-        lists = {key: rows for key, rows in lists.items() if key in tables or declared_as(key, relations)}
-        document = document if len(lists) == 1 else lists
+    tables = {key: rows for key, rows in lists.items() if _holds_objects(rows) or declared_as(key, relations)}
+    if len(document) > len(lists) > 1 and tables:
+        # Beside single values, a list of anything but objects is about the whole, as GeoJSON's "bbox" is.
+        for key in (key for key, rows in lists.items() if rows and key not in tables):
+            message, hint = f"{source.name}: the list {quote(key)} is not read", "to read it, declare its #relation"
+            warnings.append(Diagnostic(message, None, hint, severity="warning"))
+        lists, document = tables, document if len(tables) == 1 else tables
     if len(lists) == 1:
         [(key, rows)] = lists.items()
         # An envelope, such as {"count": 2, "data": [...]}.

@@ -70,3 +70,35 @@ def test_bad_json_is_refused(refusal, text, expected):
 
 def test_json_lines_errors_give_the_line(refusal):
     assert refusal('["a", 1]\n\n["b", "x"]\n', PRICES, name="t.jsonl").startswith("t.jsonl:3:1: error: row 3")
+
+
+@pytest.mark.parametrize("declared", [[PRICES], []], ids=["declared", "undeclared"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"item": {"0": "tea", "1": "jam"}, "price": {"0": 2, "1": 3}}',
+        '{"columns": ["item", "price"], "index": [0, 1], "data": [["tea", 2], ["jam", 3]]}',
+        '{"0": {"item": "tea", "price": 2}, "1": {"item": "jam", "price": 3}}',
+        '{"ok": true, "result": {"rows": [{"item": "tea", "price": 2}, {"item": "jam", "price": 3}]}}',
+        '{"ok": true, "errors": [], "data": [{"item": "tea", "price": 2}, {"item": "jam", "price": 3}]}',
+    ],
+)
+def test_the_shapes_of_pandas_and_of_web_services(load, text, declared):
+    assert load(text, *declared, name="t.json") == ["t(tea,2)", "t(jam,3)"]
+
+
+def test_rows_by_key_and_columns_as_lists(load):
+    assert load('{"tea": {"price": 2}, "jam": {"price": 3}}', name="t.json") == ["t(tea,2)", "t(jam,3)"]
+    assert load('{"item": ["tea", "jam"], "price": [2, 3]}', PRICES, name="t.json") == ["t(tea,2)", "t(jam,3)"]
+
+
+def test_a_nested_object_gives_columns_and_a_list_its_text(load):
+    text = '[{"id": 1, "home": {"town": "Ayr"}, "tags": [1.50, "a"]}, {"id": 2, "home": null, "tags": []}]'
+    assert load(text, name="t.json") == [r't(1,"Ayr","[1.50, \"a\"]")', 't(2,null,"[]")']
+    assert load(text, "t home_town:text?", name="t.json") == ['t("Ayr")', "t(null)"]
+    assert load(text, "t home:text?", name="t.json") == [r't("{\"town\": \"Ayr\"}")', "t(null)"]
+
+
+def test_a_list_beside_the_rows_is_not_ignored_in_silence(load, warned):
+    assert load('{"type": "x", "bbox": [1, 2], "features": [{"a": 1}]}', name="t.json") == ["t(1)"]
+    assert "the list `bbox` is not read" in warned()

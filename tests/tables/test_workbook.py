@@ -6,6 +6,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from engine.errors import LimitError
 from engine.limits import Limits
@@ -87,3 +88,38 @@ def test_the_limit_holds_for_the_unpacked_size_and_for_gaps(load):
     sparse = workbook(Sheet=[{"XFD": 1}] * 40)
     with pytest.raises(LimitError, match="gaps between its cells"):
         load(sparse, name="t.xlsx", limits=Limits(file_mb=1))
+
+
+def written(fill):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        fill(sheet)
+    return stream.getvalue()
+
+
+def test_the_zero_that_xlsxwriter_saves_for_a_formula_is_no_value(load, refusal):
+    message = refusal(written(lambda sheet: sheet.write_row(1, 0, [0, "=A2+5"])), name="t.xlsx")
+    assert "row 2, column `b`" in message
+    assert "not calculated" in message
+    given = written(lambda sheet: (sheet.write(1, 0, 0), sheet.write_formula(1, 1, "=A2+5", None, 5)))
+    assert load(given, name="t.xlsx") == ["t(0,5)"]
+
+
+def test_a_zero_that_a_spreadsheet_calculated_is_a_value(load):
+    book = workbook(Sheet=[["a"], ["=1-1"]])
+    book.calculation.fullCalcOnLoad = None
+    assert load(edited(book, b"</f>", b"</f><v>0</v>"), name="t.xlsx") == ["t(0)"]
+
+
+def test_escapes_in_text_are_decoded_once(load):
+    book = written(lambda sheet: sheet.write_row(1, 0, ["one\r\ntwo", "a_x000D_b"]))
+    assert load(book, "t a:text b:text", name="t.xlsx") == ['t("one\r\\ntwo","a_x000D_b")']
+
+
+def test_a_sheet_with_a_table_is_not_ignored_in_silence(load, warned):
+    book = workbook(People=[["who"], ["ann"]], Notes=[["read me"]], More=[["a", "b"], [1, 2]])
+    assert load(book, "people who:id", name="t.xlsx") == ["people(ann)"]
+    assert "the sheet `More` is not read" in warned()
+    assert "Notes" not in warned()
