@@ -138,7 +138,7 @@ class ColumnReader:
         if not survey.numbers or _EXPORTED.fullmatch(self.heading):
             return
         declare = "declare the column in a #relation, which `tenet check --schema` prints"
-        if (stray := survey.stray()) is not None:
+        if (stray := survey.stray(self.cells)) is not None:
             text = cell_text(stray)
             hint = f"mend it, pass --missing {shlex.quote(text[:60])} if it stands for no value, or {declare}"
             raise self._error(stray, f"{quote(text)} stands among numbers", hint)

@@ -47,7 +47,7 @@ def _fit(table: Table, position: int, name: str, options: TableOptions) -> tuple
         return Type(kind, optional=len(given) < len(cells)), error.message
     survey = reader.survey()
     kind = survey.type(optional=False).name
-    if (stray := survey.stray()) is not None:
+    if (stray := survey.stray(present)) is not None:
         kind, remark = "text", f"numbers, but also {quote(cell_text(stray))}; if that means no value, pass --missing"
     elif kind == "any" or len({choice.currency for choice in reader.choices.values()} - {None}) > 1:
         kind = "text"

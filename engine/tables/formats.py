@@ -15,7 +15,7 @@ from engine.tables.layout import find_table
 from engine.tables.naming import declared_as, find_target, fold, listing
 from engine.tables.options import TableOptions
 from engine.tables.records import find_records, read_json, read_json_lines
-from engine.tables.text import read_text
+from engine.tables.text import composed, read_text
 from engine.terms.schema import Relation
 
 
@@ -98,7 +98,7 @@ def find_tables(
     if suffix == ".xlsx":
         tables = sheet_tables(path, filled_sheets(path, options, limits), relations, options)
     else:
-        source = Source(str(path), read_text(path, limits, options.encoding))
+        source = Source(str(path), composed(read_text(path, limits, options.encoding)))
         if suffix not in (".csv", ".tsv"):
             notes: list[Diagnostic] = []
             if suffix == ".json":

@@ -60,7 +60,7 @@ def _from_library(rows: Any) -> Frame | None:
 
 
 def _members(row: Any) -> Mapping[Any, Any] | None:
-    kind = type(row)
+    kind: Any = type(row)
     if isinstance(row, Mapping):
         return row
     if dataclasses.is_dataclass(kind) and kind is not Atom:

@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from engine.errors import InputError
 from engine.tables.cells import read_cell
 from engine.tables.grid import Cell, Grid, Numeral, Target, cell_text, first_text, quote
+from engine.tables.inference import is_gap
 from engine.tables.naming import count_matches, has_all, written_columns
 from engine.terms.dates import read_day
 from engine.terms.numerals import read_amount
@@ -18,6 +19,7 @@ from engine.terms.schema import Relation
 _HEADER_WITHIN = 50
 """Among how many rows that are not empty the header is looked for."""
 
+_SAY_WHICH = "pass --no-header if the row is a fact, or --header if it names the columns"
 _YEAR = re.compile(r"(?:1[89]|2[01])[0-9][0-9]")
 
 
@@ -116,18 +118,28 @@ def _are_years(values: Sequence[str], below: Sequence[Cell]) -> bool:
     return len(years) == len(values) and ordered and sum(bool(_YEAR.fullmatch(t)) for t in texts(below)) < 2
 
 
+def _heads_values(grid: Grid, cells: Sequence[Cell], body: Sequence[int]) -> bool:
+    """Whether one of the cells is a word above a column of values, which no fact would have there."""
+    words = [at for at, cell in enumerate(cells) if cell_text(cell)[:1].isalpha() and not is_gap(cell)]
+    columns = ([cell for row in body for cell in grid.rows[row][at : at + 1] if not is_gap(cell)] for at in words)
+    return any(
+        len(column) > 1 and all(map(_is_value, column)) and not _is_value(cells[at])
+        for at, column in zip(words, columns, strict=True)
+    )
+
+
 def check_names(grid: Grid, header: int, body: Sequence[int], target: Target) -> None:
     """Taking a row of values for the header would lose a fact."""
     cells = grid.rows[header]
     values = [position for position, cell in enumerate(cells) if _is_value(cell)]
-    if values and not (body and _are_years([cell_text(cells[at]) for at in values], grid.rows[body[0]])):
-        raise grid.error(
-            header,
-            values[0],
-            f"the first row must name the columns, but {quote(cell_text(cells[values[0]]))} is a value",
-            "pass --no-header if the row is a fact, or --header if it names the columns; "
-            f"or declare them with `#relation {target.name}(...)`",
-        )
+    if not values or (body and _are_years([cell_text(cells[at]) for at in values], grid.rows[body[0]])):
+        return
+    value = quote(cell_text(cells[values[0]]))
+    if not _heads_values(grid, cells, body[:_HEADER_WITHIN]):
+        problem = f"the first row must name the columns, but {value} is a value"
+        hint = f"{_SAY_WHICH}; or declare them with `#relation {target.name}(...)`"
+        raise grid.error(header, values[0], problem, hint)
+    grid.warn(header, f"read as the header, though {value} is a value", _SAY_WHICH, values[0])
 
 
 def warn_if_like_a_fact(grid: Grid, header: int, body: Sequence[int]) -> None:
@@ -138,4 +150,4 @@ def warn_if_like_a_fact(grid: Grid, header: int, body: Sequence[int]) -> None:
     below = {cell_text(cell) for row in body[:1000] for cell in grid.rows[row]}
     if (again := sorted(headings & below)) and f'"{first_text(grid.rows[header])}"' not in below:
         problem = f"read as the header, though {quote(again[0])} is also a value in the table"
-        grid.warn(header, problem, "pass --no-header if the row is a fact, or --header if it names the columns")
+        grid.warn(header, problem, _SAY_WHICH)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from engine.tables.cells import NO_VALUE, NOT_AVAILABLE, PLACEHOLDERS
 from engine.tables.grid import Cell, cell_text
@@ -13,7 +13,11 @@ _NUMBER = re.compile(r"-?[0-9]")
 _DIGITS = frozenset("0123456789")
 _DATE = Type("date")
 _FRACTION = re.compile(r"^-?[0-9]+[.r]", re.MULTILINE)
-_MEASURE = re.compile(r"(?:[<>~≤≥≈]=?|ca?\.|approx\.?) ?[-$€£]?[0-9.,]+ ?\w*%?|-?[0-9][0-9.,]*(?:[+*?]| [^\W\d]{1,8})")
+_MEASURE = re.compile(
+    r"(?:[<>~≤≥≈]=?|ca\.?|c\.|approx\.?|about|over|under) ?[-$€£]?[0-9.,]+ ?\w*%?"
+    r"|-?[0-9][0-9.,]*(?:[+*?]| [^\W\d]{1,8})",
+    re.IGNORECASE,
+)
 _CODE = re.compile(r"[^\W\d]|.*[0-9].*", re.DOTALL)
 
 
@@ -34,20 +38,25 @@ class Survey:
         self.is_numeric = self.numbers > 0 and self.numbers + 2 * len(self.measures) >= len(others)
         """Whether it is a column of numbers, whatever else stands in it."""
 
-    def stray(self) -> Cell | None:
-        """A text that stands where a number belongs. Codes such as `A7`, `007` or `X` make a column one of ids."""
+    def _has_fractions(self) -> bool:
+        return bool(self.numbers and _FRACTION.search("\n".join(self._terms.values())))
+
+    def stray(self, cells: Iterable[Cell]) -> Cell | None:
+        """The first text that stands where a number belongs. Codes such as `A7`, `007` or `X` make integers ids."""
         if not self.is_numeric:
             return None
         texts = {cell: text for cell in self.texts if not (text := cell_text(cell)).startswith('"')}
-        strays = [cell for cell, text in texts.items() if cell in self.measures or not _CODE.fullmatch(text)]
-        if 2 * len(strays) < len(texts):
-            strays = [cell for cell in strays if texts[cell] in PLACEHOLDERS]
-        return next(iter(strays), None)
+        strays = {cell for cell, text in texts.items() if cell in self.measures or not _CODE.fullmatch(text)}
+        if texts and self._has_fractions():
+            strays = set(texts)
+        elif 2 * len(strays) < len(texts):
+            strays = {cell for cell in strays if texts[cell] in PLACEHOLDERS}
+        return next(filter(strays.__contains__, cells)) if strays else None
 
     def type(self, optional: bool) -> Type:
         """The narrowest that admits the terms. It is `any` where fractions stand among texts or names."""
         words = [*self.texts.values(), *(() if optional else map(self._terms.get, (*self.empty, *self.nulls)))]
-        fractions = self.numbers and _FRACTION.search("\n".join(self._terms.values()))
+        fractions = self._has_fractions()
         name: TypeName
         if self.numbers:
             name = ("any" if fractions else "id") if words else "number" if fractions else "int"

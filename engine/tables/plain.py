@@ -16,7 +16,7 @@ _TEXT = rf"(?![\s#]){_SAFE}++(?<!\s)"
 # It starts with a letter, and is neither a constant nor a term.
 _WORDS = r'(?![a-z][A-Za-z0-9_\']*+$)[^\W\d_][^"\\\0\n\ud800-\udfff(]*+(?<!\s)'
 # Nor is it a truth value, an amount with a currency, or a date that starts with a month or a weekday.
-_NOT_A_VALUE = r"(?!(?i:true|false)$|[A-Z]{1,2}\$|(?:[A-Z]{3}\s*+[-+(.,0-9]|(?i:[a-z]{3,9})[-/., ]).*[0-9])"
+_NOT_A_VALUE = r"(?!(?i:true|false)$|[A-Z]{1,2}\$|(?:[A-Z]{3}\s*+(?=[-+(.,0-9])|(?i:[a-z]{3,9})[-/., ]).*[0-9])"
 _NAME = rf"(?!(?i:true|false)$){_CONSTANT}"
 _UNTYPED_WORDS = rf"(?=[ -~\xc0-\u024f]*+$){_NOT_A_VALUE}{_WORDS}"
 _AS_WRITTEN = {

@@ -23,6 +23,7 @@ from engine.tables.naming import (
     has_all,
     written_columns,
 )
+from engine.tables.text import composed
 from engine.terms.schema import Relation
 
 _REPEATED = Unreadable("the key appears twice in one object", "keep one of them")
@@ -186,7 +187,9 @@ def _json_text(value: Any) -> str:
 
 
 def _cell(value: Any) -> Cell:
-    if isinstance(value, str | Numeral | Unreadable | Missing):
+    if isinstance(value, str):
+        return composed(value)
+    if isinstance(value, Numeral | Unreadable | Missing):
         return value
     if isinstance(value, bool):
         return "true" if value else "false"

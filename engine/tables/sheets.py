@@ -33,7 +33,7 @@ def _value(cell: object, kind: Type) -> Any:
     """What a spreadsheet has no exact form for is text, but for a fraction, which has to count in a sum."""
     if isinstance(cell, int | Fraction):
         if cell.denominator == 1:
-            return int(cell) if abs(cell) < 10**15 else write_value(cell)
+            return int(cell) if abs(int(cell)) < 10**15 else write_value(cell)
         rounded = _DIGITS.divide(cell.numerator, cell.denominator)
         return float(rounded) if abs(rounded.adjusted()) < 300 else write_value(cell)
     if isinstance(cell, Id):

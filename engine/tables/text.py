@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import unicodedata
 from pathlib import Path
 
 from engine.errors import InputError
@@ -12,6 +13,11 @@ from engine.limits import Limits
 # One single-byte code page only: a few accented letters are too little evidence to choose between several.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ENCODING_HINT = "save it as UTF-8, or name its encoding, such as --encoding cp1250"
+
+
+def composed(text: str) -> str:
+    """macOS may write `ü` as `u` and a mark, which looks the same and would join with nothing."""
+    return unicodedata.normalize("NFC", text)
 
 
 def read_text(path: Path, limits: Limits, encoding: str | None = None) -> str:

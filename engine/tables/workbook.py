@@ -26,6 +26,7 @@ from engine.files import check_size, read_bytes
 from engine.limits import Limits
 from engine.tables.grid import Cell, Grid, Numeral, Unreadable, cell_text, quote
 from engine.tables.naming import closest, fold, listing
+from engine.tables.text import composed
 
 EXPORTED = "Tenet relation of "
 """With a sheet's title, the document property that names its relation: a title has at most 31 characters."""
@@ -41,7 +42,7 @@ _NOT_CALCULATED = Unreadable(
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
         """openpyxl's own drops the `x005F_` that tells the text `_x000D_` from a carriage return."""
-        if part := self.package.find(SHARED_STRINGS):
+        if part := next((each for each in self.package.Override if each.ContentType == SHARED_STRINGS), None):
             item, run, text = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
             with self.archive.open(part.PartName[1:]) as stream:
                 for _, node in iterparse(stream):
@@ -55,7 +56,7 @@ def _read_value(cell: Any) -> Cell:
         case None:
             return ""
         case str():
-            return unescape(value) if "_x" in value else value
+            return composed(unescape(value) if "_x" in value else value)
         case bool():
             return "true" if value else "false"
         case int():

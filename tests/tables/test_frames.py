@@ -47,7 +47,8 @@ def facts(graph):
 def cursor():
     db = sqlite3.connect(":memory:")
     return db.execute(
-        "SELECT 'ann' id, 34 age, 0.1 rent, '1990-01-02' born, 'Null' note UNION ALL SELECT 'B-2', NULL, NULL, NULL, NULL"
+        "SELECT 'ann' id, 34 age, 0.1 rent, '1990-01-02' born, 'Null' note "
+        "UNION ALL SELECT 'B-2', NULL, NULL, NULL, NULL"
     )
 
 

@@ -24,13 +24,13 @@ CELLS = [
 @pytest.mark.parametrize("name", ["any", "id", "text", "int", "number"])
 def test_a_plain_cell_reads_as_any_other(name):
     rng = random.Random(name)
-    cells = [*CELLS, *{"".join(rng.choices(PIECES, k=rng.randint(1, 4))) for _ in range(20_000)}]
+    cells = sorted({*CELLS, *("".join(rng.choices(PIECES, k=rng.randint(1, 4))) for _ in range(20_000))})
     terms, others = plain.read_plain(cells, Type(name))
     assert len(terms) > 30
     assert len(terms) + len(others) == len(cells)
     for kind in (Type(name), Type(name, optional=True)):
         assert terms == {cell: read_cell(cell, kind) for cell in terms}
-    for cell in cells[:3000]:
+    for cell in cells[::4]:
         if found := plain.read_uniform([cell], Type(name)):
             assert found[0] == [terms[cell]]
             assert found[1].name == name or name == "any"
