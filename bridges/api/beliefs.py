@@ -8,6 +8,7 @@ from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operatio
 from bridges.api.refusals import Remark
 from bridges.api.results import Changed, Explained, json_value
 from bridges.api.session import Session
+from bridges.api.spelling import warn_of_new_predicates
 from engine.errors import InputError, Source
 from engine.history import recordings
 from engine.language import syntax
@@ -77,7 +78,8 @@ def tell(
     changes. Rules are not facts: give them to `load`.
     """
     with session.writing(branch) as graph:
-        return Changed.of(graph.tell(facts, source=source, message=message), limit)
+        known = graph.predicates
+        return Changed.of(warn_of_new_predicates(graph.tell(facts, source=source, message=message), known), limit)
 
 
 def retract(
@@ -210,7 +212,8 @@ def what_if(
     if not asked.tell and not asked.retract:
         raise InputError("there is no change to try", hint="give it as `tell` and `retract`")
     with session.reading(branch, at) as graph:
-        return Changed.of(asked.run(graph), limit, offset)
+        known = graph.predicates
+        return Changed.of(warn_of_new_predicates(asked.run(graph), known), limit, offset)
 
 
 # A change calls a model where a rule asks one, and a told value supersedes another.

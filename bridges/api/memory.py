@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from bridges.api.frame import PAGE, At, Branch, Limit, Offset, Operation, Result, page
+from bridges.api.refusals import Remark
 from bridges.api.session import Session
+from bridges.api.spelling import likely_misspelt
 from engine import Graph
 from engine.operations.parameters import spread
 from engine.operations.plans import After, CompleteStep, Premises, RemoveSteps, ReopenStep, StepId, SyncPlan, Title
@@ -44,6 +46,8 @@ class Planned(Result):
     total: int
     """How many steps the plan has."""
     revision: int
+    warnings: list[Remark] = Field(default_factory=list)
+    """The premises of the changed steps that are likely misspelt."""
 
 
 class PlanDelta(PlanStep):
@@ -58,12 +62,15 @@ class Synced(Result):
     revision: int
 
 
-def _planned(graph: Graph, ids: Collection[str] | slice) -> Planned:
+def _planned(graph: Graph, ids: Collection[str] | slice, known: Collection[str] = ()) -> Planned:
+    """`known` are the signatures from before a change of premises."""
     with graph.supposing():
         plan = tasks.TaskPlan(graph)
         steps = plan.steps(reasons=False)
         chosen = steps[ids] if isinstance(ids, slice) else [step for step in steps if step.id in ids]
+        premises = (premise.removeprefix("not ") for step in chosen for premise in step.rests_on)
         return Planned(
+            warnings=[Remark.about(warning) for _, warning in likely_misspelt(premises, known)] if known else [],
             steps=[PlanStep(**step.to_dict()) for step in plan.with_reasons(chosen)],
             ready=page([step.id for step in steps if step.status != "done" and not step.waits_for], PAGE),
             total=len(steps),
@@ -82,8 +89,9 @@ def plan_add(
     and so do the steps that come `after` it. Tell the facts with `tell`, before or after.
     """
     with session.writing(branch) as graph:
+        known = graph.predicates
         tasks.TaskPlan(graph).add(*(tasks.TaskStep(**dict(step)) for step in steps))
-        return _planned(graph, {step.id for step in steps})
+        return _planned(graph, {step.id for step in steps}, known)
 
 
 @spread
@@ -97,8 +105,9 @@ def plan_complete(
     It is refused while a premise does not hold or an earlier step is open.
     """
     with session.writing(branch) as graph:
+        known = graph.predicates
         asked.run(graph)
-        return _planned(graph, [asked.step])
+        return _planned(graph, [asked.step], known)
 
 
 @spread

@@ -76,6 +76,10 @@ class ProofStep(Result):
     """The steps that it rests on, as positions in the whole list."""
 
 
+def lines_of(lines: list[str], left: int) -> str:
+    return "\n".join([*lines, f"... and {left} more lines"] if left > 0 else lines)
+
+
 class Explained(Result):
     """An explanation."""
 
@@ -85,11 +89,12 @@ class Explained(Result):
     """The root comes first."""
     total: int
     """How many steps there are."""
+    total_lines: int = 0
     revision: int
 
     @classmethod
     def of(cls, explanation: Explanation, revision: int, limit: int = PAGE, offset: int = 0) -> Explained:
         steps, lines = explanation.to_dict()["steps"], str(explanation).rstrip("\n").split("\n")
-        rest = [f"... and {left} more lines"] if (left := len(lines) - offset - limit) > 0 else []
-        text = "\n".join(page(lines, limit, offset) + rest)
-        return cls(text=text, steps=page(steps, limit, offset), total=len(steps), revision=revision)
+        text = lines_of(page(lines, limit, offset), len(lines) - offset - limit)
+        shown = page(steps, limit, offset)
+        return cls(text=text, steps=shown, total=len(steps), total_lines=len(lines), revision=revision)

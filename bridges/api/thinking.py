@@ -2,9 +2,13 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from bridges.api.beliefs import Facts
 from bridges.api.frame import PAGE, At, Branch, Operation, Result
+from bridges.api.refusals import Remark
 from bridges.api.session import Session
+from bridges.api.spelling import warn_of_new_predicates
 from engine.operations.parameters import spread
 from engine.operations.thinking import Hint, Propose, Think
 from engine.reasoning.agent import thinking
@@ -56,10 +60,12 @@ class Judged(Result):
     removed: list[str]
     revision: int | None
     """Null if nothing was written."""
+    warnings: list[Remark] = Field(default_factory=list)
 
     @classmethod
     def of(cls, verdict: thinking.Verdict) -> "Judged":
         judged = cls(**verdict.to_dict())
+        judged.warnings = list(map(Remark.about, verdict.change.warnings[:PAGE] if verdict.change else ()))
         del judged.added[PAGE:], judged.removed[PAGE:]
         for failure in judged.failures:
             failure.explanation = failure.explanation and "\n".join(failure.explanation.split("\n")[:_LINES])
@@ -112,7 +118,10 @@ def propose(
     `untrusted_fact(Fact, Reason)`; the fact itself is not believed, so nothing follows from it.
     """
     with session.writing(branch) as graph:
-        return Judged.of(asked.run(graph, facts))
+        known, verdict = graph.predicates, asked.run(graph, facts)
+        if verdict.admitted and verdict.change:
+            warn_of_new_predicates(verdict.change, known)
+        return Judged.of(verdict)
 
 
 @spread

@@ -14,10 +14,10 @@ from bridges.studio.files import Files, StaleError, includes_in, version_of
 from bridges.studio.mirror import Mirror, Mirrors
 from engine.errors import Diagnostic, InputError, Source
 from engine.graph.checking import check_files
+from engine.graph.sources import whole_text
 from engine.history.sections import CONSTANTS, texts
 from engine.language.modules import Module
 from engine.packs.loading import loaded_packs, sources_of
-from engine.terms.values import sorted_atoms
 
 _PROBLEMS = 100
 
@@ -75,16 +75,6 @@ def _same_rules(source: Source, stored: Module | None) -> bool:
     return (module.statements, module.relations) == (stored.statements, stored.relations)
 
 
-def _whole_text(session: Session, mirror: Mirror, name: str) -> str:
-    """A ledger keeps a text's facts apart from its rules. Without them, saving it would retract them."""
-    module, facts = mirror.program.modules.get(name), set(mirror.told_by(name))
-    if module:
-        reader = mirror.program.reader(session.limits)
-        facts -= {atom for fact in module.dependent for atom in reader.atoms(fact)}
-    parts = [module.source.text.rstrip() if module else "", "\n".join(f"{atom}." for atom in sorted_atoms(facts))]
-    return "\n\n".join(filter(None, parts)) + "\n" * any(parts)
-
-
 class Editing:
     def __init__(self, mirrors: Mirrors, files: Files) -> None:
         self._mirrors, self._files = mirrors, files
@@ -112,9 +102,10 @@ class Editing:
     def studio_source(self, session: Session, name: Name, branch: Branch = None) -> Opened:
         """Give the text of a source. The name is a label, not a path; an unknown one is a new, empty text."""
         file = self._files.by_name.get(name)
+        with session.reading(branch) as graph:
+            text = file.read() if file else whole_text(graph, name)
         with self._mirrors.of(session, branch) as mirror:
             kind = self._listed(mirror).get(name, Listed(name=name, kind="text")).kind
-            text = file.read() if file else _whole_text(session, mirror, name)
             stored = mirror.program.modules.get(name)
         loaded = not file or _same_rules(Source(name, text), stored)
         return Opened(name=name, kind=kind, text=text, version=version_of(text), loaded=loaded)

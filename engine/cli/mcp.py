@@ -20,6 +20,14 @@ def mcp(
     pack: Packs = None,
     db: OptionalDb = None,
     branch: Branch = "main",
+    tools: Annotated[
+        list[str] | None,
+        Option(
+            "--tools",
+            metavar="GROUP|TOOL",
+            help="Serve only these: memory (recommended), explain, think, plan, history, reasoning, council, all.",
+        ),
+    ] = None,
     http: Annotated[bool, Option("--http", help=f"Serve streamable HTTP at /mcp, by default on port {_PORT}.")] = False,
     port: Annotated[
         int | None, Option("--port", metavar="N", min=0, max=65535, help="Implies --http; 0 takes a free port.")
@@ -34,16 +42,17 @@ def mcp(
     from bridges.extras import needs_extra
 
     with needs_extra("mcp", "an MCP server"):
-        from bridges import mcp_server, server
+        from bridges import mcp_server, mcp_tools, server
 
     http = http or port is not None
     if not http and (listening.host != Listening.host or listening.allow_host or listening.allow_origin):
         raise InputError("--host, --allow-host and --allow-origin are for HTTP", hint="add --http")
-    policy = listening.policy()
+    policy, tools = listening.policy(), tools or []
+    mcp_tools.choose(tools)  # A wrong name is refused before a ledger is made.
     with open_session(db, branch, run, files, pack) as session:
         if not http:
-            return mcp_server.serve_stdio(session, policy)
-        app = mcp_server.create_app(session, policy)
+            return mcp_server.serve_stdio(session, policy, tools)
+        app = mcp_server.create_app(session, policy, tools)
         server.run(
             app, policy, _PORT if port is None else port, lambda url: output.note(f"serving on {url}{mcp_server.PATH}")
         )

@@ -36,9 +36,7 @@ _PLAIN = re.compile(rf"({_NAME})(?:\(((?:{_LEAF.pattern})(?:, ?(?:{_LEAF.pattern
 
 
 def predicates(workspace: Workspace) -> list[str]:
-    program = workspace.program
-    written = {atom.signature for atom in s.find(s.Pred, *program.written) if not atom.internal}
-    return sorted(written | program.relations.keys() | workspace.beliefs.signatures())
+    return sorted(workspace.program.signatures | workspace.beliefs.signatures())
 
 
 def query(workspace: Workspace, text: str, mode: Mode) -> Rows:

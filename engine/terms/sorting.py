@@ -44,7 +44,8 @@ def _of_one_name(name: str, texts: list[str]) -> list[str]:
             members, cells = by_arity[len(arguments) // len(atoms)]
             members += atoms
             cells += map(numbers.__getitem__, arguments)
-    base, ordered = len(numbers), []
+    base = len(numbers)
+    ordered: list[str] = []
     ranks = [0] * base
     for rank, term in enumerate(_sorted_terms(numbers)):
         ranks[numbers[term]] = rank
