@@ -30,7 +30,6 @@ def query(
     data: Data,
 ) -> None:
     """Print the bindings of a pattern, or all beliefs."""
-    from engine import tables
     from engine.history import queries
 
     patterns, files = texts_and_files(items)
@@ -53,7 +52,9 @@ def query(
             )
     output.print_warnings([] if rows is None else rows.warnings)
     if export:
-        tables.write_results(export, atoms, relations)
+        from engine.tables import write_results
+
+        write_results(export, atoms, relations)
     if rows is None and as_json:
         output.print_json(list(map(str, atoms)))
     elif rows is None:
@@ -61,8 +62,10 @@ def query(
     elif as_csv or as_json:
         if as_csv and not rows.columns:
             raise InputError("a pattern without variables has no columns", hint="leave out --csv")
+        from engine.tables import write_rows
+
         text = io.StringIO()
-        tables.write_rows(text, "csv" if as_csv else "json", rows.columns, (list(row.values()) for row in rows))
+        write_rows(text, "csv" if as_csv else "json", rows.columns, (list(row.values()) for row in rows))
         output.write(text.getvalue())
     else:
         output.print_rows(rows)
