@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from engine.externals.calls import Call
     from engine.externals.model import Completion, Model, Question, ScriptedModel
     from engine.graph import Graph
+    from engine.graph.asynchronous import AsyncGraph
+    from engine.graph.subscribers import Matches
     from engine.history.change import Change
     from engine.history.travel import MergeError
     from engine.limits import Limits
@@ -26,6 +28,8 @@ _HOMES = {
     "explain": ["Explanation", "Repair", "Repairs"],
     "externals.model": ["Completion", "Model", "Question", "ScriptedModel"],
     "graph": ["Graph"],
+    "graph.asynchronous": ["AsyncGraph"],
+    "graph.subscribers": ["Matches"],
     "history.change": ["Change"],
     "history.travel": ["MergeError"],
     "limits": ["Limits"],
@@ -34,6 +38,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "AsyncGraph",
     "Atom",
     "Call",
     "Change",
@@ -48,6 +53,7 @@ __all__ = [
     "LedgerError",
     "LimitError",
     "Limits",
+    "Matches",
     "MergeError",
     "Model",
     "Question",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine.errors import InputError, Source
 from engine.history.branch import Plan
@@ -13,10 +12,6 @@ from engine.history.cells import Cells
 from engine.history.draft import Draft, Fact, read_facts
 from engine.history.workspace import Workspace
 from engine.terms.values import Atom
-
-if TYPE_CHECKING:
-    pass
-
 
 Facts = Fact | Iterable[Fact]
 File = str | os.PathLike[str]

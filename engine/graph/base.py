@@ -14,6 +14,7 @@ from engine.externals.caller import Caller
 from engine.externals.calls import Call, CallRecord, Request, UnwrittenRecord
 from engine.externals.registry import Registry
 from engine.graph.arguments import File
+from engine.graph.blocks import Supposition, Transaction, branch_of, innermost
 from engine.history.branch import Branch, Plan, Store
 from engine.history.change import Change
 from engine.history.workspace import Workspace
@@ -72,7 +73,7 @@ class Base:
         ledger = Ledger(path, create=not read_only, sync=sync)
         try:
             store = Store(ledger, ledger.path.resolve().parent if ledger.path else Path.cwd().resolve(), _blame)
-            record = SharedRecord(record._branch) if isinstance(record, Base) else record or ledger
+            record = SharedRecord(record._own) if isinstance(record, Base) else record or ledger
             record = UnwrittenRecord(record) if read_only else record
             caller = Caller(Registry(), record, models, limits or Limits(), replay)
             name = None if read_only else branch
@@ -82,16 +83,22 @@ class Base:
             raise
 
     def _attach(self, branch: Branch, parent: Base | None) -> None:
-        self._branch = branch
+        self._own = branch
         self._root: Base | None = parent and (parent._root or parent)
         self._children: weakref.WeakSet[Base] = weakref.WeakSet()
         self._subscribers: dict[object, Callable[[Change], object]] = {}
-        self._pending: tuple[list[Plan], Change] | None = None
+        self._in_place: list[Supposition] = []
+        """The suppositions that hold the lock, oldest first."""
         if self._root:
             self._root._children.add(self)
 
+    @property
+    def _branch(self) -> Branch:
+        """Its own branch, or inside `supposing` perhaps another."""
+        return branch_of(self)
+
     def _child(self, name: str | None, revision: int, limits: Limits | None = None) -> Self:
-        branch, child = self._branch, object.__new__(type(self))
+        branch, child = self._own, object.__new__(type(self))
         mine = branch.caller
         caller = Caller(mine.registry.copy(), mine.record, mine.models, limits or mine.limits, mine.replay)
         child._attach(Branch(branch.store, name, revision, caller, branch.author), self)
@@ -99,13 +106,13 @@ class Base:
 
     def close(self) -> None:
         """End the worker. Closing the graph that opened the ledger closes its forks and views too."""
-        with self._branch.store.lock:
+        with self._own.store.lock:
             for graph in [*self._children, self]:
-                graph._branch.closed = True
-                graph._branch.solver.stop()
+                graph._own.closed = True
+                graph._own.solver.stop()
             if not self._root:
-                self._branch.ledger.close()
-                self._branch.caller.registry.tool_host.close()
+                self._own.ledger.close()
+                self._own.caller.registry.tool_host.close()
 
     def __enter__(self) -> Self:
         return self
@@ -114,20 +121,19 @@ class Base:
         self.close()
 
     def __repr__(self) -> str:
-        branch = self._branch
+        branch = self._own
         return (
             f"<Graph {branch.ledger.path or 'in memory'}, {branch.name or 'read-only'} at revision {branch.revision}>"
         )
 
     def _commit(self, plan: Plan, message: str) -> Change:
         with self._branch as branch:
-            if self._pending:
-                self._pending[0].append(plan)
-                return self._pending[1]
+            if transaction := innermost(Transaction, self):
+                transaction.plans.append(plan)
+                return transaction.change
             return branch.commit(plan, message)
 
     def _outside_transaction(self) -> Branch:
-        with self._branch.store.lock:
-            if self._pending:
-                raise InputError("this cannot be part of a transaction", hint="call it after the `with` block")
+        if innermost(Transaction, self):
+            raise InputError("this cannot be part of a transaction", hint="call it after the `with` block")
         return self._branch

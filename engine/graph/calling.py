@@ -24,21 +24,21 @@ class Calling(Base):
     @property
     def call_counts(self) -> tuple[int, int]:
         """How many calls this graph has made live, and how many it has taken from the record."""
-        return self._branch.caller.live, self._branch.caller.recorded
+        return self._own.caller.live, self._own.caller.recorded
 
     @property
     def model_call_counts(self) -> tuple[int, int]:
         """As `call_counts`, for models alone."""
-        return self._branch.caller.models_live, self._branch.caller.models_recorded
+        return self._own.caller.models_live, self._own.caller.models_recorded
 
     @property
     def models(self) -> Mapping[str, Model]:
         """The model of each role."""
-        return dict(self._branch.caller.models)
+        return dict(self._own.caller.models)
 
     @property
     def limits(self) -> Limits:
-        return self._branch.caller.limits
+        return self._own.caller.limits
 
     @overload
     def external(self, function: F, /) -> F: ...
@@ -50,7 +50,7 @@ class Calling(Base):
         """Register a function as `&name[inputs](outputs)`. Its annotations give the types."""
 
         def register(function: F) -> F:
-            self._branch.caller.registry.register(function, **options)
+            self._own.caller.registry.register(function, **options)
             return function
 
         return register if function is None else register(function)
@@ -58,11 +58,11 @@ class Calling(Base):
     @property
     def externals(self) -> list[str]:
         """The names of the external atoms that rules may use: the built-in ones and those registered."""
-        return self._branch.caller.registry.names()
+        return self._own.caller.registry.names()
 
     @property
     def replay(self) -> bool:
-        return self._branch.caller.replay
+        return self._own.caller.replay
 
     def answers(self) -> list[Call]:
         """The calls whose answers the beliefs rest on now."""

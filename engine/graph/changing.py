@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, overload
 
-from engine.errors import InputError, MovedError, Source
+from engine.errors import InputError, Source
 from engine.graph.arguments import Facts, File, listed, origins, telling
-from engine.graph.base import Base
+from engine.graph.blocks import Supposition, Transaction, outside_blocks
+from engine.graph.reading import Reading
+from engine.graph.subscribers import Delivery, Matches, following, logged
 from engine.history import listing
-from engine.history.branch import Plan
 from engine.history.change import Change
-from engine.history.draft import Draft, constant_texts, source_name
+from engine.history.draft import constant_texts, source_name
 from engine.history.sections import CONSTANTS
 from engine.solver.solution import Solution
 
-if TYPE_CHECKING:
-    pass
 
-
-class Changing(Base):
+class Changing(Reading):
     def tell(self, facts: Facts, *, source: str = "told", message: str = "") -> Change:
         """Tell one fact or several, as text or as `Atom`s. A new value for a key supersedes the old one."""
         if not isinstance(source, str):
@@ -61,7 +58,7 @@ class Changing(Base):
 
     def unload(self, source: File, *, message: str = "") -> Change:
         """Remove a file, a named text or a source of told facts, with its rules and its support for facts."""
-        as_file = source_name(Path(source), self._branch.store.base)
+        as_file = source_name(Path(source), self._own.store.base)
         return self._commit(
             lambda draft: draft.unload(as_file if as_file in draft.source_names() else str(source)), message
         )
@@ -91,24 +88,11 @@ class Changing(Base):
 
         The `Change` is filled in when the block ends. With `on`, it is refused unless that is the newest revision.
         """
-
-        def unmoved(_: Draft) -> None:
-            if on not in (None, self._branch.revision):
-                raise MovedError(f"another change has come since revision {on}", hint="look again, and retry")
-
-        with self._branch.store.lock:
-            if self._pending:
-                raise InputError("transactions do not nest")
-            plans: list[Plan] = [unmoved]
-            change = Change({}, [], [], dict)
-            self._pending = plans, change
-            try:
-                yield change
-            finally:
-                self._pending = None
-            done = self._commit(lambda draft: [plan(draft) for plan in plans], message)
-            vars(change).clear()
-            vars(change).update(vars(done))
+        transaction = Transaction(self, message, on)
+        with transaction.holding(), contextlib.closing(transaction):
+            with transaction.opened():
+                yield transaction.change
+            transaction.commit()
 
     def what_if(self, tell: Facts = (), retract: Facts = ()) -> Change:
         """The consequences of a change, without making it. Raises if it would be refused."""
@@ -118,31 +102,41 @@ class Changing(Base):
     @contextlib.contextmanager
     def supposing(self, tell: Facts = (), retract: Facts = ()) -> Iterator[Change]:
         """As `what_if`, and within the block, reads and explanations see the beliefs that the change would leave."""
-        with self._branch as branch, branch.supposing(telling(tell, retract)) as change:
-            yield change
+        supposition = Supposition(self, telling(tell, retract))
+        with contextlib.closing(supposition), supposition.holding():
+            change = supposition.make_in_place()
+            with supposition.opened():
+                yield change
 
-    def subscribe(self, callback: Callable[[Change], object]) -> Callable[[], None]:
-        """Call a function after each revision, until the function returned is called.
+    @overload
+    def subscribe(self, callback: Callable[[Change], object]) -> Callable[[], None]: ...
+    @overload
+    def subscribe(self, callback: Callable[[Matches], object], pattern: str) -> Callable[[], None]: ...
+    def subscribe(self, callback: Callable[[Any], object], pattern: str | None = None) -> Callable[[], None]:
+        """Call a function after each revision, until the function returned is called. It may be an `async def`.
 
+        With a `pattern`, it gets the `Matches` of that query: all of them at once, and then those that come and go.
         Another process's revisions are announced at this graph's next read or change. What a callback raises is logged.
         """
-        token, subscribers = object(), self._subscribers
-        subscribers[token] = callback
+        token, subscribers, deliver = object(), self._subscribers, Delivery(callback)
+        if pattern is None:
+            subscribers[token] = deliver
+        else:
+            with self._own.store.lock:
+                subscribers[token] = following(self, pattern, deliver)
 
         def announce(change: Change) -> None:
             for subscriber in list(subscribers.values()):
-                try:
-                    subscriber(change)
-                except Exception:
-                    logging.getLogger("engine").exception("a subscriber failed on revision %s", change.revision)
+                with logged(change.revision):
+                    outside_blocks().run(subscriber, change)
 
         def unsubscribe() -> None:
             subscribers.pop(token, None)
 
-        self._branch.on_change = announce
+        self._own.on_change = announce
         return unsubscribe
 
     def on_progress(self, callback: Callable[[str, int, int], object]) -> None:
         """Report long work to a function, as its stage (`calls` or `revisions`), the steps done and their total."""
-        self._branch.caller.on_progress = lambda done, total: callback("calls", done, total)
-        self._branch.on_verified = lambda done, total: callback("revisions", done, total)
+        self._own.caller.on_progress = lambda done, total: callback("calls", done, total)
+        self._own.on_verified = lambda done, total: callback("revisions", done, total)

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 def record(graph: Graph) -> CallRecord:
     """Where the graph looks up and keeps its calls. An external may use it."""
-    return SharedRecord(graph._branch)
+    return SharedRecord(graph._own)
 
 
 def registry(graph: Graph) -> Registry:
     """The graph's external atoms. Later forks start with a copy."""
-    return graph._branch.caller.registry
+    return graph._own.caller.registry
 
 
 def snapshot(

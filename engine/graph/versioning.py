@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from engine.errors import ConstraintError, InputError
 from engine.graph.base import Base
@@ -13,9 +13,6 @@ from engine.history.branch import change_of
 from engine.history.change import Change
 from engine.history.draft import Draft
 from engine.limits import Limits
-
-if TYPE_CHECKING:
-    pass
 
 
 class Versioning(Base):
@@ -28,16 +25,16 @@ class Versioning(Base):
     @property
     def branch(self) -> str | None:
         """None for a view of the past."""
-        return self._branch.name
+        return self._own.name
 
     @property
     def path(self) -> Path | None:
         """The ledger's file; None in memory."""
-        return self._branch.ledger.path
+        return self._own.ledger.path
 
     @property
     def author(self) -> str:
-        return self._branch.author
+        return self._own.author
 
     def branches(self) -> dict[str, int]:
         """The newest revision of each branch."""
@@ -87,11 +84,11 @@ class Versioning(Base):
         """
         with self._outside_transaction() as branch:
             if isinstance(other, Base):
-                if other._branch.store is not branch.store and not branch.shares_file(other._branch):
+                if other._own.store is not branch.store and not branch.shares_file(other._own):
                     raise InputError(
                         "only branches of one ledger can be merged", hint="make the other graph with `fork`"
                     )
-                other = other._branch.name or other._branch.revision
+                other = other._own.name or other._own.revision
             theirs, names = branch.resolve(other), [only] if isinstance(only, str) else only
 
             def plan(draft: Draft) -> None:
