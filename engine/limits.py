@@ -31,10 +31,12 @@ class Limits:
     """Live calls of models and user functions. Built-in externals are not counted."""
     call_seconds: float = 300
     """One attempt at one external call."""
+    blame_seconds: float = 1
+    """The search for the constraints and facts to blame where there is no answer set. With 0, there is none."""
     deadline: float = math.inf
     """The `time.monotonic()` at which grounding and solving stop, whatever is left of `seconds`."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if not (value > 0 or (name == "calls" and value == 0)):
+            if not (value > 0 or (name in ("calls", "blame_seconds") and value == 0)):
                 raise InputError(f"the limit `{name}` must be above zero, not {value}")

@@ -86,6 +86,10 @@ MaxCalls = Annotated[int, Option("--max-calls", metavar="N", min=0, help="The mo
 CallTimeout = Annotated[
     float, Option("--call-timeout", metavar="SECONDS", callback=_above_zero, help="The time for one attempt at a call.")
 ]
+BlameTimeout = Annotated[
+    float,
+    Option("--blame-timeout", metavar="SECONDS", min=0, help="The time to find out why there is no answer set."),
+]
 MaxTokens = Annotated[
     int | None, Option("--max-tokens", metavar="N", min=1, help="The longest reply of a model; by default 2048.")
 ]
@@ -239,9 +243,12 @@ class Running(Bounds):
     max_calls: MaxCalls = Limits.calls
     call_timeout: CallTimeout = Limits.call_seconds
     max_tokens: MaxTokens = None
+    blame_timeout: BlameTimeout = Limits.blame_seconds
 
     def limits(self) -> Limits:
-        return dataclasses.replace(super().limits(), calls=self.max_calls, call_seconds=self.call_timeout)
+        return dataclasses.replace(
+            super().limits(), calls=self.max_calls, call_seconds=self.call_timeout, blame_seconds=self.blame_timeout
+        )
 
     def models(self) -> "dict[str, Model]":
         return read_models(self.llm, self.max_tokens)

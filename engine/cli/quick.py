@@ -62,9 +62,9 @@ def run(plain: Plain) -> int:
         from engine.cli.solving import Solving
 
         def solve() -> int:
-            solving = Solving(plain.files, read_constants(plain.constants), plain.models)
+            solving = Solving(plain.files, read_constants(plain.constants), plain.models, as_json=plain.as_json)
             solving.run(Limits(), plain.timeout, _open_graph, solver=solver)
-            return solving.report(plain.as_json)
+            return solving.report()
 
         return status_of(solve)
     finally:

@@ -71,11 +71,11 @@ def solve(
     from engine.cli.solving import Solving
 
     run.models()  # A bad SPEC is an error even where no model is needed.
-    solving = Solving(files, constants, models, stats, options, keep_calls=bool(save_answers))
+    solving = Solving(files, constants, models, stats, options, keep_calls=bool(save_answers), as_json=as_json)
     solving.origins = lambda graph: data.with_packs(graph, db, files)
     direct = not db and not data.pack and not run.functions
     solving.run(run.limits(), run.timeout, lambda limits: run.open(db, branch, limits=limits), may_be_direct=direct)
-    status = solving.report(as_json)
+    status = solving.report()
     if export and solving.solution.models:
         _export(export, solving.solution.models[0], solving.solution.relations)
     if save_answers and not status:

@@ -33,11 +33,13 @@ class Solving:
     stats: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     keep_calls: bool = False
+    as_json: bool = False
     origins: Callable[[Graph], Sequence[Path | Source]] | None = None
     """What a graph loads, if that is more than the files."""
 
     solution: Solution = field(default_factory=Solution, init=False)
     calls: Sequence[Call] = field(default=(), init=False)
+    _printed: bool = field(default=False, init=False)
 
     def run(
         self,
@@ -49,15 +51,18 @@ class Solving:
         solver: Solver | None = None,
     ) -> None:
         try:
-            with output.progress("solving") as report, whole_run(limits, timeout) as limits:
+            with whole_run(limits, timeout) as limits:
                 if may_be_direct and not self.stats and all(map(_is_rule_file, self.files)):
-                    direct = solve_directly(self.files, self.constants, self.models, limits, solver)
+                    with output.progress("solving"):
+                        direct = solve_directly(self.files, self.constants, self.models, limits, solver)
                     self.solution = direct or self.solution
-                    if direct and direct.status != "unsatisfiable":
+                    if direct and (direct.status != "unsatisfiable" or not limits.blame_seconds):
                         return
+                    if direct:
+                        self._print_results()  # Only the cause is still to come.
                 if solver:
                     solver.stop()
-                with open_graph(limits) as graph:
+                with output.progress("solving") as report, open_graph(limits) as graph:
                     graph.on_progress(report)
                     self._solve_in(graph)
         except LimitError as error:
@@ -77,17 +82,22 @@ class Solving:
             self.solution = solution
         self.calls = graph.answers() if self.keep_calls else ()
 
-    def report(self, as_json: bool) -> int:
+    def _print_results(self) -> None:
+        if not self._printed:
+            self._printed = True
+            if self.as_json:
+                output.write(_as_json(self.solution, self.stats))
+            else:
+                _print(self.solution, numbered=self.models != 1)
+
+    def report(self) -> int:
         """Print the results, and return the exit status."""
         solution, error = self.solution, self.solution.error
         if solution.status == "unsatisfiable" and not error:
             hint = "a limit was reached before the cause was found"
             error = ConstraintError("the rules and facts have no answer set", hint=hint)
         output.print_warnings(solution.warnings)
-        if as_json:
-            output.write(_as_json(solution, self.stats))
-        else:
-            _print(solution, numbered=self.models != 1)
+        self._print_results()
         if error:
             output.print_error(error)
         return error.exit_status if error else 0

@@ -8,6 +8,7 @@ switch can add an answer set, and a set of switches that conflicts does so whate
 from __future__ import annotations
 
 import dataclasses
+import time
 from typing import NamedTuple
 
 from engine.errors import EngineError
@@ -22,8 +23,8 @@ from engine.language.dependencies import derived_atoms, derives
 from engine.solver.client import Budget
 from engine.terms.values import RESERVED
 
-_SECONDS = 5
-"""For each of the two searches, unless the graph's own limit is lower."""
+_WHY_NOT_SECONDS = 10
+"""At least. Here the search is what was asked for, where after a refusal it only delays the answer."""
 _FACT = -1
 _SWITCH = f"{RESERVED}switch"
 
@@ -60,8 +61,10 @@ def _permitting(rule: s.Rule, world: World) -> list[s.Rule] | None:
     return [rule.but(head=s.Aggregate("", elements, (), at=head.at))]
 
 
-def _search(world: World, groups: set[int] | None, wanted: str | None) -> Conflict | None:
+def _search(world: World, groups: set[int] | None, wanted: str | None, seconds: float) -> Conflict | None:
     """With `groups`, only those rules can be switched on, and the facts have switches too."""
+    if seconds <= 0:
+        raise Undecided
     search, rules = world.beliefs.search, list[s.Rule]()
     for number, rule in enumerate(search.rules):
         if isinstance(rule.head, s.Action) and rule.head.kind not in ("#edge", "#external"):
@@ -88,8 +91,7 @@ def _search(world: World, groups: set[int] | None, wanted: str | None) -> Confli
         text = text.removesuffix(write_facts(facts)) + write_facts(lines)
     if wanted:
         text += write_facts([f":- not {wanted}"])
-    limits = world.workspace.limits
-    budget = Budget(dataclasses.replace(limits, seconds=min(limits.seconds, _SECONDS)))
+    budget = Budget(dataclasses.replace(world.workspace.limits, seconds=seconds))
     solver = world.workspace.solver
     try:
         reply = solver.call("core", (text, _SWITCH), budget, compiled)
@@ -113,12 +115,15 @@ def find_conflict(world: World, wanted: str | None = None) -> Conflict | None:
 
     The rules are found first, on the facts as they are: grounding is much larger once facts may be absent.
     """
-    if not (first := _search(world, None, wanted)):
+    limits = world.workspace.limits
+    seconds = max(limits.blame_seconds, min(limits.seconds, _WHY_NOT_SECONDS) if wanted else 0)
+    deadline = time.monotonic() + seconds
+    if not (first := _search(world, None, wanted, seconds)):
         return None
     blamed = {id(rule) for rule, _ in first.instances}
     groups = {number for number, rule in enumerate(world.beliefs.search.rules) if id(rule) in blamed}
     try:
-        return _search(world, groups, wanted) or first
+        return _search(world, groups, wanted, deadline - time.monotonic()) or first
     except Undecided:
         return first._replace(minimal=False)
 

@@ -20,6 +20,7 @@ from engine.language.dependencies import complement
 
 _MOST_INSTANCES = 5
 _MOST_FACTS = 10
+_MORE_TIME = "allow the search for the cause more time with --blame-timeout (in Python, `Limits(blame_seconds=...)`)"
 
 
 def blame(workspace: Workspace, error: Inconsistent) -> EngineError:
@@ -30,7 +31,7 @@ def blame(workspace: Workspace, error: Inconsistent) -> EngineError:
     except (Undecided, EngineError):
         root = Explanation("conflict", error.message, "(the search for the cause reached a limit)")
         root.details = {"minimal": False}
-        return _error(root, [Diagnostic(f"{root.text} {root.note}")])
+        return _error(root, [Diagnostic(f"{root.text} {root.note}", None, _MORE_TIME)])
 
 
 def _error(root: Explanation, diagnostics: Sequence[Diagnostic]) -> ConstraintError:
@@ -105,7 +106,8 @@ def _unsatisfiable(proofs: Proofs, error: Inconsistent) -> ConstraintError:
         if diagnostics:
             diagnostics.append(Diagnostic(f"together with {what}", first.location))
         else:
-            diagnostics.append(Diagnostic(f"no answer set meets {what}{caveat}", first.location, _causes(root)))
+            hint = "; ".join(filter(None, [_causes(root), caveat and _MORE_TIME])) or None
+            diagnostics.append(Diagnostic(f"no answer set meets {what}{caveat}", first.location, hint))
     return _error(root, diagnostics)
 
 

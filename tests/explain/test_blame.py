@@ -84,3 +84,15 @@ def test_a_set_that_could_not_be_minimised_says_so(graph_of):
     assert "could not be minimised" in error.message
     assert error.explanation.details == {"minimal": False}
     assert len(error.diagnostics) == 2
+
+
+def test_the_search_for_blame_has_its_own_limit(graph_of):
+    puzzle = "{ a; b }. :- a. :- b. :- not a, not b."
+    error = refusal(graph_of, puzzle, limits=Limits(blame_seconds=0))
+    assert "no answer set" in error.message and "--blame-timeout" in error.hint and not error.explanation.children
+    error = refusal(graph_of, puzzle, limits=Limits(blame_seconds=60))
+    assert error.explanation.details["minimal"] and len(error.explanation.children) == 3
+
+
+def test_why_not_still_searches_where_blame_is_turned_off(graph_of):
+    assert graph_of("{ a }. :- a.", limits=Limits(blame_seconds=0)).why_not("a").details["possible"] is False
