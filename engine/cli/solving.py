@@ -33,9 +33,9 @@ class Solving:
     stats: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     keep_calls: bool = False
-    as_json: bool = False
     origins: Callable[[Graph], Sequence[Path | Source]] | None = None
     """What a graph loads, if that is more than the files."""
+    as_json: bool = False
 
     solution: Solution = field(default_factory=Solution, init=False)
     calls: Sequence[Call] = field(default=(), init=False)
@@ -90,9 +90,10 @@ class Solving:
             else:
                 _print(self.solution, numbered=self.models != 1)
 
-    def report(self) -> int:
+    def report(self, as_json: bool = False) -> int:
         """Print the results, and return the exit status."""
         solution, error = self.solution, self.solution.error
+        self.as_json |= as_json
         if solution.status == "unsatisfiable" and not error:
             hint = "a limit was reached before the cause was found"
             error = ConstraintError("the rules and facts have no answer set", hint=hint)

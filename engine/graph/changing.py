@@ -35,6 +35,7 @@ class Changing(Reading):
 
     def load(
         self,
+        /,
         *files: File | Source,
         constants: Mapping[str, object] | None = None,
         message: str = "",
@@ -65,6 +66,7 @@ class Changing(Reading):
 
     def solve(
         self,
+        /,
         *files: File | Source,
         models: int = 1,
         constants: Mapping[str, object] | None = None,

@@ -80,6 +80,8 @@ def following(graph: Reading, pattern: str, deliver: Callable[[Matches], None]) 
         with graph._branch as branch:
             return branch.revision, {_key(tuple(row.values())): row for row in graph.query(pattern)}
 
+    first, known = outside_blocks().run(read)
+
     def compare(_: Change) -> None:
         nonlocal known
         before, (revision, known) = known, read()
@@ -88,7 +90,6 @@ def following(graph: Reading, pattern: str, deliver: Callable[[Matches], None]) 
         if added or removed:
             deliver(Matches(revision, added, removed))
 
-    first, known = outside_blocks().run(read)
     with logged(first):
         deliver(Matches(first, list(map(dict, known.values())), []))
     return compare

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from benchmarks.updates.facts import Fact, fact
+from benchmarks.updates.facts import Fact, Update, fact
 from benchmarks.updates.program import Program, evolve, statements
 from benchmarks.updates.workloads import Rules
 
@@ -146,8 +146,6 @@ def caseload(size: int, seed: int) -> Program:
     while len(facts) < size * 3 // 5:
         facts += tables.household(households := households + 1)
     incomes, *updates = evolve(rng, size - len(facts), tables.income)
-    changes, batch = (
-        [each._make(side and _in_order(side) for side in each) for each in several] for several in updates
-    )
+    changes, batch = ([Update(old and _in_order(old), new and _in_order(new)) for old, new in each] for each in updates)
     rules = Rules(asp=(_HERE / "benefit.lp").read_text(encoding="utf-8"), derived={"award": 2, "total_cost": 1})
     return Caseload(rules, [*facts, *map(_in_order, incomes)], changes, batch, fact("award", asked))
