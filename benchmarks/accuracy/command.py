@@ -86,7 +86,9 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
         samples: Annotated[int, Option(min=1, metavar="N", help="Solutions that the model writes for a vote.")] = 5,
         rounds: Annotated[int, Option(min=1, metavar="N", help="Attempts at a refused solution or piece.")] = 3,
         max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The longest reply; else 1024.")] = None,
-        stock: Annotated[Path | None, Option(metavar="FILE", help="A stock in place of the shipped one.")] = None,
+        library: Annotated[
+            Path | None, Option(metavar="FILE", help="A template library in place of the shipped one.")
+        ] = None,
         worked: Annotated[bool, Option("--worked", help="Run no arm: gate the file's own solutions.")] = False,
         replay: Annotated[bool, Option("--replay", help="Take the model's replies from the record alone.")] = False,
         split: Annotated[str | None, Option(metavar="NAME", help="The file to download, such as train.")] = None,
@@ -104,7 +106,7 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
 
 
 gsm8k = _command(datasets.GSM8K, "Accuracy on GSM8K: with --recorded, of the gated vote; with --llm, of every arm.")
-finqa = _command(datasets.FINQA, "Accuracy on FinQA: of the shipped stock, or with --llm of every arm.")
+finqa = _command(datasets.FINQA, "Accuracy on FinQA: of the shipped template library, or with --llm of every arm.")
 
 
 def _check(options: Options) -> None:
@@ -202,9 +204,9 @@ def _run(dataset: DataSet, options: Options) -> int:
 
 def _journal(cache: Path, names: Sequence[str], items: Sequence[Item], setting: Setting) -> Journal | None:
     model = setting.model and (setting.model.name, setting.model.settings)
-    stock = setting.stock and hashlib.sha256(setting.stock.read_bytes()).digest()
+    library = setting.stock and hashlib.sha256(setting.stock.read_bytes()).digest()
     try:
-        journal = Journal(cache / "unfinished", (names, items, model, stock, setting.samples, setting.rounds))
+        journal = Journal(cache / "unfinished", (names, items, model, library, setting.samples, setting.rounds))
     except OSError as error:
         output.note(f"warning: this run cannot be resumed: {cache}: {error.strerror}; name another with --cache")
         return None

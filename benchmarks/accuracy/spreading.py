@@ -55,8 +55,8 @@ def attempts_on(
 ) -> Iterator[Tried]:
     size = 1 if model else _WITHOUT_A_MODEL
     tasks = [items[start : start + size] for start in range(0, len(items), size)]
-    stock = setting.stock.read_bytes() if setting.stock else None
-    work = functools.partial(_work, arm, dataclasses.replace(setting, model=None), stock, replay)
+    library = setting.stock.read_bytes() if setting.stock else None
+    work = functools.partial(_work, arm, dataclasses.replace(setting, model=None), library, replay)
     for place, result in pool.map(work, tasks, model and model.record):
         if isinstance(result, Lost):
             result = [(Outcome(), ExternalError(result.reason)) for _ in tasks[place]]

@@ -1,4 +1,4 @@
-"""Rooms: rules-only packs and stocks, sealed together with a dossier, to keep or to share as one file."""
+"""Bundles: rules-only packs and template libraries, sealed together with a report, to keep or to share as one file."""
 
 from engine.bundles.bundle import Bundle
 from engine.bundles.gathering import gather

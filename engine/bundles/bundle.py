@@ -1,4 +1,4 @@
-"""A room as one file: a zip archive that the same content always turns into the same bytes."""
+"""A bundle as one file: a zip archive that the same content always turns into the same bytes."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def read_bundle(path: Path) -> Bundle:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             files, comment = _unpack(archive, label), archive.comment
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError) as error:
-        raise InputError(f"{label} is no room, or it is cut short or damaged: {error}", hint="get it again") from None
+        raise InputError(f"{label} is no bundle, or it is cut short or damaged: {error}", hint="get it again") from None
     seal = Seal.read(files.pop(FILE_NAME), label)
     seal.check(files, label)
     # Without a comment it was packed again by another tool, and the hashes above have spoken for its content.
@@ -79,7 +79,7 @@ def _unpack(archive: zipfile.ZipFile, label: str) -> dict[str, bytes]:
             entries.append(entry)
     names = [entry.orig_filename for entry in entries]
     if FILE_NAME not in names:
-        raise InputError(f"{label} is no room: it has no {FILE_NAME}", hint="`tenet room export` writes one")
+        raise InputError(f"{label} is no bundle: it has no {FILE_NAME}", hint="`tenet room export` writes one")
     names.remove(FILE_NAME)
     check_paths(names, label)
     if sum(entry.file_size for entry in entries) > LARGEST_MB << 20:

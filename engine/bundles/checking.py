@@ -1,4 +1,4 @@
-"""What a room's content must pass, on its way out and on its way in: the checks that any pack or stock faces."""
+"""What a bundle's content must pass, on its way out and on its way in: the checks of any pack or template library."""
 
 from __future__ import annotations
 
@@ -35,10 +35,10 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def admit(files: Mapping[str, bytes], label: str, limits: Limits) -> dict[str, Any]:
-    """The dossier of some files that pass. They are tried in a temporary folder, beside the shipped packs alone."""
+    """The report of some files that pass. They are tried in a temporary folder, beside the shipped packs alone."""
     check_paths(files, label)
     if not files:
-        raise refusal(label, "it holds no pack and no stock")
+        raise refusal(label, "it holds no pack and no template library")
     if sum(map(len, files.values())) > LARGEST_MB << 20:
         raise too_large(label)
     with tempfile.TemporaryDirectory(prefix="tenet-room-") as name:
@@ -55,7 +55,7 @@ def admit(files: Mapping[str, bytes], label: str, limits: Limits) -> dict[str, A
 
 
 def _within(diagnostic: Diagnostic, root: Path, label: str) -> Diagnostic:
-    """With the room's name in place of the temporary folder."""
+    """With the bundle's name in place of the temporary folder."""
 
     def moved(text: str) -> str:
         return text.replace(str(root), label)
@@ -72,7 +72,7 @@ def _admit_pack(pack: Pack, limits: Limits) -> dict[str, Any]:
         raise InputError(f"the folder {pack.folder.name} holds a pack of another name", manifest.locate("name"))
     resolution = resolve([pack.folder], Catalog(shipped()))
     if pack.python:
-        raise InputError(f"the pack {pack.name} has Python, and a room holds rules alone", manifest.locate("python"))
+        raise InputError(f"the pack {pack.name} has Python, and a bundle holds rules alone", manifest.locate("python"))
     _confine(pack, limits)
     if errors := [each for each in check_pack(resolution.named[0], resolution, limits) if each.severity == "error"]:
         raise InputError(f"the pack {pack.name} fails `tenet pack check`", also=errors)
@@ -92,13 +92,13 @@ def _admit_pack(pack: Pack, limits: Limits) -> dict[str, Any]:
 
 
 def _confine(pack: Pack, limits: Limits) -> None:
-    """Neither a test nor an example may read a file from outside the room's packs."""
+    """Neither a test nor an example may read a file from outside the bundle's packs."""
     queue = sorted(pack.folder.rglob("*.lp"))
 
     def reach(paths: Iterable[Path], at: Location, *, may_be_data: bool) -> None:
         for path in (Path(os.path.normpath(each)) for each in paths):
             if not path.is_relative_to(pack.folder.parent):
-                raise InputError("this path leads out of the room", at, "put the file in the pack's folder")
+                raise InputError("this path leads out of the bundle", at, "put the file in the pack's folder")
             if path not in queue and path.is_file() and not (may_be_data and is_data_file(path)):
                 queue.append(path)
 
@@ -115,5 +115,5 @@ def _confine(pack: Pack, limits: Limits) -> None:
 def _admit_stock(file: Path) -> dict[str, Any]:
     from engine.reasoning.numeric.answering.library import TemplateLibrary
 
-    stock = TemplateLibrary.load(file)
-    return {"file": file.name, "sha256": stock.sha256, "shapes": len(stock.shapes), "dossier": stock.dossier}
+    library = TemplateLibrary.load(file)
+    return {"file": file.name, "sha256": library.sha256, "shapes": len(library.shapes), "dossier": library.dossier}

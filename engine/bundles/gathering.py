@@ -1,4 +1,4 @@
-"""Make a room from packs and stocks that are on this machine."""
+"""Make a bundle from packs and template libraries that are on this machine."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from engine.packs.seal import Seal, read_file, sha256, visible_files
 
 
 def sealed(name: str, description: str, files: Mapping[str, bytes], limits: Limits) -> Bundle:
-    dossier = admit(files, name, limits)
-    return Bundle(Seal(name, description, {path: sha256(data) for path, data in sorted(files.items())}, dossier), files)
+    report = admit(files, name, limits)
+    return Bundle(Seal(name, description, {path: sha256(data) for path, data in sorted(files.items())}, report), files)
 
 
 def gather(
@@ -37,21 +37,21 @@ def gather(
     for pack in (pack for pack in resolution.packs if pack.origin != "shipped" or pack in resolution.named):
         if pack.python:
             hint = "share a pack with Python as a distribution with an entry point"
-            raise InputError(f"the pack {pack.name} has Python, and a room holds rules alone", hint=hint)
+            raise InputError(f"the pack {pack.name} has Python, and a bundle holds rules alone", hint=hint)
         for path in visible_files(pack.folder):
             if belongs_in_pack(path.name):
                 files[f"packs/{pack.name}/{path.relative_to(pack.folder).as_posix()}"] = read_file(path)
             else:
                 on_left_out(path)
-    for stock in stocks:
-        data = _read_stock(stock)
-        if files.setdefault(f"stocks/{stock.stem}.stock", data) != data:
-            raise InputError(f"two stocks are called {stock.stem}", hint="rename one of them")
+    for library in stocks:
+        data = _read_stock(library)
+        if files.setdefault(f"stocks/{library.stem}.stock", data) != data:
+            raise InputError(f"two template libraries are called {library.stem}", hint="rename one of them")
     return sealed(name, description, files, limits or Limits())
 
 
 def _read_stock(path: Path) -> bytes:
     from engine.reasoning.numeric.answering.library import TemplateLibrary
 
-    TemplateLibrary.load(path)  # The gates would refuse it too, but under its name in the room.
+    TemplateLibrary.load(path)  # The gates would refuse it too, but under its name in the bundle.
     return read_file(path)

@@ -1,4 +1,4 @@
-"""The paths that a room may hold: those that mean one plain file inside it, on every system."""
+"""The paths that a bundle may hold: those that mean one plain file inside it, on every system."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def belongs_in_pack(name: str) -> bool:
 
 
 def refusal(label: str, problem: str) -> InputError:
-    return InputError(f"the room {label} is refused: {problem}", hint="nothing was written")
+    return InputError(f"the bundle {label} is refused: {problem}", hint="nothing was written")
 
 
 def check_paths(paths: Iterable[str], label: str) -> None:
@@ -40,7 +40,7 @@ def check_paths(paths: Iterable[str], label: str) -> None:
             case ["stocks", name] if name.endswith(".stock"):
                 pass
             case _:
-                raise refusal(label, f"the path {path!r} is neither a stock nor a file of a rules-only pack")
+                raise refusal(label, f"the path {path!r} is neither a template library nor a file of a rules-only pack")
         for step in (*("/".join(parts[:depth]) + "/" for depth in range(1, len(parts))), path):
             first = spellings.setdefault(unicodedata.normalize("NFKC", step.rstrip("/")).casefold(), step)
             if first != step or step in files:

@@ -1,4 +1,4 @@
-"""What Tenet's own hosts need of a graph, and its users do not. None of it is public."""
+"""What Tenet's own drivers need of a graph, and its users do not. None of it is public."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ ENTRY_POINTS = "tenet.packs"
 
 
 def home() -> Path:
-    """The folder of the user's own packs and rooms."""
+    """The folder of the user's own packs and bundles."""
     return Path(os.environ.get("TENET_HOME") or platformdirs.user_data_path("tenet"))
 
 
@@ -78,7 +78,7 @@ class Catalog:
         self.packs = list(packs)
 
     def named(self, name: str) -> list[Pack]:
-        """The packs that claim a name. A room's pack makes no claim beside its like, nor a snapshot beside any."""
+        """The packs that claim a name. A bundle's pack makes no claim beside its like, nor a snapshot beside any."""
         claims: list[Pack] = []
         same = [pack for pack in self.packs if pack.key == key_of(name)]
         for pack in [pack for pack in same if not pack.is_snapshot] or same:
@@ -88,9 +88,9 @@ class Catalog:
 
     def find(self, wanted: str | os.PathLike[str]) -> Pack:
         """A pack by its name, as ROOM:NAME, or by the path of its folder or manifest."""
-        path, (room, _, name) = Path(wanted), str(wanted).partition(":")
-        if is_name(room) and is_name(name):
-            inside = Catalog(pack for pack in self.packs if pack.room and pack.room.name == room)
+        path, (bundle, _, name) = Path(wanted), str(wanted).partition(":")
+        if is_name(bundle) and is_name(name):
+            inside = Catalog(pack for pack in self.packs if pack.room and pack.room.name == bundle)
             return self._only(str(wanted), inside.named(name))
         if is_name(wanted) and (self.named(wanted) or not (path / FILE_NAME).exists()):
             return self._only(wanted, self.named(wanted))
@@ -101,7 +101,7 @@ class Catalog:
         return self._at(folder)
 
     def dependency(self, name: str, dependant: Pack) -> Pack:
-        """The packs beside a room's, or beside one that was given by its path, come first: a set stays a set."""
+        """The packs beside a bundle's, or beside one that was given by its path, come first: a set stays a set."""
         claims = Catalog(packs_in(dependant.folder.parent, "room")).named(name) if dependant.room else []
         if dependant.origin == "folder":
             beside = Catalog(packs_in(dependant.folder.resolve().parent, "folder"))

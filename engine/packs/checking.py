@@ -90,7 +90,7 @@ def _check_predicates(below: Sequence[Pack]) -> Iterator[Diagnostic]:
     if not pack.rules:
         yield Diagnostic(f"the pack {pack.name} has no rules", None, f"write them in {pack.folder / pack.name}.lp")
     for signature in sorted(first.keys() - derived - public):
-        hint = did_you_mean(signature, derived | public) or "list it under `reads`, so that a host can tell it"
+        hint = did_you_mean(signature, derived | public) or "list it under `reads`, so that a driver can tell it"
         yield Diagnostic(f"`{signature}` is private, and no rule of the pack gives it", first[signature], hint)
 
     inherited = privacy.public_predicates(below[:-1])
@@ -122,7 +122,7 @@ def _check_externals(pack: Pack) -> Iterator[Diagnostic]:
         if name not in used and not pack.python:
             yield _warning(f"no rule of the pack uses `{name}`", at, "take it out of `externals`")
         elif name not in standard and not pack.python and pack.origin != "shipped":
-            hint = did_you_mean(name, standard) or "install the pack with an entry point, or register it in the host"
+            hint = did_you_mean(name, standard) or "install the pack with an entry point, or register it in the driver"
             yield _warning(f"`{name}` is not built in, and this pack has no Python", at, hint)
 
 

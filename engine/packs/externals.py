@@ -60,7 +60,7 @@ def refuse_missing(graph: Graph, resolution: Resolution) -> None:
 
 
 def stand_in(graph: Graph, resolution: Resolution) -> None:
-    """Declare the externals that only a pack's host can serve, so that its rules load and only a call fails."""
+    """Declare the externals that only a pack's driver can serve, so that its rules load and only a call fails."""
     for pack in resolution.packs:
         for name in missing(graph, pack):
             if calls := [call for call in calls_of(pack) if call.name == name]:
@@ -69,7 +69,7 @@ def stand_in(graph: Graph, resolution: Resolution) -> None:
 
 def _unserved(pack: Pack, calls: Sequence[s.External]) -> Callable[..., object]:
     def unserved(*inputs: object, **named: object) -> object:
-        raise ExternalError(f"only a program that hosts the pack {pack.name} can answer it")
+        raise ExternalError(f"only a program that drives the pack {pack.name} can answer it")
 
     counts, outputs = [len(call.inputs) for call in calls], len(calls[0].outputs)
     inputs = [

@@ -81,7 +81,7 @@ class Pack:
 
     @property
     def room(self) -> Path | None:
-        """The folder of the room that holds it."""
+        """The folder of the bundle that holds it."""
         return self.folder.parent.parent if self.origin == "room" else None
 
     @property

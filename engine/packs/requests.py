@@ -1,4 +1,4 @@
-"""The host of the `model-requests` pack: it sends what the rules want asked, until they want nothing more."""
+"""The driver of the `model-requests` pack: it sends what the rules want asked, until they want nothing more."""
 
 from __future__ import annotations
 

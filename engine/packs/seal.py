@@ -1,4 +1,4 @@
-"""room.json: what a room holds, with a hash of each file. A room's packs load only while their files match it."""
+"""room.json: what a bundle holds, with a hash of each file. A bundle's packs load only while their files match it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from engine.packs.manifest import is_name
 
 FILE_NAME = "room.json"
 FROZEN_HERE = ".frozen"
-"""An empty file in a room that was frozen from this machine's own packs."""
+"""An empty file in a bundle that was frozen from this machine's own packs."""
 FORMAT = "tenet-room"
 VERSION = 1
 LARGEST_MB = 64
@@ -33,12 +33,12 @@ class Seal:
     name: str
     description: str
     files: Mapping[str, str]
-    """The SHA-256 of each file, by its path in the room."""
+    """The SHA-256 of each file, by its path in the bundle."""
     dossier: Mapping[str, Any]
 
     @property
     def sha256(self) -> str:
-        """Stands for the whole room, since it covers the hashes of the files."""
+        """Stands for the whole bundle, since it covers the hashes of the files."""
         return sha256(json.dumps(dataclasses.asdict(self), sort_keys=True).encode())
 
     def to_bytes(self) -> bytes:
@@ -50,9 +50,9 @@ class Seal:
         try:
             fields = json.loads(data)
             if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
-                raise InputError(f"{label} is no room", hint="`tenet room export` writes one")
+                raise InputError(f"{label} is no bundle", hint="`tenet room export` writes one")
             if (version := fields.pop("version", None)) != VERSION:
-                message = f"{label} is a room of version {version}, and this Tenet reads {VERSION}"
+                message = f"{label} is a bundle of version {version}, and this Tenet reads {VERSION}"
                 raise InputError(message, hint="upgrade Tenet")
             stated, seal = fields.pop("sha256"), Seal(**fields)
             kinds = type(seal.description), type(seal.files), type(seal.dossier)
@@ -65,7 +65,7 @@ class Seal:
         return seal
 
     def check(self, files: Mapping[str, bytes], label: str, under: str = "") -> None:
-        """Refuse files that are not exactly the room's, or those of its part `under` a folder."""
+        """Refuse files that are not exactly the bundle's, or those of its part `under` a folder."""
         for path in sorted({*files, *(path for path in self.files if path.startswith(under))}):
             if path not in files:
                 raise damaged(label, f"{path} is missing")
@@ -76,8 +76,8 @@ class Seal:
 
 
 def damaged(label: str, problem: str) -> InputError:
-    hint = "get an intact copy; to accept your own edits to a room in `tenet room list`, use `tenet room freeze NAME`"
-    return InputError(f"the room {label} is damaged or edited: {problem}", hint=hint)
+    hint = "get an intact copy; to accept your own edits to a bundle in `tenet room list`, use `tenet room freeze NAME`"
+    return InputError(f"the bundle {label} is damaged or edited: {problem}", hint=hint)
 
 
 def visible_files(folder: Path) -> list[Path]:
@@ -88,7 +88,9 @@ def visible_files(folder: Path) -> list[Path]:
         files = [Path(parent, name) for name in sorted(names) if name[0] != "."]
         for path in (*files, *(Path(parent, name) for name in inner)):
             if path.is_symlink() or not (path.is_file() or path.is_dir()):
-                raise InputError(f"{path} is a link or a device, and a room holds plain files", hint="put a copy there")
+                raise InputError(
+                    f"{path} is a link or a device, and a bundle holds plain files", hint="put a copy there"
+                )
         found += files
     return found
 
@@ -101,7 +103,9 @@ def read_file(path: Path) -> bytes:
 
 
 def too_large(label: str) -> LimitError:
-    return LimitError(f"{label} is too large: a room holds at most {LARGEST_MB} MB", hint="split it into several rooms")
+    return LimitError(
+        f"{label} is too large: a bundle holds at most {LARGEST_MB} MB", hint="split it into several bundles"
+    )
 
 
 def read_files(room: Path, under: str = "") -> dict[str, bytes]:
@@ -110,7 +114,7 @@ def read_files(room: Path, under: str = "") -> dict[str, bytes]:
 
 
 def read_intact(room: Path, under: str = "") -> tuple[Seal, dict[str, bytes]]:
-    """The seal of a room's folder, and its files or those `under` one of its folders."""
+    """The seal of a bundle's folder, and its files or those `under` one of its folders."""
     seal, files = Seal.read(read_file(room / FILE_NAME), str(room)), read_files(room, under)
     seal.check(files, str(room), under)
     return seal, files

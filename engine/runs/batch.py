@@ -1,4 +1,4 @@
-"""The host of the `runs` pack: it makes the attempts that are due, and tells how they went. It keeps no state."""
+"""The driver of the `runs` pack: it makes the attempts that are due, and tells how they went. It keeps no state."""
 
 from __future__ import annotations
 

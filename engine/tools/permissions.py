@@ -1,4 +1,4 @@
-"""The host of the permissions pack. Its graph is its own, so that no fact in a ledger has a say."""
+"""The driver of the permissions pack. Its graph is its own, so that no fact in a ledger has a say."""
 
 from __future__ import annotations
 

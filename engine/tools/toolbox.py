@@ -1,4 +1,4 @@
-"""The one door to every tool: ask the permissions pack, write the intent down, call, and write the outcome down."""
+"""The one way to every tool: ask the permissions pack, write the intent down, call, and write the outcome down."""
 
 from __future__ import annotations
 

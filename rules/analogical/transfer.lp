@@ -1,8 +1,8 @@
 % Analogy: the method of a solved case is carried over to the task. The transfer rests on its case.
 %
-% The host writes   reason_task(Run, analogical, Task)
+% The caller writes   reason_task(Run, analogical, Task)
 %                   the thoughts case(N) and transfer(N); thought_score(Run, transfer(N), Source, Score)
-% The host reads    reason_open(Run, Question), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, Question), reason_answer(Run, Answer)
 %                   thought_fallen(Run, transfer(N), case(N), Why), when a case is withdrawn or retracted
 
 reason_offers(analogical, recall, 1, 1, 20).
@@ -10,7 +10,7 @@ reason_takes(analogical, cases, case, 20).
 
 task(Run, Task) :- reason_uses(Run, analogical), reason_task(Run, _, Task).
 
-% A model recalls cases, unless the host has some.
+% A model recalls cases, unless the caller has some.
 host_cases(Run) :- task(Run, _), reason_given(Run, cases, _).
 host_cases(Run) :- task(Run, _), thought(Run, case(N), _, _), not model_settled((Run, case(N))).
 recalled(Run, N) :- task(Run, _), reason_option(Run, recall, Count), N = 1..Count.

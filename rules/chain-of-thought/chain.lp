@@ -1,7 +1,7 @@
 % Chain of thought: one call, in which the model works step by step. Nothing checks it.
 %
-% The host writes   reason_task(Run, chain_of_thought, Task), and the thought `chain`
-% The host reads    reason_open(Run, chain), reason_answer(Run, Answer)
+% The caller writes   reason_task(Run, chain_of_thought, Task), and the thought `chain`
+% The caller reads    reason_open(Run, chain), reason_answer(Run, Answer)
 
 task(Run, Task) :- reason_uses(Run, chain_of_thought), reason_task(Run, _, Task).
 

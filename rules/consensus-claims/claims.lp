@@ -1,13 +1,13 @@
 % Consensus claims: typed calls that reduce answers to the claims and traits that the pack `consensus` compares.
 %
-% The host writes, for a question Q with two answers or more
+% The caller writes, for a question Q with two answers or more
 %   consensus_question(Q, Words, Form)       Form is yes_no, number, name or open
 %   consensus_text(Q, M, Text)
 %   consensus_judge(Q, Role)
 %   consensus_read(Q, M, Value)              the main claim, if the text spells it out
 %   consensus_states(Q, M, Subject, Attribute, Value)      what one of its sentences says, taken literally
 %   consensus_point(Q, M, Subject, Attribute, Value, Sentence)   a sentence on which the other answers are examined;
-%                                            the Subject is `unknown` if the host could not tell
+%                                            the Subject is `unknown` if the caller could not tell
 %   consensus_gist(Q, M, Subject, Quality, Scope, Polarity)      a clause less its emphasis, as "drug", "safe",
 %                                            "for children", no. The Subject may be "it", and the Scope empty
 %   consensus_cut_off(Q, M)

@@ -1,7 +1,7 @@
 % Consensus: what several answers to one question agree on, and how far the chosen one can be trusted.
 % Read on in choice.lp (which answer) and integrity.lp (how sure). These rules see claims, and never wording.
 %
-% The host, or the pack consensus-claims, writes for each question Q and model M
+% The caller, or the pack consensus-claims, writes for each question Q and model M
 %   consensus_answered(Q, M, Words)               M gave an answer of so many words
 %   consensus_claim(Q, M, Subject, Attribute, V)  V is a value, or the polarity yes or no. The main claim, which
 %                                                 answers the question, has the subject question and attribute answer
@@ -11,7 +11,7 @@
 %   consensus_record(Q, M, Reputation)            from 0 to 1; without one, 0.5
 %   consensus_twins(Q, M, Other)                  two names for one model
 %   consensus_length(Q, Least, Most)              the words that suit the question
-% The host reads
+% The caller reads
 %   consensus_agreed(Q, Subject, Attribute, V), consensus_disputed(Q, Subject, Attribute)
 %   consensus_chosen(Q, M), consensus_chosen_by(Q, Criterion), consensus_merit(Q, M, Criterion, Points)
 %   consensus_integrity(Q, Level, Why), consensus_divergence(Q, Aspect, Share)

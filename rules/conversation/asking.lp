@@ -1,11 +1,11 @@
 % What the models are asked, and how they sample.
 %
-% The host writes, for the turn under way
+% The caller writes, for the turn under way
 %   chat_panel(C, N, M, Role, Seed)          a model to ask
 %   chat_context(C, N, Text)                 instructions, and the turns of chat_recalls, as the start of a prompt
 %   chat_asks(C, N, Text, Word)              the message to answer, and the word in it that a reading explains
 %   chat_shape(C, N, Form, Words, Parts)     its form, and how many words and sentences it has
-% The host reads
+% The caller reads
 %   chat_complexity(C, N, Level)
 %   chat_sampling(C, N, Warmth, Tokens)      Warmth multiplies the model's own temperature
 %   chat_case(C, N, K)                       its replies have the ids ((C, N, K), answer(M))

@@ -1,13 +1,13 @@
 % What "it" or "this" refers to. The user is asked only if no reading remains, or several that have different answers.
 %
-% The host writes
+% The caller writes
 %   chat_mentions(C, N, Position, Thing)    a thing that the turn is about
 %   chat_asked_back(C, N)                   the turn ended in a request to clarify
 % and for the turn under way
 %   chat_open(C, N, Window, Role)           how many earlier turns count, and the judge's role
 %   chat_refers(C, N, Word)                 nothing in the message itself explains this word
 %   chat_clarifies(C, N, Earlier, Thing)    the message says what was meant in that earlier turn
-% The host reads
+% The caller reads
 %   chat_recalls(C, N, Earlier)             that turn is in the window
 %   chat_reading(C, N, K, Thing, Turn)      the readings that remain, and where each comes from
 %   chat_unclear(C, N, Code)                no_earlier_turn, no_referent, no_reading_fits or ambiguous_reference

@@ -1,11 +1,11 @@
 % A conversation: its state and mode (here), what "it" refers to (references.lp), and what models are asked (asking.lp).
 % Every atom starts with the conversation C and the turn N, from 1.
 %
-% The host writes
+% The caller writes
 %   chat_said(C, N, Text)            the user's message
 %   chat_command(C, N, Name)         the message is exactly /Name
 %   chat_word(C, N, Word)            it holds this word of chat_cue
-% The host reads
+% The caller reads
 %   chat_state(C, N, Dimension, Level)    from 0 to 100
 %   chat_moved_by(C, N, Cause)            command(Name), category(Name) or default
 %   chat_mode(C, N, Mode)

@@ -1,6 +1,6 @@
 % One sitting of the council: who is asked what, and when. The wording is in prompts.lp, the result in minutes.lp.
 %
-% The host writes:
+% The caller writes:
 %   sitting_brief(Words)                 what every seat reads first: the question, the exhibits, the briefing
 %   sitting_seat(Number, Seat, Charge)   numbered from 1. A seat's name is the role of its calls.
 %   sitting_owes(Seat, Kind)             claim, objection, unknown, forecast, action or framing

@@ -1,4 +1,4 @@
-% What an earlier deliberation is worth to a later one. The host finds similar ones; these rules say how to take them.
+% What an earlier deliberation is worth to a later one. The caller finds similar ones; these rules say how to take them.
 
 #const council_shelf_life = 365.
 

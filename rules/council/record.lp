@@ -1,4 +1,4 @@
-% The council's record: what a host writes. Each atom about a deliberation D has D as its first argument.
+% The council's record: what a caller writes. Each atom about a deliberation D has D as its first argument.
 %
 % Read on in this order:
 %   verdict.lp      evidence, the weighted vote, objections     council_verdict(D, Position), council_status(D, Status)

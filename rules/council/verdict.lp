@@ -12,7 +12,7 @@ council_needs(D, Seats / 2 + 1) :-
     council_closed(D), not council_quorum(D, _), Seats = #count { Seat : council_seat(D, Seat, _) }.
 quorate(D) :- council_closed(D), council_needs(D, N), #count { Seat : council_present(D, Seat) } >= N.
 
-% Evidence. For each predicate whose beliefs are cited, the host adds a rule such as
+% Evidence. For each predicate whose beliefs are cited, the caller adds a rule such as
 %   council_holds(sales(A, B)) :- council_cited(sales(A, B)), sales(A, B).
 
 council_cited(Atom) :- council_cites(_, _, _, belief(Atom)).

@@ -1,13 +1,13 @@
 % Debate: viewpoints make points, and a point stands only on witnesses from a pool of statements.
 %
-% The host writes
+% The caller writes
 %   reason_task(Run, debate, Question)
 %   the thoughts pool(N), viewpoint(V), and point(V, K), which is a point for viewpoint(V)
 %   debate_side(Run, pool(N), Side)             viewpoint(V) or `neither`; it overrules the judge
 %   debate_cites(Run, Point, pool(N))           a point that cites nothing calls every statement on its side
 %   thought_check(Run, backing(Point, pool(N)), Source, Supports)
 %
-% The host reads
+% The caller reads
 %   reason_open(Run, Question)
 %   debate_witness(Run, Point, pool(N))
 %   debate_admitted(Run, Point), debate_refused(Run, Point, Why)
@@ -37,7 +37,7 @@ side(Run, S, Side) :- pooled(Run, S), debate_side(Run, S, Side).
 side(Run, S, Side) :-
     pooled(Run, S), reason_reply(Run, side(S), Letter), letter(Letter, Side), not debate_side(Run, S, _).
 
-% The gate. It is the same for the host's points and for those that a model invents.
+% The gate. It is the same for the caller's points and for those that a model invents.
 
 calls(Run, P, First) :- debate_cites(Run, P, S), original(Run, S, First).
 calls(Run, P, S) :- point(Run, P, Side), side(Run, S, Side), not debate_cites(Run, P, _).

@@ -1,4 +1,4 @@
-% What a debate asks, and when. A model brainstorms the pool, the viewpoints and the points that the host has not given.
+% What a debate asks, and when. A model brainstorms the pool, the viewpoints and the points that the caller has not given.
 
 reason_offers(debate, statements, 8, 1, 100).
 reason_offers(debate, sides, 2, 2, 6).

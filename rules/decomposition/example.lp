@@ -1,4 +1,4 @@
-% The host gives the plan and reports one piece. The engine does the arithmetic.
+% The caller gives the plan and reports one piece. The engine does the arithmetic.
 % Try: tenet solve example.lp --pack decomposition
 
 reason_task(pens, decomposition, "Three boxes hold a dozen pens each. How many pens are there?").

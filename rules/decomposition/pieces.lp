@@ -1,10 +1,10 @@
 % Decomposition: the planner, for any task. A run is the piece run(Run), with two parts: `task`, which is the task's
 % text, and `answer`, which is a plan. ../planner/planner.lp describes plans, and its gates can all be read.
 %
-% The host writes   reason_task(Run, decomposition, Task)
+% The caller writes   reason_task(Run, decomposition, Task)
 %                   the thoughts plan(1), plan(2), ..., which are the lines of a plan; else a model writes one
 %                   piece_reported(Piece, Prompt, Outcome), for a piece that is ready
-% The host reads    piece_ready(Piece, Prompt), product(Piece, Value), reason_answer(Run, Answer)
+% The caller reads    piece_ready(Piece, Prompt), product(Piece, Value), reason_answer(Run, Answer)
 
 reason_offers(decomposition, attempts, 2, 1, 10).
 reason_takes(decomposition, plan, plan, 100).

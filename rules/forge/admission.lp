@@ -1,7 +1,7 @@
-% Which mined shapes enter a stock. Admission certifies a shape, not an answer.
+% Which mined templates enter a library. Admission certifies a template, not an answer.
 %
-% The host writes
-%   support_needed(Items)                     how many items must bear a shape out
+% The caller writes
+%   support_needed(Items)                     how many items must bear a template out
 %   tried(Shape, Reproduced, Failed)          on how many distinct items it gave the oracle's answer, and how often not
 %   corrupted(Shape, Variant, Runs, Passed)   how often a corrupted variant gave the oracle's answer all the same
 % and reads
@@ -17,7 +17,7 @@ supported(Shape) :- tried(Shape, Reproduced, _), support_needed(Items), Reproduc
 refused_shape(Shape, too_few_items) :- tried(Shape, _, _), not supported(Shape).
 refused_shape(Shape, fails_the_oracle) :- tried(Shape, Reproduced, Failed), Failed > Reproduced.
 
-% An oracle that accepts a wrong variant as well has said nothing about the shape. One comparison cannot tell
+% An oracle that accepts a wrong variant as well has said nothing about the template. One comparison cannot tell
 % `>` from `>=`, so a variant may pass on some items, but not on all.
 refused_shape(Shape, corruption_passes) :- supported(Shape), corrupted(Shape, _, Runs, Runs).
 refused_shape(Shape, no_control) :- supported(Shape), not corrupted(Shape, _, _, _).

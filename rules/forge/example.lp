@@ -1,4 +1,4 @@
-% Three mined shapes, of which one is admitted.
+% Three mined templates, of which one is admitted.
 #include "admission.lp".
 
 support_needed(3).

@@ -1,6 +1,6 @@
 % The gated vote: choose among worked solutions to a question, knowing nothing of who wrote them.
 %
-% The host writes the facts of the gates pack. It reads, for each solution S and question Q:
+% The caller writes the facts of the gates pack. It reads, for each solution S and question Q:
 %   doubt(S, Name)           a refusal by a gate, or a sign from doubts.lp
 %   weight(S, Weight)        1, less a third for each point of doubt
 %   leads(Q, Answer, Lead)   the answer with the most weight, and how far it is ahead

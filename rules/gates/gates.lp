@@ -1,12 +1,12 @@
 % Gates: judge worked solutions and refuse them by name.
 %
-% The host writes, of each question Q:
+% The caller writes, of each question Q:
 %   given(Q, G, Value)             a number of the question, as written
 %   percentage(Q, G)               it is written with %
 %   scale(Q, G, Factor)            it is in thousands, say
 %   in_row(Q, G, Label)            it stands in that row of a table
 %   counting(Q)                    the question asks how many
-%   shape(Q, Shape)                a shape of the stock; with none, any shape passes
+%   shape(Q, Shape)                a template that is allowed; with none, any passes
 %   shape_part(Part, Op, L, R)     a shape or a part of one; L and R are parts, or `open`
 % and of each solution S, whose steps N count from 0, and whose operands have the sides 1 and 2:
 %   solution(S, Q), step(S, N, Op)
@@ -17,7 +17,7 @@
 %   states(S, Value)               the final answer; says(S, yes) or says(S, no) if it is a word
 %   program(S)                     it states no answer, and means its last step
 %
-% The host reads:
+% The caller reads:
 %   refused(S, Gate, N, Side)      a gate refuses step N; N is -1 for the whole, and Side is 0 for the whole step
 %   passed(S)                      no gate refuses it
 %   stands(S)                      it passed, or its only faults are slips, which are repaired

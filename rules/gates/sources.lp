@@ -18,7 +18,7 @@
 #relation constant(solution: id, step: int, side: int).
 #relation program(solution: id).
 
-% Among more givens than this, nearly any number is one operation away from two of them.
+% Among more quantities than this, nearly any number is one operation away from two of them.
 #const few_givens = 12.
 
 % What anyone may use without being told: small counts, the calendar, the clock, coins and measures.

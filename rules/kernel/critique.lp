@@ -1,6 +1,6 @@
 % The external critic: a judge reviews an answer that another wrote, and accepts or rejects it.
 %
-% The host writes reason_task(Run, critique, Task) and the thought candidate(1). The answer is "accepted" or "rejected".
+% The caller writes reason_task(Run, critique, Task) and the thought candidate(1). The answer is "accepted" or "rejected".
 
 reason_takes(critique, answer, candidate, 1).
 

@@ -1,9 +1,9 @@
 % Scores and checks. Nothing scores itself: only a judge, an oracle or a test does, and never of its own thought.
 %
-% The host writes
+% The caller writes
 %   thought_score(Run, Thought, Source, Score)     from 0 to 1
 %   thought_check(Run, Thought, Source, Passed)    true or false
-% Source is judge, oracle or test, or one with a name, such as test(unit). What the host writes overrules the model in
+% Source is judge, oracle or test, or one with a name, such as test(unit). What the caller writes overrules the model in
 % the judge role. Of several sources, the harshest counts.
 %
 % A strategy derives thought_to_score(Run, Thought, Prompt) or thought_to_check(Run, Thought, Prompt), and wants

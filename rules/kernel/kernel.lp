@@ -1,12 +1,12 @@
 % The kernel of the strategies: runs, their settings, their questions and their budget.
 % Thoughts are in thoughts.lp, scores and checks in judging.lp, the vote in vote.lp.
 %
-% The host writes
+% The caller writes
 %   reason_task(Run, Strategy, Task)      Strategy is a pack's name, with _ for -
 %   reason_setting(Run, Name, Value)
 %   reason_given(Run, Input, Count)       it gave this input itself, so none is to be made up in its place
 %
-% The host reads
+% The caller reads
 %   reason_open(Run, Question)            a thought, score(Thought) or check(Thought) that is wanted now. Write it
 %                                         yourself, or let `serve` put its reason_prompt to a model
 %   reason_answer(Run, Answer), reason_because(Run, Why)

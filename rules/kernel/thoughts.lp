@@ -1,6 +1,6 @@
 % Thoughts, and the relations between them.
 %
-% The host writes
+% The caller writes
 %   thought(Run, Thought, Author, Text)         it overrules what a model wrote under that name
 %   thought_withdrawn(Run, Thought, Why)
 %   thought_link(Run, From, Relation, To)       strategies derive these too

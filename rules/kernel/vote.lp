@@ -1,6 +1,6 @@
 % A vote with a margin.
 %
-% The host writes
+% The caller writes
 %   vote_cast(Run, Voter, Answer)      or `abstain`. It overrules vote_read, and a new one corrects the last
 %
 % A strategy offers the setting `margin`, and derives

@@ -1,6 +1,6 @@
 % An is-a lattice, grown from extractions that may be wrong. A Claim is is_a(Kind, Wider) or alias(Name, Other).
 %
-% The host writes
+% The caller writes
 %   lattice_passage(Passage, Context, Text)      a Context is an independent source, such as one document
 %   lattice_to_read(Passage)                     ask the model for its claims
 %   lattice_extracted(Passage, Claim)
@@ -8,8 +8,8 @@
 %   lattice_denied(Claim)                        this is false, whether it is an edge or follows from several
 %   lattice_affirmed(Claim)                      this edge is beyond blame
 %
-% The host reads
-%   lattice_reading(Passage, Text)               the model's reply, from which the host extracts
+% The caller reads
+%   lattice_reading(Passage, Text)               the model's reply, from which the caller extracts
 %   lattice_status(Edge, Status)                 unverified, provisional, confirmed or withdrawn
 %   lattice_support(Edge, Passage)
 %   lattice_suspect(Edge, Denied)                it shares the blame with other edges, and stays

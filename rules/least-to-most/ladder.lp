@@ -1,9 +1,9 @@
 % Least to most: a ladder of questions, from the easiest up to the task. Each rung is released by the one before it.
 %
-% The host writes   reason_task(Run, least_to_most, Task)
+% The caller writes   reason_task(Run, least_to_most, Task)
 %                   the thoughts rung(1), rung(2), ..., which are the easier questions
 %                   the thoughts solved(N), their answers. The one after the last rung answers the task itself
-% The host reads    rung_released(Run, N), reason_open(Run, Question), reason_answer(Run, Answer)
+% The caller reads    rung_released(Run, N), reason_open(Run, Question), reason_answer(Run, Answer)
 %
 % An answer to a rung whose predecessor has none is refused. To take one back, withdraw it: those above it fall too.
 
@@ -12,7 +12,7 @@ reason_takes(least_to_most, rungs, rung, 20).
 
 task(Run, Task) :- reason_uses(Run, least_to_most), reason_task(Run, _, Task).
 
-% A model writes the rungs as the list `ladder`, unless the host has some.
+% A model writes the rungs as the list `ladder`, unless the caller has some.
 listed(Run, N, Text) :- task(Run, _), thought_text(Run, ladder, List), &text.items[List](N, Text).
 thought_offered(Run, rung(N), default, Text) :- listed(Run, N, Text), reason_option(Run, height, Most), N <= Most.
 reason_wants(Run, ladder) :- task(Run, _), not thought(Run, rung(_), _, _).

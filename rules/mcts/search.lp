@@ -1,9 +1,9 @@
 % Monte Carlo tree search. Each iteration walks down by UCB1 to a new step, plays it out to a solution, and adds a
 % judge's score of that to every node on the way. ../kernel/tree.lp numbers the nodes.
 %
-% The host writes   reason_task(Run, mcts, Task)
+% The caller writes   reason_task(Run, mcts, Task)
 %                   the thoughts node(N) and, unless that is final, rollout(N); a thought_score for the last of the two
-% The host reads    reason_open(Run, Question), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, Question), reason_answer(Run, Answer)
 %                   mcts_picks(Run, Iteration, N), mcts_visits(Run, N, Visits, Total)
 %
 % The seed sets the samples, and the order in which children are tried and ties are broken. Nothing else is random, and

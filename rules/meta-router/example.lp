@@ -1,4 +1,4 @@
-% The host labels the task, and then writes the facts of the strategy that is chosen.
+% The caller labels the task, and then writes the facts of the strategy that is chosen.
 % Try: tenet solve example.lp --pack meta-router
 
 reason_task(capital, meta_router, "What is the capital of Peru?").

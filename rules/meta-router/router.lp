@@ -1,8 +1,8 @@
 % The router: classify the task, then hand the run to the strategy for that kind.
 %
-% The host writes   reason_task(Run, meta_router, Task)
+% The caller writes   reason_task(Run, meta_router, Task)
 %                   router_label(Run, Label), which overrules the model's; then the facts of the chosen strategy
-% The host reads    reason_open(Run, label), router_choice(Run, Label, Strategy), and the gates of that strategy
+% The caller reads    reason_open(Run, label), router_choice(Run, Label, Strategy), and the gates of that strategy
 %
 % A label without a route starts nothing: there is no fallback.
 

@@ -1,6 +1,6 @@
 % Cases, the steps that solve them, and the checks that those steps meet. Nothing here knows of methods.
 %
-% The host writes
+% The caller writes
 %   case_policy(Policy, Terms)                        the words that its cases are solved under
 %   case_postcondition(Policy, Name, Op, Formula)     Name Op Formula must hold; Op is "<", "<=", "=", ">=" or ">"
 %   case_posed(Case, Policy, Kind, Goal)
@@ -11,7 +11,7 @@
 %   case_rejected(Case, Name, Value, Terms)           a judge says that this one is wrong
 %   case_redone(Case, Name)                           the solver was asked because this value had failed
 %
-% The host reads
+% The caller reads
 %   case_plan(Case, Text)                             the solver's reply
 %   case_failure(Case, Name, Postcondition)
 %

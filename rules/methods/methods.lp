@@ -1,7 +1,7 @@
 % Methods: steps that recur, with their contracts, and what becomes of them when they fail.
-% A method is method(Policy, Writes, Formula). The host writes the facts of cases.lp.
+% A method is method(Policy, Writes, Formula). The caller writes the facts of cases.lp.
 %
-% The host reads
+% The caller reads
 %   method_offered(Case, Name, Formula)      tell it as the next case_step, by `method`
 %   case_unsolved(Case)                      no method leads on: ask the solver
 %   case_concluded(Case, Name, Value)

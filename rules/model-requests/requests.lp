@@ -9,7 +9,7 @@
 %   model_text(Id, Text), model_reply(Id, Value)    a reply of type text; one of any other type
 %   model_failure(Id, Reason)
 %   model_settled(Id)                               it has a reply or a failure
-% The host, `engine.packs.requests.serve`, reads model_due and model_outdated, and writes model_sent and
+% The caller, `engine.packs.requests.serve`, reads model_due and model_outdated, and writes model_sent and
 % model_failure.
 %
 % A reply rests on model_sent alone, so a request may depend on replies through `not` and aggregates. Join a reply

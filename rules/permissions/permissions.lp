@@ -4,7 +4,7 @@
 % fact in a ledger reaches them, so nobody who can tell facts can allow or approve anything. To ask for a call from
 % your own rules, use the tool-requests pack.
 %
-% The host writes, from the user's flags and tenet.toml, and never from what a server says of itself
+% The caller writes, from the user's flags and tenet.toml, and never from what a server says of itself
 %   tool_allowed(Tool)                 it may be called
 %   tool_trusted(Tool)                 it may be called, and what it does can be undone
 %   tool_read_only(Tool)               it changes nothing
@@ -17,7 +17,7 @@
 % The user's policy file may derive any of the first four, and
 %   call_trusted(Call), call_forbidden(Call, Reason)
 %
-% The host reads
+% The caller reads
 %   call_verdict(Call, Verdict)        go, denied(Reason), waiting or interrupted. Only `go` leads to a call.
 
 #defined tool_allowed/1.  #defined tool_trusted/1.  #defined tool_read_only/1.  #defined tool_forbidden/1.

@@ -1,4 +1,4 @@
-% Stock methods: plans with their inputs left open. A piece's needs fill them in order. The host may tell more.
+% Stock methods: plans with their inputs left open. A piece's needs fill them in order. The caller may tell more.
 
 #relation stock_method(name: id, plan: text) key(name).
 #relation stock_method_takes(name: id, position: int, parameter: id) key(name, position).

@@ -1,6 +1,6 @@
 % A task as a graph of pieces. A piece needs some inputs and products, and makes one product, named as the piece is.
 %
-% The host writes
+% The caller writes
 %   plan_input(Name, Description)             something that pieces may need
 %   input_value(Name, Value)                  number(X), text(T) or truth(B); a new value corrects the old one
 %   input_withdrawn(Name, Reason)             its value is not to be used
@@ -9,9 +9,9 @@
 %   plan_need(Plan, Name, Position, Need)     its needs, from position 1
 %   plan_result(Piece, Name)                  the part whose product is the piece's
 %   piece_sent(Piece, Prompt, Sample)         ask the model now
-%   piece_reported(Piece, Prompt, Outcome)    the host's own value, or failure(Reason); it overrules the model
+%   piece_reported(Piece, Prompt, Outcome)    the caller's own value, or failure(Reason); it overrules the model
 %
-% The host reads
+% The caller reads
 %   plan_flaw(Plan, Flaw)                     no piece of this plan will start
 %   piece_ready(Piece, Prompt)                report on it, or send it if also piece_sendable(Piece, Prompt)
 %   product(Piece, Value)                     also product_number(Piece, X), which rules may compute with
@@ -20,8 +20,8 @@
 %
 % A piece of `main` goes by its name, and a part by part(Parent, Name). Its Method is one of
 %   formula(F)     the engine works F out        calculation    a model writes the formula, without seeing values
-%   ask(Type)      a model answers               host           the host reports
-%   parts          the host gives a sub-plan     plan           a model writes a sub-plan
+%   ask(Type)      a model answers               host           the caller reports
+%   parts          the caller gives a sub-plan   plan           a model writes a sub-plan
 %   stock(Name)    a stock method is its sub-plan
 %
 % An answer counts only while its prompt is the piece's present one, and only piece_sent leads to a call. So a

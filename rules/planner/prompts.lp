@@ -42,7 +42,7 @@ piece_prompt(Piece, Prompt) :- piece_started(Piece), piece_outlined(Piece, _, Pr
 piece_wrote(Piece, Method, Text) :-
     piece_outlined(Piece, Method, Prompt), piece_put(Piece, Prompt, Sample), &llm.text[Prompt, default, Sample](Text).
 
-% A written plan becomes the same facts as the host's, and meets the same checks.
+% A written plan becomes the same facts as the caller's, and meets the same checks.
 
 plan_states(Piece, Item) :- piece_wrote(Piece, plan, Text), &planner.plan[Text](Item).
 plan_states(Piece, Item) :-

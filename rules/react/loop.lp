@@ -1,9 +1,9 @@
 % ReAct: each step either calls a tool, whose observation the next step sees, or answers.
 %
-% The host writes   reason_task(Run, react, Task), reason_tool(Run, Position, Description)
+% The caller writes   reason_task(Run, react, Task), reason_tool(Run, Position, Description)
 %                   the thoughts step(N), with a line `Action: tool {"name": "value"}` or `Answer: ...`
 %                   the thoughts observation(N), unless a Toolbox serves the calls
-% The host reads    reason_open(Run, step(N)), react_pending(Run, N, Tool, Arguments)
+% The caller reads    reason_open(Run, step(N)), react_pending(Run, N, Tool, Arguments)
 %                   reason_answer(Run, Answer), react_stopped(Run, Why)
 
 reason_offers(react, steps, 6, 1, 50).

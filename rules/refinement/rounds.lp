@@ -1,8 +1,8 @@
 % Refinement: a judge reviews and scores each draft, and the next draft answers that review.
 %
-% The host writes   reason_task(Run, refinement, Task)
+% The caller writes   reason_task(Run, refinement, Task)
 %                   the thoughts draft(N) and, if it likes, review(N); thought_score(Run, draft(N), Source, Score)
-% The host reads    reason_open(Run, Question), reason_answer(Run, Draft)
+% The caller reads    reason_open(Run, Question), reason_answer(Run, Draft)
 
 reason_offers(refinement, rounds, 3, 1, 20).
 reason_takes(refinement, draft, draft, 1).

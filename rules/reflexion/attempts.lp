@@ -1,8 +1,8 @@
 % Reflexion: an external check says yes or no to each attempt. A no leads to a lesson, which all later attempts see.
 %
-% The host writes   reason_task(Run, reflexion, Task)
+% The caller writes   reason_task(Run, reflexion, Task)
 %                   the thoughts attempt(N) and lesson(N); thought_check(Run, attempt(N), Source, Passed)
-% The host reads    reason_open(Run, Question), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, Question), reason_answer(Run, Answer)
 
 reason_offers(reflexion, attempts, 3, 1, 20).
 

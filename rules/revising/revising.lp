@@ -1,10 +1,10 @@
 % Revising: ask a model for a solution, and ask again while it is refused, for a bounded number of rounds.
 %
-% The host writes:
+% The caller writes:
 %   revision_task(Task, Rounds, Role, Sample)   at most so many calls, to the model of that role
 %   revision_prompt(Task, Round, Prompt)        after a refusal by the gates, it holds their reasons
 %   revision_verdict(Task, Round, Outcome)      what the gates said of that round's reply
-% The host serves the model requests, and reads:
+% The caller serves the model requests, and reads:
 %   revision_open(Task, Round)                  a prompt for this round is sent; one for any other round is not
 %   revision_reply(Task, Round, Text)
 %   revision_failure(Task, Round, Reason)       the call failed, or its reply was cut off

@@ -1,18 +1,18 @@
 % Routing: answer a chat request from the cheapest source that can stand behind the answer.
-% The host does the one step that is next, writes what came of it, and looks again.
+% The caller does the one step that is next, writes what came of it, and looks again.
 %
-% The host writes:
+% The caller writes:
 %   route_request(R)
 %   route_has(R, Trait)             what the request holds or asks for; see the relation
 %   route_tier(R, Tier)             the user has configured a model for this tier
 %   route_replay(R)                 no live call may be made
-%   route_stock(R, Outcome)         what the stock made of the document and the question
+%   route_stock(R, Outcome)         what the template library made of the document and the question
 %   route_record(R, Tier, Outcome)  whether the record has this tier's reply to the whole request
 %   route_called(R, Tier)           a live call has given a whole reply
 %   route_gates(R, Tier, Outcome)   what the gates said of that tier's reply
-% The host reads:
+% The caller reads:
 %   route_next(R, Step)             ask_stock, look_up(Tier), call(Tier), check(Tier), answer(Source) or refuse(Why)
-%   route_steered(R)                the model is shown the derivations that the stock proposes
+%   route_steered(R)                the model is shown the derivations that the template library proposes
 %   route_held(R, Tier)             this reply may yet be replaced, so it is not streamed as it comes
 
 #relation route_request(request: id).
@@ -25,10 +25,10 @@
 #relation route_called(request: id, tier: enum(model, large)).
 #relation route_gates(request: id, tier: enum(model, large), outcome: enum(passed, refused, unread)) key(request, tier).
 
-% The stock and the gates read and write plain text.
+% The template library and the gates read and write plain text.
 plain(R) :- route_request(R), not route_has(R, tools), not route_has(R, format), not route_has(R, media).
 
-% First the stock, which knows nothing of the ledger's beliefs.
+% First the template library, which knows nothing of the ledger's beliefs.
 covered(R) :- plain(R), route_has(R, question), route_has(R, document), not route_has(R, premises).
 route_next(R, ask_stock) :- covered(R), not route_stock(R, _).
 route_next(R, answer(stock)) :- route_stock(R, decided).

@@ -1,12 +1,12 @@
 % The trial of rules that a model proposes. They are kept only if they pass every stage, in order.
 %
-% The host writes
+% The caller writes
 %   trial_attempts(Count)                        how many proposals the model may make
 %   trial_sent(Attempt, Prompt)                  ask the model for a proposal
 %   trial_passed(Attempt, Stage)
 %   trial_failed(Attempt, Stage, Reason)
 %
-% The host reads
+% The caller reads
 %   trial_due(Attempt, Stage)                    do this next
 %   trial_reply(Attempt, Text)
 %   trial_kept(Attempt)                          merge its fork

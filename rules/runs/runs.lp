@@ -1,6 +1,6 @@
 % A batch of items: which to try next, after how long and with which model, and when a person must look.
 %
-% The host writes
+% The caller writes
 %   run_item(Item, Row)                   Item is a number, and Row the fact that a row of the batch became
 %   run_retries(N), run_backoff(Seconds)  further tries after a failed call, and the wait before the first of them
 %   run_tier(Tier, Role)                  the stronger roles, from tier 1. Tier 0 is the default model
@@ -14,7 +14,7 @@
 %   item_answered(Item, Who), item_skipped(Item, Who)     a person has given its results, or has left it out
 % and, for its own use, run_program, run_model, run_fold and item_reopened.
 %
-% The host reads
+% The caller reads
 %   item_due(Item, N, Tier, Seconds)      make attempt N, so long after the last one
 %   item_needs_person(Item, Outcome, Reason)
 %   item_done(Item)

@@ -1,4 +1,4 @@
-% The host writes three paths and a bare vote. The fifth path is never needed.
+% The caller writes three paths and a bare vote. The fifth path is never needed.
 % Try: tenet solve example.lp --pack self-consistency
 
 reason_task(pens, self_consistency, "Three boxes hold 14 pens each. How many pens are there?").

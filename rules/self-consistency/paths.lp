@@ -1,8 +1,8 @@
 % Self-consistency: several paths to an answer, and a vote among them.
 %
-% The host writes   reason_task(Run, self_consistency, Task)
+% The caller writes   reason_task(Run, self_consistency, Task)
 %                   the thoughts path(1), path(2), ..., or just their votes: vote_cast(Run, path(N), Answer)
-% The host reads    reason_open(Run, path(N)), vote_tally(Run, Answer, Votes), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, path(N)), vote_tally(Run, Answer, Votes), reason_answer(Run, Answer)
 
 reason_offers(self_consistency, paths, 5, 1, 100).
 reason_offers(self_consistency, margin, 2, 1, 100).

@@ -1,15 +1,15 @@
 % Socratic questioning: a thesis is probed, each probe is answered, and only then is anything concluded.
 %
-% The host writes   reason_task(Run, socratic, Task)
+% The caller writes   reason_task(Run, socratic, Task)
 %                   the thoughts `thesis`, probe(N), reply(N) and `conclusion`
-% The host reads    reason_open(Run, Question), socratic_unanswered(Run, probe(N)), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, Question), socratic_unanswered(Run, probe(N)), reason_answer(Run, Answer)
 
 reason_offers(socratic, questions, 3, 1, 20).
 reason_takes(socratic, probes, probe, 20).
 
 task(Run, Task) :- reason_uses(Run, socratic), reason_task(Run, _, Task).
 
-% The judge writes the probes as the list `probing`, unless the host has some.
+% The judge writes the probes as the list `probing`, unless the caller has some.
 host_probes(Run) :- task(Run, _), reason_given(Run, probes, _).
 host_probes(Run) :- task(Run, _), thought(Run, probe(_), _, _).
 listed(Run, N, Text) :- task(Run, _), thought_text(Run, probing, List), &text.items[List](N, Text).

@@ -1,9 +1,9 @@
 % Carry out the best bindings exactly, pool those that agree, and decide.
 %
-% The host writes, once
+% The caller writes, once
 %   shape_step(Shape, N, Operation, Left, Right)   a side is slot(I), constant(Name) or step(M)
 %   shape_constant(Name, Value)
-%   folds_row(Shape, Function)                     the shape is the sum, average, max or min of a row
+%   folds_row(Shape, Function)                     the template is the sum, average, max or min of a row
 %   threshold(Confidence)                          without it, nothing is decided
 % and for each question
 %   asked(Question)

@@ -1,4 +1,4 @@
-% One shape and one question. `tenet ask` takes the finalists from the rankers of a stock.
+% One template and one question. `tenet ask` takes the finalists from the rankers of a library.
 #include "decision.lp".
 
 shape_step(growth, 1, subtract, slot(1), slot(2)).

@@ -1,6 +1,6 @@
 % Task memory: a step is done only while what it was finished on is still so.
 %
-% The host writes
+% The caller writes
 %   agenda_step(Step, Title, Position)
 %   agenda_rests_on(Step, Pattern, Wanted)    something must match the pattern (present), or nothing may (absent)
 %   agenda_after(Step, Earlier)
@@ -11,7 +11,7 @@
 % and for each predicate that steps rest on, a rule such as
 %   agenda_matches(port(A), port(A)) :- agenda_watched(port(A)), port(A).
 %
-% The host reads
+% The caller reads
 %   agenda_done(Step), agenda_ready(Step)
 %   agenda_waits(Step, For)                   missing(Pattern), present(Fact) or step(Earlier)
 %   agenda_reopened(Step, Cause)              lost(Fact), gained(Fact), missing(Pattern), doubted(Reason),

@@ -1,11 +1,11 @@
 % Think mode's loop. The gate is not here: it is the rule set that this pack is loaded beside.
 %
-% The host writes
+% The caller writes
 %   think_run(Run, Prompt, Rounds)          a question for the model, and how many tries it has
 %   think_refused(Run, Round, Feedback)     the gate refused that round's reply
 %   think_admitted(Run, Round, Fact)        the gate admitted it
 %
-% The host reads
+% The caller reads
 %   think_to_judge(Run, Round, Reply)       put this reply to the gate
 %   think_stopped(Run, Reason)              the run has ended with nothing admitted
 

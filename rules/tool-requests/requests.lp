@@ -8,7 +8,7 @@
 %   tool_failure(Id, Reason)            it was denied, its arguments were wrong, or it failed
 %   tool_settled(Id)                    it has an output or a failure
 %   tool_waiting(Id, Reason)            a person must approve it, or say what became of it. Reason has the command
-% The host, `Toolbox.serve`, reads tool_due, asks the permissions pack, and writes
+% The caller, `Toolbox.serve`, reads tool_due, asks the permissions pack, and writes
 %   tool_served(Id, Tool, Arguments, Status, Text)      Status is done, failed, denied, waiting or interrupted
 %
 % What your rules read rests on tool_served alone, so a request may depend on it through `not` and aggregates.
@@ -24,6 +24,6 @@ tool_waiting(Id, Reason) :- tool_served(Id, _, _, (waiting; interrupted), Reason
 tool_settled(Id) :- tool_output(Id, _).
 tool_settled(Id) :- tool_failure(Id, _).
 
-% The host wraps what was asked, so that any term fits the columns.
+% The caller wraps what was asked, so that any term fits the columns.
 answered(Id, Tool, Arguments) :- tool_served(Id, asked(Tool), asked(Arguments), _, _), tool_settled(Id).
 tool_due(Id, Tool, Arguments) :- tool_request(Id, Tool, Arguments), not answered(Id, Tool, Arguments).

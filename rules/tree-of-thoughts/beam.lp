@@ -1,9 +1,9 @@
 % Tree of thoughts: beam search. At each depth the best few steps go on. ../kernel/tree.lp numbers the nodes.
 %
-% The host writes   reason_task(Run, tree_of_thoughts, Task)
+% The caller writes   reason_task(Run, tree_of_thoughts, Task)
 %                   the thoughts node(N); thought_score(Run, node(N), Source, Score)
 %                   thought_withdrawn(Run, node(N), Why), to prune a node with its subtree
-% The host reads    reason_open(Run, Question), beam_keeps(Run, N), reason_answer(Run, Answer)
+% The caller reads    reason_open(Run, Question), beam_keeps(Run, N), reason_answer(Run, Answer)
 
 reason_offers(tree_of_thoughts, branching, 3, 1, 9).
 reason_offers(tree_of_thoughts, depth, 3, 1, 8).

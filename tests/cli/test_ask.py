@@ -27,10 +27,10 @@ def test_ask_says_why_it_is_undecided(tenet):
     ("args", "message"),
     [
         (["ask", GROWTH, "--document", "absent.csv"], "absent.csv"),
-        (["ask", GROWTH, "--document", "sales.csv", "--stock", "sales.csv"], "is no stock"),
+        (["ask", GROWTH, "--document", "sales.csv", "--stock", "sales.csv"], "is no template library"),
         (["forge", "finqa", "sales.csv", "--out", "x.stock"], "neither a JSON list nor JSON lines"),
         (["forge", "finqa", "items.jsonl", "--out", "x.stock"], "is this the right adapter?"),
-        (["forge", "gsm8k", "items.jsonl", "--out", "x.stock"], "no shape was admitted"),
+        (["forge", "gsm8k", "items.jsonl", "--out", "x.stock"], "no template was admitted"),
         (["forge", "gsm8k", "items.jsonl", "--out", "items.jsonl"], "could overwrite the input"),
         (["forge", "gsm8k", "items.jsonl", "--out", "absent/x.stock"], "cannot be written"),
         (["forge", "sql", "items.jsonl", "--out", "x.stock"], "--database"),

@@ -121,7 +121,7 @@ def test_every_cut_and_every_changed_byte_is_refused_by_name(exported):
 def test_a_damaged_file_is_neither_imported_nor_overwritten(tenet, room, exported, home):
     exported.write_bytes(cut := exported.read_bytes()[:-200])
     run = tenet("room", "import", exported)
-    assert (run.status, "shop.room is no room, or it is cut short" in run.err) == (2, True)
+    assert (run.status, "shop.room is no bundle, or it is cut short" in run.err) == (2, True)
     with pytest.raises(EngineError, match="not overwritten"):
         bundles.export_bundle(room, exported)
     assert (exported.read_bytes(), home.exists()) == (cut, False)
@@ -144,9 +144,9 @@ def stock(change):
         ({RULES: None}, {"reseal": False}, f"{RULES} is missing"),
         ({"packs/fees/more.lp": b""}, {"reseal": False}, "more.lp is not listed"),
         ({"room.json": b"[" * 10**5}, {}, "room.json cannot be read"),
-        ({"room.json": b'{"format": "tenet-room", "version": 2}'}, {}, "a room of version 2"),
+        ({"room.json": b'{"format": "tenet-room", "version": 2}'}, {}, "a bundle of version 2"),
         ({}, {"name": "../up"}, "room.json cannot be read"),
-        ({}, {"dossier": {"packs": [], "stocks": []}}, "dossier does not describe"),
+        ({}, {"dossier": {"packs": [], "stocks": []}}, "report does not describe"),
         *(
             ({path: b""}, {}, "is not safe")
             for path in ("../x.lp", "/x.lp", "packs/fees/../../../x.lp", "packs\\x.lp", "C:/x.lp", "packs/fees/nul.lp")
@@ -155,17 +155,17 @@ def stock(change):
         ({"packs/fees/Rules.lp": b""}, {}, "can name the same file"),
         ({zipfile.ZipInfo(RULES): FILES[RULES]}, {}, "can name the same file"),
         ({f"{RULES}/x.lp": b""}, {}, "can name the same file"),
-        ({"packs/fees/hook.py": b""}, {}, "neither a stock nor a file of a rules-only pack"),
+        ({"packs/fees/hook.py": b""}, {}, "neither a template library nor a file of a rules-only pack"),
         ({f"packs/fees/{n}.md": b"" for n in range(1000)}, {}, "more than 1000 files"),
         (lambda: {"packs/fees/big.md": bytes(65 << 20)}, {}, "unpacked, is too large"),
         ({RULES: b"fee(X) :- not late(X)."}, {}, f"other.room/{RULES}:1:"),
         ({RULES: b"fee(b) :- late(a)."}, {}, 'fails its test "late"'),
         ({"packs/fees/pack.toml": FILES["packs/fees/pack.toml"] + b'python = "os:getcwd"'}, {}, "cannot name code"),
         ({"packs/fees/pack.toml": FILES["packs/fees/pack.toml"] + b'dependencies = ["x"]'}, {}, "depends on x"),
-        ({"packs/fees/example.lp": b'#include "../../../x.lp".'}, {}, "leads out of the room"),
+        ({"packs/fees/example.lp": b'#include "../../../x.lp".'}, {}, "leads out of the bundle"),
         ({"packs/fees/example.lp": b'#include "x.csv".', "packs/fees/x.csv": b'#include "../../y".'}, {}, "leads out"),
-        ({"packs/fees/x.test": b'test "x" { load "../../x.lp". expect fee(a). }'}, {}, "leads out of the room"),
-        (lambda: stock(lambda data: data[:-100]), {}, "s.stock is no stock, or it is cut short"),
+        ({"packs/fees/x.test": b'test "x" { load "../../x.lp". expect fee(a). }'}, {}, "leads out of the bundle"),
+        (lambda: stock(lambda data: data[:-100]), {}, "s.stock is no template library, or it is cut short"),
         (lambda: stock(lambda data: data.replace(b'"a / b"', b'"b / a"')), {}, "s.stock is damaged"),
     ],
 )

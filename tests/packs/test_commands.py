@@ -127,4 +127,4 @@ def test_an_external_that_only_a_host_serves_fails_when_it_is_called(tenet, pack
     pack("p", "out(X) :- in(A), &host.f[A](X).", externals=["host.f"], **PUBLIC)
     assert tenet("tell", "--pack", "p", "--db", "a.db").status == 0
     run = tenet("tell", "in(1)", "--pack", "p", "--db", "a.db")
-    assert (run.status, "hosts the pack p" in run.err) == (3, True)
+    assert (run.status, "drives the pack p" in run.err) == (3, True)

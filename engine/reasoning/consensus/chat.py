@@ -1,4 +1,4 @@
-"""The host of the `conversation` pack: it takes one turn after another through the rules."""
+"""The driver of the `conversation` pack: it takes one turn after another through the rules."""
 
 from __future__ import annotations
 

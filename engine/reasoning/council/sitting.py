@@ -1,4 +1,4 @@
-"""The host of the `council-sitting` pack. A sitting has a branch of its own, so prompts never weigh on the record."""
+"""The driver of the `council-sitting` pack. A sitting has a branch of its own, so prompts never weigh on the record."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The host of the lattice pack: it turns a model's reading of a passage into claims, for the rules to weigh."""
+"""The driver of the lattice pack: it turns a model's reading of a passage into claims, for the rules to weigh."""
 
 from __future__ import annotations
 

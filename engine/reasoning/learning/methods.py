@@ -1,4 +1,4 @@
-"""The host of the methods pack: it applies the methods that the rules offer, and otherwise asks the solver."""
+"""The driver of the methods pack: it applies the methods that the rules offer, and otherwise asks the solver."""
 
 from __future__ import annotations
 

@@ -82,7 +82,7 @@ def written_steps(text: str, inputs: Collection[str], goal: str) -> Procedure:
 def solved_steps(planner: Planner) -> tuple[dict[str, Number], Procedure]:
     """The numbers that a plan was given, and its finished pieces of arithmetic. A sub-plan becomes one formula.
 
-    A number that a model or the host gave as a piece's answer counts as an input: nothing shows how it was found.
+    A number that a model or the driver gave as a piece's answer counts as an input: nothing shows how it was found.
     """
     query = planner.graph.query
     numbers = {dotted(row["P"]): row["X"] for row in query("product_number(P, X)")}

@@ -1,4 +1,4 @@
-"""The host of the rule-trials pack: it puts a model's rules through each stage, and merges those that are kept."""
+"""The driver of the rule-trials pack: it puts a model's rules through each stage, and merges those that are kept."""
 
 from __future__ import annotations
 

@@ -99,13 +99,13 @@ class Template:
     def read(text: str) -> Template:
         if text.endswith("(row)") and text[:-5] in OVER_A_ROW:
             return Template("a", text[:-5])
-        shape = Template(read_term(text))
-        used = {part for part in parts(shape.term) if isinstance(part, str)}
-        if not used or used != set(SLOTS[: len(used)]) or not shape.steps:
-            raise InputError(f"the shape `{text}` needs an operation, and slots from `a` on without a gap")
-        if any(step.name == "greater" for step in shape.steps[:-1]):
-            raise InputError(f"the shape `{text}` computes with the result of a comparison")
-        return shape
+        template = Template(read_term(text))
+        used = {part for part in parts(template.term) if isinstance(part, str)}
+        if not used or used != set(SLOTS[: len(used)]) or not template.steps:
+            raise InputError(f"the template `{text}` needs an operation, and slots from `a` on without a gap")
+        if any(step.name == "greater" for step in template.steps[:-1]):
+            raise InputError(f"the template `{text}` computes with the result of a comparison")
+        return template
 
     def __str__(self) -> str:
         return f"{self.over_row}(row)" if self.over_row else write_term(self.term)
@@ -134,9 +134,9 @@ class Template:
 
     def _probe(self, order: Sequence[int]) -> Fraction:
         """The result on the probes. For a comparison it is the gap, since a yes or no tells too little."""
-        shape = Template(self.steps[-1]._replace(name="subtract")) if self.compares else self
+        template = Template(self.steps[-1]._replace(name="subtract")) if self.compares else self
         try:
-            return Fraction(shape.run([_PROBES[index] for index in order]))
+            return Fraction(template.run([_PROBES[index] for index in order]))
         except ZeroDivisionError:
             return Fraction(0)
 
@@ -182,4 +182,6 @@ class Template:
                 yield from (term._replace(left=left) for left in variants(term.left))
                 yield from (term._replace(right=right) for right in variants(term.right))
 
-        return [shape for shape in map(Template, dict.fromkeys(variants(self.term))) if not shape.agrees_with(self)]
+        return [
+            template for template in map(Template, dict.fromkeys(variants(self.term))) if not template.agrees_with(self)
+        ]

@@ -113,7 +113,7 @@ def test_the_refusal_is_a_rule():
 
 
 def test_bad_input_is_named(gates, vote):
-    with pytest.raises(InputError, match="givens"):
+    with pytest.raises(InputError, match="quantities"):
         gates.judge([6, 14], RIGHT)
     with pytest.raises(InputError, match="no formula"):
         gates.judge(MELONS, RIGHT, ["a +"])

@@ -42,7 +42,7 @@ def test_finqa_rows_and_unusable_programs(tmp_path):
     assert (row.shape, sorted(row.operands)) == ("average(row)", [120, 150])
     assert list(map(str, others)) == [
         "an operand with no source",
-        "an operation that shapes lack",
+        "an operation that templates lack",
         "an operand that makes no difference",
         "a program that cannot be read",
     ]
@@ -120,7 +120,7 @@ def test_a_tree_with_a_cycle_is_refused():
         (lambda text: text[:-99], "cut short"),
         (lambda text: text.replace('"a / b"', '"b / a"'), "SHA-256 does not match"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
-        (lambda text: "[]", "is no stock"),
+        (lambda text: "[]", "is no template library"),
     ],
 )
 def test_a_damaged_stock_is_refused_by_name(tmp_path, damage, message):

@@ -275,7 +275,7 @@ def test_a_hosts_report_holds_while_the_inputs_do(start: Start) -> None:
     assert [state.status for state in planner.states().values()] == ["ready", "waiting"]
     planner.fail("rate", "no such rate")
     assert planner.states()["x"].reason == "rate failed: no such rate"
-    with pytest.raises(InputError, match="x is no piece for a model or the host"):
+    with pytest.raises(InputError, match="x is no piece for a model or the caller"):
         planner.report("x", 1)
     with pytest.raises(InputError, match="no input called c"):
         planner.correct("c", 1)

@@ -1,4 +1,4 @@
-"""The host of the `task-memory` pack. All of a plan is in the ledger, so any process can go on with it."""
+"""The driver of the `task-memory` pack. All of a plan is in the ledger, so any process can go on with it."""
 
 from __future__ import annotations
 

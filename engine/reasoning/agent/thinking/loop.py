@@ -1,4 +1,4 @@
-"""The host of the `think` pack: it puts each of a model's replies to the gate, and tells the rules the verdict."""
+"""The driver of the `think` pack: it puts each of a model's replies to the gate, and tells the rules the verdict."""
 
 from __future__ import annotations
 

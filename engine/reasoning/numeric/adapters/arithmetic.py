@@ -61,7 +61,7 @@ class Slots:
 
 
 class Arithmetic(abc.ABC):
-    """An adapter whose stock gets rankers, and so can serve `ask`. Write `read` and `method`."""
+    """An adapter whose library gets rankers, and so can serve `ask`. Write `read` and `method`."""
 
     name: str
     most_steps = 8
@@ -71,7 +71,7 @@ class Arithmetic(abc.ABC):
 
     @abc.abstractmethod
     def method(self, problem: Problem) -> Method:
-        """The solution as a shape and its operands, or raise `Unusable`."""
+        """The solution as a template and its operands, or raise `Unusable`."""
 
     def methods(self, items: Sequence[Problem]) -> Iterator[Method | Unusable]:
         """Formulas for one function, such as `a / b - 1` and `(a - b) / b`, all become the commonest of them."""

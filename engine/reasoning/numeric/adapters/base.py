@@ -35,13 +35,13 @@ class Adapter(Protocol[AnyItem]):
     def read(self, path: Path) -> list[AnyItem]: ...
 
     def methods(self, items: Sequence[AnyItem]) -> Iterable[Method | Unusable]:
-        """One for each item. Items that are solved alike must get the same text as their shape."""
+        """One for each item. Items that are solved alike must get the same text as their template."""
 
     def reproduces(self, item: AnyItem, method: Method) -> bool:
         """Carry the method out, and ask the oracle. A method that fails to run does not reproduce."""
 
     def corruptions(self, shape: str) -> Iterable[str]:
-        """Variants of the shape that take the same operands and ought to give something else."""
+        """Variants of the template that take the same operands and ought to give something else."""
 
 
 def records(path: Path) -> list[Mapping[str, Any]]:

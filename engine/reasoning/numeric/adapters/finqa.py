@@ -40,14 +40,16 @@ class FinQA(Arithmetic):
         return problems
 
     def method(self, problem: Problem) -> Method:
-        givens = [*problem.givens, *in_text(problem.question)]
+        quantities = [*problem.givens, *in_text(problem.question)]
         if (row := _ROW.fullmatch(problem.solution)) and ", none)" not in row[2]:
             rows = [
                 (t, r)
-                for t, r, _ in (given.cell for given in givens if given.cell and given.row.strip() == row[2].strip())
+                for t, r, _ in (
+                    quantity.cell for quantity in quantities if quantity.cell and quantity.row.strip() == row[2].strip()
+                )
             ]
             cells = {
-                g.cell: g for g in reversed(givens) if rows and g.cell and g.cell[:2] == rows[-1] and not g.is_label
+                g.cell: g for g in reversed(quantities) if rows and g.cell and g.cell[:2] == rows[-1] and not g.is_label
             }
             if not cells:
                 raise Unusable("a row that is not in the table")
@@ -55,7 +57,7 @@ class FinQA(Arithmetic):
                 f"{row[1]}(row)", tuple(Fraction(g.value, 100 if g.unit == "%" else 1) for g in cells.values())
             )
 
-        stated = Counter(abs(given.value) for given in givens)
+        stated = Counter(abs(quantity.value) for quantity in quantities)
         slots = Slots()
         steps: list[Term] = []
 
@@ -81,7 +83,7 @@ class FinQA(Arithmetic):
 
         found = _STEP.findall(problem.solution)
         if "table_" in problem.solution or any(name not in SIGNS for name, _, _ in found):
-            raise Unusable("an operation that shapes lack")
+            raise Unusable("an operation that templates lack")
         if not found or len(found) > self.most_steps:
             raise Unusable("too many steps" if found else "a program that cannot be read")
         for name, left, right in found:

@@ -33,9 +33,9 @@ class GSM8K(Arithmetic):
         return problems
 
     def method(self, problem: Problem) -> Method:
-        givens = in_text(problem.question)
-        stated = {Fraction(given.value) for given in givens}
-        stated |= {Fraction(given.value, 100) for given in givens if given.unit == "%"}
+        quantities = in_text(problem.question)
+        stated = {Fraction(quantity.value) for quantity in quantities}
+        stated |= {Fraction(quantity.value, 100) for quantity in quantities if quantity.unit == "%"}
         slots = Slots()
         results: dict[Fraction, Term] = {}
 

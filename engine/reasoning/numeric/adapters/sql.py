@@ -1,4 +1,4 @@
-"""Text-to-SQL, with SQLite as the oracle. A shape is a query with a `?` in place of each value."""
+"""Text-to-SQL, with SQLite as the oracle. A template is a query with a `?` in place of each value."""
 
 from __future__ import annotations
 

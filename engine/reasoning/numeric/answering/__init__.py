@@ -1,1 +1,1 @@
-"""Certified shapes of methods, and the file that keeps them with their rankers and their dossier."""
+"""Certified templates of methods, and the file that keeps them with their rankers and their report."""

@@ -28,7 +28,7 @@ def _plain(value: Number | str | None) -> float | str | None:
 class Operand(NamedTuple):
     slot: str
     value: Number
-    """As it enters the formula: 0.05 for a given of 5%, or 23 for one of (23), if the derivation reads it so."""
+    """As it enters the formula: 0.05 for a quantity of 5%, or 23 for one of (23), if the derivation reads it so."""
     given: Quantity
     source: str
 
@@ -78,8 +78,8 @@ class Derivation:
             "confidence": self.confidence,
             "shape": self.shape,
             "operands": [
-                {"slot": slot, "value": _plain(value), "id": given.id, "text": given.text, "source": source}
-                for slot, value, given, source in self.operands
+                {"slot": slot, "value": _plain(value), "id": quantity.id, "text": quantity.text, "source": source}
+                for slot, value, quantity, source in self.operands
             ],
             "steps": [
                 {"operation": operation, "operands": list(map(_plain, operands)), "result": _plain(result)}

@@ -1,4 +1,4 @@
-"""Answer a numeric question on a document from a stock of certified shapes, with the source of every operand."""
+"""Answer a numeric question on a document from a template library, with the source of every operand."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _LONGEST_QUESTION = 2000
 _OPTIONS = 3
 _REASONS = {
     "no_numbers": "neither the document nor the question holds a number",
-    "no_derivation": "no certified shape can be filled with the document's numbers",
+    "no_derivation": "no certified template can be filled with the document's numbers",
     "model_disagrees": "the ranker is unsure, and the model does not choose its best derivation",
 }
 
@@ -52,10 +52,10 @@ class Asker:
     ) -> None:
         self.stock = stock if isinstance(stock, TemplateLibrary) else TemplateLibrary.load(stock)
         if self.stock.rankers is None:
-            hint = "use one forged with the finqa or gsm8k adapter, or name none to get the shipped one"
-            raise InputError("this stock has no rankers, so it cannot answer from a document", hint=hint)
+            hint = "use one trained with the finqa or gsm8k adapter, or name none to get the shipped one"
+            raise InputError("this template library has no rankers, so it cannot answer from a document", hint=hint)
         self._rankers, self._model, self._limits = self.stock.rankers, model or None, limits or Limits()
-        self._shapes = [Template.read(shape) for shape in self.stock.shapes]
+        self._templates = [Template.read(template) for template in self.stock.shapes]
         self._graph: Graph | None = None
         self._asked = 0
         self._told: list[Atom] = []
@@ -77,7 +77,7 @@ class Asker:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
         case = Case(question, document)
-        proposal = Proposal(case, self._shapes, self.stock.chances(case.wording), self._rankers.relevance(case))
+        proposal = Proposal(case, self._templates, self.stock.chances(case.wording), self._rankers.relevance(case))
         told = [Atom("asked", _Q), *_finalist_facts(proposal, self._rankers), *_year_facts(case, document)]
         with self._turn:
             if self._asked >= _QUESTIONS_PER_GRAPH:
@@ -113,7 +113,9 @@ class Asker:
         graph = Graph(model=self._model, limits=self._limits)
         try:
             load_pack(graph, "stock")
-            facts = [fact for number, shape in enumerate(self._shapes) for fact in _shape_facts(number, shape)]
+            facts = [
+                fact for number, template in enumerate(self._templates) for fact in _template_facts(number, template)
+            ]
             threshold = self._rankers.threshold
             graph.tell(facts if threshold is None else [*facts, Atom("threshold", threshold)])
         except BaseException:
@@ -123,28 +125,30 @@ class Asker:
 
     def _options(self, graph: Graph, case: Case, document: Document) -> dict[int, Derivation]:
         """The best distinct results by place, each with the values that the rules computed."""
-        givens = {given.id: (index, given) for index, given in enumerate(case.givens)}
-        shapes = {row["F"]: self._shapes[row["S"]] for row in graph.query("finalist(Q, F, S, Reading, C)")}
-        uses = sorted(graph.query("uses(Q, F, Slot, G, V)"), key=lambda row: (row["Slot"], givens[row["G"]][0]))
+        quantities = {quantity.id: (index, quantity) for index, quantity in enumerate(case.givens)}
+        templates = {row["F"]: self._templates[row["S"]] for row in graph.query("finalist(Q, F, S, Reading, C)")}
+        uses = sorted(graph.query("uses(Q, F, Slot, G, V)"), key=lambda row: (row["Slot"], quantities[row["G"]][0]))
         worth = {(row["F"], row["Side"]): row["V"] for row in graph.query("worth(Q, F, Side, V)")}
         options = {}
         for option in sorted(graph.query("option(Q, Place, F, Result, C)"), key=lambda row: row["Place"])[:_OPTIONS]:
             finalist, result = option["F"], option["Result"]
-            shape, result = shapes[finalist], str(result) if isinstance(result, str) else result
+            template, result = templates[finalist], str(result) if isinstance(result, str) else result
             operands = tuple(
-                Operand.of("row" if shape.over_row else SLOTS[row["Slot"] - 1], row["V"], givens[row["G"]][1], document)
+                Operand.of(
+                    "row" if template.over_row else SLOTS[row["Slot"] - 1], row["V"], quantities[row["G"]][1], document
+                )
                 for row in uses
                 if row["F"] == finalist
             )
             steps = (
-                [Calculation(shape.over_row, tuple(operand.value for operand in operands), result)]
-                if shape.over_row
+                [Calculation(template.over_row, tuple(operand.value for operand in operands), result)]
+                if template.over_row
                 else []
             )
-            for step in shape.steps:
-                sides: tuple[Number, ...] = tuple(worth[finalist, _side(shape, side)] for side in step[1:])
-                steps.append(Calculation(step.name, sides, worth.get((finalist, _side(shape, step)), result)))
-            options[option["Place"]] = Derivation(str(shape), operands, tuple(steps), result, float(option["C"]))
+            for step in template.steps:
+                sides: tuple[Number, ...] = tuple(worth[finalist, _side(template, side)] for side in step[1:])
+                steps.append(Calculation(step.name, sides, worth.get((finalist, _side(template, step)), result)))
+            options[option["Place"]] = Derivation(str(template), operands, tuple(steps), result, float(option["C"]))
         return options
 
     def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], failure: str) -> Answer:
@@ -159,7 +163,7 @@ class Asker:
             lacking = " or ".join(str(row["Year"]) for row in graph.query("lacks_year(Q, Year)"))
             reason = f"the document does not mention {lacking}, and the best derivation uses another year's number"
         elif threshold is None or best is None:
-            reason = "this stock has no threshold at which its answers are precise enough"
+            reason = "this template library has no threshold at which its answers are precise enough"
         else:
             confidence = int(best.confidence * 100) / 100
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
@@ -173,17 +177,17 @@ def _finalist_facts(proposal: Proposal, rankers: Rankers) -> Iterator[Atom]:
     case, bindings = proposal.case, sorted(proposal.bindings())
     chances, taken = rankers.chances(proposal, bindings), set(proposal.operands)
     for finalist, place in enumerate(np.argsort(-chances, kind="stable")[:FINALISTS], 1):
-        shape, ranks, reading = bindings[place]
-        yield Atom("finalist", _Q, finalist, shape, Id(reading), int(chances[place] * 10**6))
+        template, ranks, reading = bindings[place]
+        yield Atom("finalist", _Q, finalist, template, Id(reading), int(chances[place] * 10**6))
         for slot, rank in enumerate(ranks, 1):
-            for index in proposal.row_of(rank) if proposal.shapes[shape].over_row else [proposal.operands[rank - 1]]:
+            for index in proposal.row_of(rank) if proposal.shapes[template].over_row else [proposal.operands[rank - 1]]:
                 taken.add(index)
                 yield Atom("takes", _Q, finalist, slot, Id(case.givens[index].id))
     for index in sorted(taken):
-        given = case.givens[index]
-        yield Atom("stated", _Q, Id(given.id), given.value, given.unit)
+        quantity = case.givens[index]
+        yield Atom("stated", _Q, Id(quantity.id), quantity.value, quantity.unit)
         if index in proposal.operands and (year := case.contexts[index].year):
-            yield Atom("dated", _Q, Id(given.id), year)
+            yield Atom("dated", _Q, Id(quantity.id), year)
 
 
 def _year_facts(case: Case, document: Document) -> Iterator[Atom]:
@@ -197,17 +201,17 @@ def _constant(value: Fraction) -> tuple[int, int]:
     return value.numerator, value.denominator
 
 
-def _side(shape: Template, term: Term) -> Atom:
+def _side(template: Template, term: Term) -> Atom:
     if isinstance(term, Operation):
-        return Atom("step", shape.steps.index(term) + 1)
+        return Atom("step", template.steps.index(term) + 1)
     return Atom("slot", SLOTS.index(term) + 1) if isinstance(term, str) else Atom("constant", _constant(term))
 
 
-def _shape_facts(number: int, shape: Template) -> Iterator[Atom]:
-    if shape.over_row:
-        yield Atom("folds_row", number, shape.over_row)
-    for place, step in enumerate(shape.steps, 1):
-        yield Atom("shape_step", number, place, step.name, _side(shape, step.left), _side(shape, step.right))
+def _template_facts(number: int, template: Template) -> Iterator[Atom]:
+    if template.over_row:
+        yield Atom("folds_row", number, template.over_row)
+    for place, step in enumerate(template.steps, 1):
+        yield Atom("shape_step", number, place, step.name, _side(template, step.left), _side(template, step.right))
         for side in step[1:]:
             if isinstance(side, Fraction):
                 yield Atom("shape_constant", _constant(side), side)

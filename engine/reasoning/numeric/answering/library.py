@@ -1,4 +1,4 @@
-"""A stock and its file: plain JSON with a version and a checksum, holding no code."""
+"""A template library and its file: plain JSON with a version and a checksum, holding no code."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def _checksum(content: Mapping[str, object]) -> str:
 
 @dataclass(frozen=True)
 class TemplateLibrary:
-    """Admission certifies a shape, not an answer: a certified shape can still be the wrong one for a question."""
+    """Admission certifies a template, not an answer: a certified template can still be the wrong one for a question."""
 
     shapes: tuple[str, ...]
     proposer: Linear
@@ -46,7 +46,7 @@ class TemplateLibrary:
         return softmax(self.proposer.scores(wording.cues()))
 
     def propose(self, question: str, limit: int = 3) -> list[tuple[str, float]]:
-        """The likeliest shapes for a question, each with its probability."""
+        """The likeliest templates for a question, each with its probability."""
         chances = map(float, self.chances(Wording(question)))
         return sorted(zip(self.shapes, chances, strict=True), key=lambda pair: -pair[1])[:limit]
 
@@ -67,14 +67,14 @@ class TemplateLibrary:
         return _checksum(self._content())
 
     def text(self) -> str:
-        """The file: the dossier laid out for reading, and each model on a line."""
+        """The file: the report laid out for reading, and each model on a line."""
         fields = {"format": FORMAT, "version": VERSION, "sha256": self.sha256, **self._content()}
         lines = (f'"{k}": {json.dumps(v, indent=1) if k == "dossier" else _line(v)}' for k, v in fields.items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @staticmethod
     def load(path: str | Path | None = None) -> TemplateLibrary:
-        """Read a stock; without a path, the shipped one that was forged from FinQA."""
+        """Read a template library; without a path, the shipped one that was trained on FinQA."""
         return _shipped() if path is None else _read(Path(path))
 
 
@@ -86,33 +86,37 @@ def _shipped() -> TemplateLibrary:
 def _read(path: Path) -> TemplateLibrary:
     try:
         if path.stat().st_size > _LARGEST_BYTES:
-            raise InputError(f"{path} is too large for a stock")
+            raise InputError(f"{path} is too large for a template library")
         content = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError):
-        raise InputError(f"{path} is no stock, or it is cut short", hint="`tenet forge` writes one") from None
+        raise InputError(
+            f"{path} is no template library, or it is cut short", hint="`tenet forge` writes one"
+        ) from None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
-        raise InputError(f"{path} is no stock", hint="`tenet forge` writes one")
+        raise InputError(f"{path} is no template library", hint="`tenet forge` writes one")
     if (version := content.pop("version", None)) != VERSION:
-        raise InputError(f"{path} is a stock of version {version}, and this Tenet reads {VERSION}")
+        raise InputError(f"{path} is a template library of version {version}, and this Tenet reads {VERSION}")
     try:
         if content.pop("sha256") != _checksum(content):
             raise ValueError("its SHA-256 does not match its content")
         return _built(content)
     except (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, InputError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"the stock {path} is damaged: {problem}", hint="restore it, or forge it again") from None
+        raise InputError(
+            f"the template library {path} is damaged: {problem}", hint="restore it, or train it again"
+        ) from None
 
 
 def _built(content: Mapping[str, Any]) -> TemplateLibrary:
-    shapes, rankers = tuple(content["shapes"]), None
-    if not shapes or not all(isinstance(shape, str) for shape in shapes):
-        raise ValueError("it has no list of shapes")
+    templates, rankers = tuple(content["shapes"]), None
+    if not templates or not all(isinstance(template, str) for template in templates):
+        raise ValueError("it has no list of templates")
     if "bindings" in content:
-        for shape in shapes:
-            Template.read(shape)
+        for template in templates:
+            Template.read(template)
         threshold = None if content["threshold"] is None else Fraction(float(content["threshold"])).limit_denominator()
         ensembles = Ensemble.from_dict(content["operands"]), Ensemble.from_dict(content["bindings"])
         rankers = Rankers(Linear(content["wording"], 1), *ensembles, threshold)
-    return TemplateLibrary(shapes, Linear(content["proposer"], len(shapes)), rankers, dict(content["dossier"]))
+    return TemplateLibrary(templates, Linear(content["proposer"], len(templates)), rankers, dict(content["dossier"]))

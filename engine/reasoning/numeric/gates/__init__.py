@@ -44,7 +44,7 @@ class Gates:
             raise
 
     def judge(self, givens: Question, text: str, shapes: Iterable[str] | None = None, *, question: str = "") -> Verdict:
-        """Judge a solution against a question's text, or against givens and the `question` about them.
+        """Judge a solution against a question's text, or against quantities and the `question` about them.
 
         With `shapes`, such as `(a - b) / b`, it must have one of them.
         """
@@ -74,16 +74,16 @@ class Gates:
             except EngineError:
                 batch = [self._executable(problem) for problem in batch]
                 found = self._derive(batch)
-            for key, givens, _, solutions in batch:
-                yield key, {name: found.verdict(name, each, givens) for name, each in solutions.items()}, found
+            for key, quantities, _, solutions in batch:
+                yield key, {name: found.verdict(name, each, quantities) for name, each in solutions.items()}, found
 
-    def _read(self, source: Question, texts: Iterable[str], shapes: Iterable[str] | None, question: str) -> _Problem:
+    def _read(self, source: Question, texts: Iterable[str], templates: Iterable[str] | None, question: str) -> _Problem:
         if isinstance(texts, str):
             raise InputError("expected a list of solutions, not one text")
-        key, givens = next(self._names), givens_of(source)
-        facts = list(question_facts(key, givens, question or (source if isinstance(source, str) else "")))
-        facts += [] if shapes is None else shape_facts(key, shapes)
-        return _Problem(key, givens, facts, {next(self._names): read_solution(text) for text in texts})
+        key, quantities = next(self._names), givens_of(source)
+        facts = list(question_facts(key, quantities, question or (source if isinstance(source, str) else "")))
+        facts += [] if templates is None else shape_facts(key, templates)
+        return _Problem(key, quantities, facts, {next(self._names): read_solution(text) for text in texts})
 
     def _derive(self, problems: Iterable[_Problem]) -> Findings:
         facts: list[Atom] = []

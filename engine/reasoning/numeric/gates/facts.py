@@ -16,23 +16,23 @@ _OPEN = Id("open")
 
 
 def givens_of(question: str | Iterable[Quantity]) -> list[Quantity]:
-    givens = in_text(question) if isinstance(question, str) else list(question)
-    if not all(isinstance(given, Quantity) for given in givens):
-        raise InputError("a question is text, or the givens that were extracted from it")
-    return givens
+    quantities = in_text(question) if isinstance(question, str) else list(question)
+    if not all(isinstance(quantity, Quantity) for quantity in quantities):
+        raise InputError("a question is text, or the quantities that were extracted from it")
+    return quantities
 
 
 def question_facts(key: int, givens: Sequence[Quantity], question: str) -> Iterator[Atom]:
-    """A given is named by its position, so that givens from several texts cannot collide."""
-    for name, given in enumerate(givens):
-        yield Atom("given", key, name, given.value)
-        if given.unit == "%":
+    """A quantity is named by its position, so that quantities from several texts cannot collide."""
+    for name, quantity in enumerate(givens):
+        yield Atom("given", key, name, quantity.value)
+        if quantity.unit == "%":
             yield Atom("percentage", key, name)
-        if given.scale != 1:
-            yield Atom("scale", key, name, given.scale)
-        if given.cell and given.row:
-            yield Atom("in_row", key, name, _label(given.row))
-        if fraction := re.fullmatch(r"(\d{1,9})\s*/\s*(\d{1,9})", given.text):
+        if quantity.scale != 1:
+            yield Atom("scale", key, name, quantity.scale)
+        if quantity.cell and quantity.row:
+            yield Atom("in_row", key, name, _label(quantity.row))
+        if fraction := re.fullmatch(r"(\d{1,9})\s*/\s*(\d{1,9})", quantity.text):
             yield from (Atom("given", key, name, int(part)) for part in fraction.groups())
     if re.search(r"\bhow many\b", question, re.IGNORECASE):
         yield Atom("counting", key)
@@ -61,26 +61,26 @@ def solution_facts(key: int, name: int, solution: WorkedSolution) -> Iterator[At
 
 def shape_facts(key: int, shapes: Iterable[str]) -> list[Atom]:
     if isinstance(shapes, str):
-        raise InputError("`shapes` is a list of shapes, not one text")
-    # The empty shape fits nothing, so that an empty stock refuses every solution.
+        raise InputError("`shapes` is a list of templates, not one text")
+    # The empty template fits nothing, so that an empty library refuses every solution.
     facts = [Atom("shape", key, "")]
-    for shape in shapes:
-        parts = _parts(str(shape))
+    for template in shapes:
+        parts = _parts(str(template))
         facts += [Atom("shape", key, parts[-1].args[0]), *parts]
     return facts
 
 
 @functools.lru_cache(maxsize=1024)
 def _parts(text: str) -> list[Atom]:
-    """The operations of a shape, with the whole last."""
-    shape = Template.read(text)
-    if shape.over_row:
-        return [Atom("shape_part", text, Id(f"table_{shape.over_row}"), _OPEN, _OPEN)]
+    """The operations of a template, with the whole last."""
+    template = Template.read(text)
+    if template.over_row:
+        return [Atom("shape_part", text, Id(f"table_{template.over_row}"), _OPEN, _OPEN)]
 
     def name(term: Term) -> str:
         return write_term(term) if isinstance(term, Operation) else _OPEN
 
-    return [Atom("shape_part", name(step), Id(step.name), name(step.left), name(step.right)) for step in shape.steps]
+    return [Atom("shape_part", name(step), Id(step.name), name(step.left), name(step.right)) for step in template.steps]
 
 
 def _label(row: str) -> str:

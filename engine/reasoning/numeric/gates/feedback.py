@@ -67,10 +67,10 @@ def solve_with_model(
     if rounds < 1:
         raise InputError(f"`rounds` must be at least 1, not {rounds}")
     known = givens_of(f"{context}\n{question}".strip() if givens is None else givens)
-    stock = None if shapes is None else shapes if isinstance(shapes, str) else list(shapes)
-    shape_facts(0, stock or [])  # A bad shape is refused before any call.
+    library = None if shapes is None else shapes if isinstance(shapes, str) else list(shapes)
+    shape_facts(0, library or [])  # A bad template is refused before any call.
     first = "\n\n".join(filter(None, [instruction, context, f"Question: {question}"]))
-    identity = repr((first, rounds, role, sample, stock, [(given.id, given.value) for given in known]))
+    identity = repr((first, rounds, role, sample, library, [(quantity.id, quantity.value) for quantity in known]))
     task = Id(f"q{hashlib.sha256(identity.encode()).hexdigest()[:16]}")
     load_pack(graph, "revising")
     graph.tell(Atom("revision_task", task, rounds, Id(role), sample))
@@ -80,7 +80,7 @@ def solve_with_model(
     with contextlib.nullcontext(gates) if gates else Gates() as judge:
         while graph.holds(Atom("revision_open", task, turn := len(attempts) + 1)):
             if attempts and not attempts[-1].failure:
-                prompt = f"{first}\n\n{_refusal(attempts[-1], turn, known, stock)}"
+                prompt = f"{first}\n\n{_refusal(attempts[-1], turn, known, library)}"
             graph.tell(Atom("revision_prompt", task, turn, prompt))
             serve(graph)
             if failed := graph.query(f"revision_failure({task}, {turn}, Reason)"):
@@ -88,7 +88,7 @@ def solve_with_model(
                 attempts.append(Attempt(prompt, "", Verdict(None, None, False, False, {"no_answer": (why,)}), why))
                 continue
             reply = graph.query(f"revision_reply({task}, {turn}, Text)")[0]["Text"]
-            verdict = judge.judge(known, reply, stock, question=question)
+            verdict = judge.judge(known, reply, library, question=question)
             graph.tell(Atom("revision_verdict", task, turn, Id("stands" if verdict.stands else "refused")))
             attempts.append(Attempt(prompt, reply, verdict))
 
@@ -102,24 +102,24 @@ def solve_with_model(
     return Outcome(best.answer, False, reason, tuple(attempts))
 
 
-def _refusal(attempt: Attempt, turn: int, givens: Sequence[Quantity], shapes: Sequence[str] | None) -> str:
+def _refusal(attempt: Attempt, turn: int, quantities: Sequence[Quantity], templates: Sequence[str] | None) -> str:
     refusals = attempt.verdict.refusals
     reasons = [reason for reasons in refusals.values() for reason in reasons]
     reply = attempt.reply if len(attempt.reply) <= _MAX_REPLY else f"...{attempt.reply[-_MAX_REPLY:]}"
     lines = [f"Attempt {turn - 1} was:", reply, "", "It was refused:", *(f"- {r}" for r in reasons[:_MAX_REASONS])]
     if "no_source" in refusals:
-        lines.append(f"The numbers that are given: {_listed(_named(given) for given in givens)}.")
+        lines.append(f"The numbers that are given: {_listed(_named(quantity) for quantity in quantities)}.")
     if "underived_answer" in refusals:
         results = [spelt(step.value) for step in attempt.verdict.steps if step.value is not None]
         lines.append(f"The results of its steps: {_listed(results)}." if results else "It has no equation.")
     if "unknown_shape" in refusals:
-        lines.append(f"The shapes that are allowed: {_listed(shapes or [])}.")
+        lines.append(f"The shapes that are allowed: {_listed(templates or [])}.")
     return "\n".join([*lines, "Write the whole solution again, without these faults."])
 
 
-def _named(given: Quantity) -> str:
-    labels = " / ".join(filter(None, (given.row, given.column)))
-    return f"{given.text} ({labels})" if labels else given.text
+def _named(quantity: Quantity) -> str:
+    labels = " / ".join(filter(None, (quantity.row, quantity.column)))
+    return f"{quantity.text} ({labels})" if labels else quantity.text
 
 
 def _listed(options: Iterable[str]) -> str:

@@ -47,7 +47,7 @@ class Source:
     def __str__(self) -> str:
         if self.origin == "given":
             joint = " or " if self.text[-1:].isdigit() or self.text.endswith("%") else " and "
-            return joint.join(dict.fromkeys(given.where for given in self.givens))
+            return joint.join(dict.fromkeys(quantity.where for quantity in self.givens))
         words = {"constant": "a constant", "implied": "a skipped step", "none": "no source"}
         return words.get(self.origin, f"step #{self.step}")
 
@@ -139,15 +139,19 @@ class Findings:
         return Verdict(answer, solution.answer, passed, stands, refusals, repairs, steps)
 
     def _sources(
-        self, name: int, givens: Sequence[Quantity]
+        self, name: int, quantities: Sequence[Quantity]
     ) -> dict[tuple[int, int], tuple[Origin, tuple[Quantity, ...], int | None]]:
         sources: dict[tuple[int, int], tuple[Origin, tuple[Quantity, ...], int | None]] = {}
         for index, side in self.rows("from_knowledge", name):
             sources[index, side] = ("constant", (), None)
         for index, side in self.rows("from_skipped_step", name):
             sources[index, side] = ("implied", (), None)
-        for index, side, given in sorted(self.rows("from_given", name)):
-            sources[index, side] = ("given", (*sources.get((index, side), ("given", ()))[1], givens[given]), None)
+        for index, side, quantity in sorted(self.rows("from_given", name)):
+            sources[index, side] = (
+                "given",
+                (*sources.get((index, side), ("given", ()))[1], quantities[quantity]),
+                None,
+            )
         for index, side, other in self.rows("from_step", name):
             sources[index, side] = ("step", sources.get((index, side), ("step", ()))[1], other)
         return sources

@@ -13,18 +13,18 @@ __all__ = ["Quantity", "extract", "in_text"]
 
 def extract(document: Document) -> list[Quantity]:
     """The numbers of the tables, row by row, and then those of the sentences."""
-    givens: list[Quantity] = []
+    quantities: list[Quantity] = []
     for index, table in enumerate(document.tables):
-        givens += in_table(table, index, document.decimal)
+        quantities += in_table(table, index, document.decimal)
     for index, sentence in enumerate(document.sentences):
-        givens += in_sentence(sentence, index, document.decimal)
-    return givens
+        quantities += in_sentence(sentence, index, document.decimal)
+    return quantities
 
 
 def in_text(text: str, *, prefix: str = "s") -> list[Quantity]:
     """The numbers of a passage, with spans into `text`. Another `prefix` keeps their ids apart from a document's."""
     return [
-        given
+        quantity
         for index, (start, end) in enumerate(sentence_spans(text))
-        for given in in_sentence(text[start:end], index, ".", prefix, start)
+        for quantity in in_sentence(text[start:end], index, ".", prefix, start)
     ]

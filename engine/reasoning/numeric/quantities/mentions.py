@@ -127,24 +127,24 @@ def _mentions(text: str, decimal: str) -> Iterator[Quantity]:
             if year := YEAR.search(text, *found.span()):
                 yield Quantity("", int(year[0]), "", span=year.span(), is_year=True)
         elif (value := _value(found, decimal)) is not None:
-            given = _dress(text, found, value, floor)
-            position = given.span[1]
-            yield given
+            quantity = _dress(text, found, value, floor)
+            position = quantity.span[1]
+            yield quantity
 
 
 def find_mentions(text: str, decimal: str) -> list[Quantity]:
     """The numbers of a text in order, without ids or places."""
     plain = join_groups(text, "'").translate(_SPACES)
-    givens = [replace(given, text=text[slice(*given.span)]) for given in _mentions(plain, decimal)]
-    for index in range(len(givens) - 1):
-        low, high = givens[index : index + 2]
+    quantities = [replace(quantity, text=text[slice(*quantity.span)]) for quantity in _mentions(plain, decimal)]
+    for index in range(len(quantities) - 1):
+        low, high = quantities[index : index + 2]
         joint = _RANGE.fullmatch(plain, low.span[1], high.span[0])
         # In "5 to 7 million" and "5-7%" the second number speaks for both.
         if joint and not (low.is_year or low.is_label) and low.scale == 1 and 0 < low.value < high.value:
             if not low.unit and not high.text.startswith(high.unit or "\0"):
-                givens[index] = replace(low, unit=high.unit, scale=high.scale)
+                quantities[index] = replace(low, unit=high.unit, scale=high.scale)
             elif low.unit and not high.unit:
-                givens[index : index + 2] = replace(low, scale=high.scale), replace(high, unit=low.unit)
+                quantities[index : index + 2] = replace(low, scale=high.scale), replace(high, unit=low.unit)
             elif low.unit == high.unit and joint[0].strip().lower() not in ("and", "or"):
-                givens[index] = replace(low, scale=high.scale)
-    return givens
+                quantities[index] = replace(low, scale=high.scale)
+    return quantities

@@ -127,18 +127,18 @@ class _Layout:
         return [_join([layer[column] for layer in layers], " ") for column in range(self.width)]
 
 
-def _in_context(given: Quantity, beside: str, around: Sequence[str]) -> Quantity:
+def _in_context(quantity: Quantity, beside: str, around: Sequence[str]) -> Quantity:
     """The nearest label that speaks decides. `beside` has the row's other names; `around` the notes, nearest first."""
-    near = [read_label(given.row), read_label(given.column)]
+    near = [read_label(quantity.row), read_label(quantity.column)]
     far = [read_label(text) for text in around]
-    unit = given.unit or next((label.unit for label in near if label.unit), "")
+    unit = quantity.unit or next((label.unit for label in near if label.unit), "")
     unit = unit or next((label.unit for label in far if label.unit not in ("", "%")), "")
-    scale = given.scale
+    scale = quantity.scale
     if scale == 1 and unit not in ("%", "bp", "year"):
         labels = near if any(label.per_share for label in near) else near + far
         scale = next((label.scale for label in labels if label.scale), 1)
     years = next((label.years for label in (near[1], near[0], read_label(beside), *far) if label.years), ())
-    return replace(given, unit=unit, scale=scale, period=years[0] if len(years) == 1 else None)
+    return replace(quantity, unit=unit, scale=scale, period=years[0] if len(years) == 1 else None)
 
 
 def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
@@ -164,7 +164,7 @@ def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
             amount = layout.amounts[row][column]
             is_label = heading or (column in layout.naming and (column == layout.left or amount is not None))
             for number, found in enumerate([amount] if amount else _in_words(cell, decimal), 1):
-                given = replace(
+                quantity = replace(
                     found,
                     id=here if amount else f"{here}_n{number}",
                     row=name,
@@ -173,10 +173,10 @@ def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
                     is_label=is_label or found.is_label,
                     is_year=found.is_year and (is_label or not amount),
                 )
-                if given.is_year:
-                    yield replace(given, period=int(given.value))
-                elif given.is_label:
-                    yield given
+                if quantity.is_year:
+                    yield replace(quantity, period=int(quantity.value))
+                elif quantity.is_label:
+                    yield quantity
                 else:
                     corner = columns[layout.left] if layout.left in layout.naming else ""
-                    yield _in_context(given, beside, [section, corner, *titles])
+                    yield _in_context(quantity, beside, [section, corner, *titles])

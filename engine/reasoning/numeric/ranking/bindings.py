@@ -1,4 +1,4 @@
-"""Bindings of shapes to givens: which are worth a look, and the features by which they are ranked."""
+"""Bindings of templates to quantities: which are worth a look, and the features by which they are ranked."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from engine.reasoning.numeric.ranking.wording import words
 from engine.reasoning.numeric.templates import Template, parts
 
 OPERANDS = 16
-"""How many givens, by relevance, may fill a slot."""
+"""How many quantities, by relevance, may fill a slot."""
 WIDEST = {1: 16, 2: 22, 3: 17, 4: 15, 5: 16}
 """The largest sum of ranks for each number of slots."""
 READINGS = ("written", "percent", "unsigned")
 _QUOTAS = ((0.2, 112), (0.04, 50), (0.01, 24), (0.002, 6))
-"""A shape of at least this probability gets about this many bindings."""
+"""A template of at least this probability gets about this many bindings."""
 _MOST_SHAPES = 12
 _OF_ENDS = (
     *("label_points_behind", "frame_points_behind", "closed_year_asked", "naming", "money"),
@@ -39,9 +39,9 @@ _COMPARED = (
 
 class Binding(NamedTuple):
     shape: int
-    """Its place in the stock."""
+    """Its place in the library."""
     ranks: tuple[int, ...]
-    """For each slot, its given's rank by relevance, from 1."""
+    """For each slot, its quantity's rank by relevance, from 1."""
     reading: str
 
 
@@ -56,60 +56,62 @@ def _choices(slots: int, interchangeable: tuple[tuple[int, int], ...]) -> list[t
 
 
 class Proposal:
-    """What the first rankers make of a case: the likely shapes, and the relevant givens."""
+    """What the first rankers make of a case: the likely templates, and the relevant quantities."""
 
     def __init__(self, case: Case, shapes: Sequence[Template], chances: Array, relevance: Array) -> None:
         self.case, self.shapes, self.chances, self.relevance = case, shapes, chances, relevance
         self.operands = [int(index) for index in np.argsort(-relevance, kind="stable")[:OPERANDS]]
         self.reach: dict[int, int] = {}
-        """For each proposed shape, the largest sum of its operands' ranks."""
+        """For each proposed template, the largest sum of its operands' ranks."""
         for index in map(int, np.argsort(-chances, kind="stable")[:_MOST_SHAPES]):
             if quota := next((quota for least, quota in _QUOTAS if chances[index] >= least), 0):
                 choices = _choices(shapes[index].slots, shapes[index].interchangeable)
                 self.reach[index] = sum(choices[min(quota, len(choices)) - 1])
 
     def row_of(self, rank: int) -> list[int]:
-        """The givens of the row that this operand lies in."""
+        """The quantities of the row that this operand lies in."""
         index = self.operands[rank - 1]
         cell = self.case.givens[index].cell
         row = self.case.rows.get(cell[:2], []) if cell else []
         return row if index in row else []
 
     def bindings(self) -> Iterator[Binding]:
-        """Each way to fill the proposed shapes within their reach, in each reading that changes an operand."""
-        givens = dict(enumerate((self.case.givens[index] for index in self.operands), 1))
-        rows = {rank: self.row_of(rank) for rank in givens}
+        """Each way to fill the proposed templates within their reach, in each reading that changes an operand."""
+        quantities = dict(enumerate((self.case.givens[index] for index in self.operands), 1))
+        rows = {rank: self.row_of(rank) for rank in quantities}
         for index, reach in self.reach.items():
-            shape = self.shapes[index]
-            for ranks in _choices(shape.slots, shape.interchangeable):
+            template = self.shapes[index]
+            for ranks in _choices(template.slots, template.interchangeable):
                 if sum(ranks) > reach:
                     break
-                if max(ranks) > len(givens):
+                if max(ranks) > len(quantities):
                     continue
                 row = rows[ranks[0]]
-                if shape.over_row and (len(row) < 2 or any(rows[better] == row for better in range(1, ranks[0]))):
+                if template.over_row and (len(row) < 2 or any(rows[better] == row for better in range(1, ranks[0]))):
                     continue
                 yield Binding(index, ranks, "written")
-                if any(givens[rank].unit == "%" for rank in ranks):
+                if any(quantities[rank].unit == "%" for rank in ranks):
                     yield Binding(index, ranks, "percent")
-                if not shape.over_row and any(givens[rank].value < 0 for rank in ranks):
+                if not template.over_row and any(quantities[rank].value < 0 for rank in ranks):
                     yield Binding(index, ranks, "unsigned")
 
     def results(self, bindings: Sequence[Binding]) -> Array:
         """Each binding's result in floating point, for its features. A comparison gives 1 or 0."""
         values = self.case.values
-        percent = np.array([given.unit == "%" for given in self.case.givens])
+        percent = np.array([quantity.unit == "%" for quantity in self.case.givens])
         read = np.stack([values, np.where(percent, values / 100, values), np.abs(values)])
         results: list[float] = []
         for index, same in itertools.groupby(bindings, key=lambda binding: binding.shape):
-            shape, group = self.shapes[index], list(same)
+            template, group = self.shapes[index], list(same)
             readings = np.array([READINGS.index(binding.reading) for binding in group])
-            if shape.over_row:
-                results += [shape.run(read[r, self.row_of(b.ranks[0])]) for r, b in zip(readings, group, strict=True)]
+            if template.over_row:
+                results += [
+                    template.run(read[r, self.row_of(b.ranks[0])]) for r, b in zip(readings, group, strict=True)
+                ]
             else:
-                givens = np.array(self.operands)[np.array([binding.ranks for binding in group]) - 1]
+                quantities = np.array(self.operands)[np.array([binding.ranks for binding in group]) - 1]
                 with np.errstate(all="ignore"):
-                    results += shape.run(read[readings[:, None], givens].T, float).tolist()
+                    results += template.run(read[readings[:, None], quantities].T, float).tolist()
         return np.array(results, dtype=float)
 
     def features(self, bindings: Sequence[Binding]) -> Features:
@@ -123,21 +125,21 @@ class Proposal:
 
     def _of_bindings(self, bindings: Sequence[Binding]) -> dict[str, Array]:
         case = self.case
-        shape = np.array([binding.shape for binding in bindings])
+        template = np.array([binding.shape for binding in bindings])
         # Padding repeats the last operand, which changes no minimum, maximum or union.
         ranks = np.array([b.ranks + b.ranks[-1:] * (len(WIDEST) - len(b.ranks)) for b in bindings])
-        given = np.array(self.operands)[ranks - 1]
-        first, last = given[:, 0], given[:, -1]
+        quantity = np.array(self.operands)[ranks - 1]
+        first, last = quantity[:, 0], quantity[:, -1]
         slots = np.array([len(binding.ranks) for binding in bindings])
         used = np.arange(len(WIDEST)) < slots[:, None]
-        relevance, chance = self.relevance[given], np.log(self.chances[shape] + 1e-9)
+        relevance, chance = self.relevance[quantity], np.log(self.chances[template] + 1e-9)
         others = np.where((ranks[:, :, None] == np.arange(1, 7)).any(axis=1), -12, self._best(6))
         traits = [_traits(each) for each in self.shapes]
         result = self.results(bindings)
         size = np.log10(np.abs(result) + 1e-9)
-        columns = {name: np.array([each[name] for each in traits])[shape] for name in traits[0]}
+        columns = {name: np.array([each[name] for each in traits])[template] for name in traits[0]}
         columns |= {
-            "shape": shape,
+            "shape": template,
             "chance": chance,
             "chance_behind": np.log(self.chances.max()) - chance,
             "prior": chance - (np.logaddexp(0, -relevance) * used).sum(axis=1),
@@ -159,7 +161,7 @@ class Proposal:
             "result_negative": result < 0,
             "result_fraction": (result > 0) & (result < 1),
             "operands_rise": np.sign(case.values[first] - case.values[last]),
-            "equal_operands": (case.values[first] == case.values[given[:, 1]]) & (slots > 1),
+            "equal_operands": (case.values[first] == case.values[quantity[:, 1]]) & (slots > 1),
         }
         for name in _OF_ENDS:
             column = case.features.column(name)
@@ -178,9 +180,9 @@ class Proposal:
             "scale",
             "size",
         ):
-            column = case.features.column(name)[given]
+            column = case.features.column(name)[quantity]
             columns |= {f"least_{name}": column.min(axis=1), f"most_{name}": column.max(axis=1)}
-        return columns | self._together(given, slots)
+        return columns | self._together(quantity, slots)
 
     def _best(self, count: int) -> Array:
         return np.append(self.relevance[self.operands], [-12] * count)[:count]
@@ -193,10 +195,10 @@ class Proposal:
         gap = np.minimum(values[above] - results, results - values[above - 1])
         return np.asarray(np.minimum(gap / (results + 1e-9), 1))
 
-    def _together(self, given: Array, slots: Array) -> dict[str, Array]:
+    def _together(self, quantity: Array, slots: Array) -> dict[str, Array]:
         """How the operands lie to each other, and how much of the question they cover between them."""
         case, wording = self.case, self.case.wording
-        first, last = given[:, 0], given[:, -1]
+        first, last = quantity[:, 0], quantity[:, -1]
         place = np.array(
             [
                 (g.cell[0] * 10**6 + g.cell[1], g.cell[0] * 10**6 + g.cell[2], np.nan, c.year or np.nan)
@@ -204,11 +206,11 @@ class Proposal:
                 else (np.nan, np.nan, -9 if g.sentence is None else g.sentence, c.year or np.nan)
                 for g, c in zip(case.givens, case.contexts, strict=True)
             ]
-        )[given]
+        )[quantity]
         row, column, sentence, year = (place[:, :, n] for n in range(4))
         spread = {"row": row, "column": column, "sentence": sentence, "year": year}
         asked = np.array(wording.years, dtype=float)
-        covered = case.matched[given].any(axis=1)
+        covered = case.matched[quantity].any(axis=1)
         only_first, only_last = case.matched[first] & ~case.matched[last], case.matched[last] & ~case.matched[first]
         order = np.arange(len(wording.words)) / (len(wording.words) or 1)
         part, whole = (np.isin(wording.words, words(text)) * case.weights for text in (wording.part, wording.whole))
@@ -225,7 +227,7 @@ class Proposal:
             "second_year_gap": year[:, 0] - year[:, 1],
             "second_row_gap": row[:, 0] - row[:, 1],
             "second_column_gap": column[:, 0] - column[:, 1],
-            "second_size_gap": case.features.column("size")[first] - case.features.column("size")[given[:, 1]],
+            "second_size_gap": case.features.column("size")[first] - case.features.column("size")[quantity[:, 1]],
             "order": np.sign(first - last),
             "years_missed": len(asked) - (year[:, :, None] == asked).any(axis=1).sum(axis=1),
             "slots_over_years": slots - len(asked),
@@ -234,7 +236,7 @@ class Proposal:
             "covered": covered @ case.weights,
             "missed": (findable & ~covered) @ case.weights,
             "missed_labels": (case.in_label[self.operands].any(axis=0) & ~covered) @ case.weights,
-            "shared": case.matched[given].all(axis=1) @ case.weights,
+            "shared": case.matched[quantity].all(axis=1) @ case.weights,
             "only_first": only_first @ case.weights,
             "only_last": only_last @ case.weights,
             "only_order": only_first @ order / only_first.sum(axis=1) - only_last @ order / only_last.sum(axis=1),
@@ -249,17 +251,17 @@ class Proposal:
 
 
 @functools.lru_cache(maxsize=4096)
-def _traits(shape: Template) -> dict[str, float]:
-    names = [step.name for step in shape.steps]
-    constants = [abs(float(part)) for part in parts(shape.term) if not isinstance(part, str | tuple)]
+def _traits(template: Template) -> dict[str, float]:
+    names = [step.name for step in template.steps]
+    constants = [abs(float(part)) for part in parts(template.term) if not isinstance(part, str | tuple)]
     return {
-        "slots": shape.slots,
+        "slots": template.slots,
         "steps": len(names),
-        "over_row": bool(shape.over_row),
+        "over_row": bool(template.over_row),
         "constant": max(constants, default=0),
         "scales": max(constants, default=0) >= 1000,
         "hundred": 100 in constants,
-        **{text: str(shape) == text for text in ("a / b", "a - b", "(a - b) / b", "(a - b) / a")},
-        "unordered": len(shape.interchangeable),
+        **{text: str(template) == text for text in ("a / b", "a - b", "(a - b) / b", "(a - b) / a")},
+        "unordered": len(template.interchangeable),
         **{name: names.count(name) for name in ("add", "subtract", "multiply", "divide", "greater")},
     }

@@ -1,4 +1,4 @@
-"""The two kinds of learnt model in a stock. Both are plain numbers, evaluated with numpy."""
+"""The two kinds of learnt model in a library. Both are plain numbers, evaluated with numpy."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Features of each given: how well its labels, its sentence and its year match the question."""
+"""Features of each quantity: how well its labels, its sentence and its year match the question."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Features(NamedTuple):
 
 
 class Context(NamedTuple):
-    """The words that say what a given is."""
+    """The words that say what a quantity is."""
 
     label: tuple[str, ...]
     """Its row's label, or the words next to it."""
@@ -70,29 +70,31 @@ def is_asked(given: Quantity) -> bool:
 
 
 class Case:
-    """A question, the givens that might answer it, and what the rankers know of each."""
+    """A question, the quantities that might answer it, and what the rankers know of each."""
 
     def __init__(self, question: str, document: Document, givens: Sequence[Quantity] | None = None) -> None:
         self.wording = Wording(question)
-        own = [replace(given, id=f"question_n{n}", sentence=None) for n, given in enumerate(in_text(question), 1)]
+        own = [replace(quantity, id=f"question_n{n}", sentence=None) for n, quantity in enumerate(in_text(question), 1)]
         found = extract(document) if givens is None else givens
-        self.givens = [given for given in (*found, *own) if -_LARGEST < given.value < _LARGEST]
-        self.values = np.array([float(given.value) for given in self.givens])
+        self.givens = [quantity for quantity in (*found, *own) if -_LARGEST < quantity.value < _LARGEST]
+        self.values = np.array([float(quantity.value) for quantity in self.givens])
         self.rows: dict[tuple[int, int], list[int]] = defaultdict(list)
-        """The givens of each row of a table: the first of each cell, but for the label."""
+        """The quantities of each row of a table: the first of each cell, but for the label."""
         self._columns: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._sentences: dict[int | None, list[int]] = defaultdict(list)
         seen = set()
-        for index, given in enumerate(self.givens):
-            if given.cell is None:
-                self._sentences[given.sentence].append(index)
-            elif given.cell not in seen and not given.is_label:
-                seen.add(given.cell)
-                self.rows[given.cell[:2]].append(index)
-                self._columns[given.cell[0], given.cell[2]].append(index)
+        for index, quantity in enumerate(self.givens):
+            if quantity.cell is None:
+                self._sentences[quantity.sentence].append(index)
+            elif quantity.cell not in seen and not quantity.is_label:
+                seen.add(quantity.cell)
+                self.rows[quantity.cell[:2]].append(index)
+                self._columns[quantity.cell[0], quantity.cell[2]].append(index)
         self.contexts = [
-            self._in_table(index, given.cell, document) if given.cell else self._in_text(index, question, document)
-            for index, given in enumerate(self.givens)
+            self._in_table(index, quantity.cell, document)
+            if quantity.cell
+            else self._in_text(index, question, document)
+            for index, quantity in enumerate(self.givens)
         ]
         passages = [*document.sentences, *(" ".join(row) for table in document.tables for row in table.rows)]
         spread = Counter(word for passage in passages for word in set(words(passage)))
@@ -138,13 +140,13 @@ class Case:
         return 0
 
     def _in_table(self, index: int, cell: tuple[int, int, int], document: Document) -> Context:
-        given = self.givens[index]
+        quantity = self.givens[index]
         across, down = self.rows.get(cell[:2], []), self._columns.get((cell[0], cell[2]), [])
-        row = given.row.lower()
-        year = given.period or next(iter(years(given.row) or years(given.column)[::-1]), None)
+        row = quantity.row.lower()
+        year = quantity.period or next(iter(years(quantity.row) or years(quantity.column)[::-1]), None)
         layout: dict[str, float] = {
             "cell": 1,
-            "naming": given.is_label,
+            "naming": quantity.is_label,
             "row": down.index(index) if index in down else MISSING,
             "rows_below": len(down) - 1 - down.index(index) if index in down else MISSING,
             "place": across.index(index) if index in across else MISSING,
@@ -152,28 +154,28 @@ class Case:
             "sums_column": self._is_sum(index, down),
             "sums_row": self._is_sum(index, across),
             "total_label": "total" in row,
-            "total_frame": "total" in given.column.lower(),
-            "dated_row": bool(years(given.row)),
+            "total_frame": "total" in quantity.column.lower(),
+            "dated_row": bool(years(quantity.row)),
             "opening": bool(re.search("beginning|january 1\\b", row)),
             "closing": bool(re.search(r"\bend|december 31", row)),
-            "largest": bool(down) and abs(given.value) >= np.abs(self.values[down]).max(),
+            "largest": bool(down) and abs(quantity.value) >= np.abs(self.values[down]).max(),
         }
-        label, frame = words(given.row), words(given.column)
+        label, frame = words(quantity.row), words(quantity.column)
         corners = [table.rows[0][0] for table in document.tables if table.rows and table.rows[0]]
         cues = [*(f"row {word}" for word in label), *(f"column {word}" for word in frame)]
         return Context(label, frame, words(" ".join(corners)), year, cues, layout)
 
     def _in_text(self, index: int, question: str, document: Document) -> Context:
-        given = self.givens[index]
-        text = (question if given.sentence is None else document.sentences[given.sentence]).lower()
-        previous = document.sentences[given.sentence - 1] if given.sentence else ""
-        start, end = given.span
+        quantity = self.givens[index]
+        text = (question if quantity.sentence is None else document.sentences[quantity.sentence]).lower()
+        previous = document.sentences[quantity.sentence - 1] if quantity.sentence else ""
+        start, end = quantity.span
         before, after = text[max(start - 300, 0) : start], text[end : end + 150]
         peers = [
             i
-            for i in self._sentences[given.sentence]
+            for i in self._sentences[quantity.sentence]
             if ((other := self.givens[i]).unit, other.is_year, other.is_label)
-            == (given.unit, given.is_year, given.is_label)
+            == (quantity.unit, quantity.is_year, quantity.is_label)
         ]
         # In a list of amounts, the words that name them all stand before the first.
         first = place = peers.index(index)
@@ -195,7 +197,7 @@ class Case:
         elif "respectively" in text and len(distinct) > 1 and len(peers) % len(distinct) == 0:
             year = distinct[place % len(distinct)]
         else:
-            year = given.period or next(iter(earlier[-1:] or later[:1] or years(previous)), None)
+            year = quantity.period or next(iter(earlier[-1:] or later[:1] or years(previous)), None)
         asked = set(self.wording.words)
         gaps = [
             next((gap for gap, word in enumerate(side) if word in asked), 30)
@@ -203,11 +205,11 @@ class Case:
         ]
         layout: dict[str, float] = {
             "cell": 0,
-            "asked": is_asked(given),
+            "asked": is_asked(quantity),
             "place": place,
             "places_after": len(peers) - 1 - place,
             "listed": place - first,
-            "naming": given.is_label,
+            "naming": quantity.is_label,
             "total_label": "total" in before[-60:],
             "respectively": "respectively" in text,
             "gap_before": gaps[0],
@@ -229,7 +231,7 @@ class Case:
         return len(between) < 40 and len(words(between)) < 2 and not years(between)
 
     def cues(self) -> list[list[str]]:
-        """For each given, the words around it, alone and paired with what the question asks."""
+        """For each quantity, the words around it, alone and paired with what the question asks."""
         signals = [name for name, present in self.wording.signals.items() if present]
         return [
             [
@@ -238,22 +240,22 @@ class Case:
                 *(f"SHARED {word}" for word in self.wording.words if word in context.label),
                 *(
                     f"{word} FOR {asked}"
-                    for word in (context.label[:4] + context.frame[:3] if given.cell else ())
+                    for word in (context.label[:4] + context.frame[:3] if quantity.cell else ())
                     for asked in self.wording.words
                 ),
             ]
-            for given, context in zip(self.givens, self.contexts, strict=True)
+            for quantity, context in zip(self.givens, self.contexts, strict=True)
         ]
 
     def _features(self) -> Features:
-        givens, contexts, wording, weights = self.givens, self.contexts, self.wording, self.weights
+        quantities, contexts, wording, weights = self.givens, self.contexts, self.wording, self.weights
         asked, count = set(wording.words), len(wording.words) or 1
         year = np.array([context.year or np.nan for context in contexts])
-        cells = np.array([given.cell is not None for given in givens])
-        own = np.array([is_asked(given) for given in givens])
+        cells = np.array([quantity.cell is not None for quantity in quantities])
+        own = np.array([is_asked(quantity) for quantity in quantities])
         in_part, in_whole = self._holding([words(wording.part), words(wording.whole)])
-        repeats = Counter(abs(given.value) for given in givens)
-        tabled = {abs(given.value) for given in givens if given.cell}
+        repeats = Counter(abs(quantity.value) for quantity in quantities)
+        tabled = {abs(quantity.value) for quantity in quantities if quantity.cell}
         places = np.arange(len(wording.words)) / count
         columns: dict[str, Array] = {
             name: np.array([context.layout.get(name, MISSING) for context in contexts], dtype=float) for name in _LAYOUT
@@ -300,15 +302,15 @@ class Case:
             "negative": self.values < 0,
             "whole_number": self.values % 1 == 0,
             "hundred": self.values == 100,
-            "percent": [given.unit == "%" for given in givens],
-            "money": [given.unit not in ("", "%") for given in givens],
-            "scale": [math.log10(given.scale) for given in givens],
-            "is_year": [given.is_year for given in givens],
-            "is_word": [given.is_word for given in givens],
-            "repeats": [repeats[abs(given.value)] for given in givens],
-            "in_table": [abs(given.value) in tabled for given in givens],
-            "table_rows": np.full(len(givens), len(rows)),
-            "table_columns": np.full(len(givens), len(heads)),
+            "percent": [quantity.unit == "%" for quantity in quantities],
+            "money": [quantity.unit not in ("", "%") for quantity in quantities],
+            "scale": [math.log10(quantity.scale) for quantity in quantities],
+            "is_year": [quantity.is_year for quantity in quantities],
+            "is_word": [quantity.is_word for quantity in quantities],
+            "repeats": [repeats[abs(quantity.value)] for quantity in quantities],
+            "in_table": [abs(quantity.value) in tabled for quantity in quantities],
+            "table_rows": np.full(len(quantities), len(rows)),
+            "table_columns": np.full(len(quantities), len(heads)),
             "in_question": np.isin(self.values, self.values[own]),
         }
         columns |= {name: np.asarray(column, dtype=float) for name, column in listed.items()}
@@ -318,11 +320,11 @@ class Case:
             columns[f"{name}_behind"] = np.where(cells, best_cell, best_text) - column
             columns[f"{name}_rival"] = np.where(cells, best_text, best_cell) - column
         for name in ("label_match", "label_share", "frame_match"):
-            columns[f"best_{name}"] = np.full(len(givens), columns[name][cells].max(initial=0))
+            columns[f"best_{name}"] = np.full(len(quantities), columns[name][cells].max(initial=0))
             levels = np.unique(columns[name][cells])
             columns[f"{name}_rank"] = len(levels) - np.searchsorted(levels, columns[name], side="right")
-        columns["year_in_table"] = np.full(len(givens), len(set(year[cells]) & set(wording.years)))
-        return Features.of({**columns, **self.overall}, len(givens))
+        columns["year_in_table"] = np.full(len(quantities), len(set(year[cells]) & set(wording.years)))
+        return Features.of({**columns, **self.overall}, len(quantities))
 
 
 _LAYOUT = (

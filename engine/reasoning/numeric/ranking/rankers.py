@@ -1,4 +1,4 @@
-"""The learnt parts of a stock, put to work on a case."""
+"""The learnt parts of a library, put to work on a case."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ FINALISTS = 12
 
 
 def with_wording(case: Case, wording: Array) -> Features:
-    """The givens' features, and the score of their words."""
+    """The quantities' features, and the score of their words."""
     names, matrix = case.features
     extra = np.stack([wording, wording.max() - wording], axis=1).astype(np.float32)
     return Features([*names, "wording", "wording_behind"], np.hstack([matrix, extra]))
@@ -27,7 +27,7 @@ def with_wording(case: Case, wording: Array) -> Features:
 @dataclass(frozen=True)
 class Rankers:
     wording: Linear
-    """How likely a given is an operand, by the words around it."""
+    """How likely a quantity is an operand, by the words around it."""
     operands: Ensemble
     """The same by all its features, as log-odds."""
     bindings: Ensemble
@@ -47,5 +47,5 @@ class Rankers:
 
 def _scores(model: Ensemble, features: Features) -> Array:
     if model.forest.features != list(features.names):
-        raise InputError("the stock was forged with other features than this version has", hint="forge it again")
+        raise InputError("the library was trained with other features than this version has", hint="train it again")
     return model.scores(features.matrix)

@@ -71,7 +71,7 @@ _SAME |= {month[:3]: month for month in _MONTHS.split()}
 
 @functools.lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    """Part of the file format: a stock's weights are keyed by these stems, so no other stemmer can stand in."""
+    """Part of the file format: a library's weights are keyed by these stems, so no other stemmer can stand in."""
     word = _SAME.get(word, word)
     return re.sub(r"(?<=...)(?:ies|ing|ed|es|(?<!s)s|e|y)$", "", word)[:6] if word.isalpha() else word
 
@@ -129,7 +129,7 @@ class Wording:
         return bool(re.search(rf"\b(?:percent|growth\b|roi\b)|%|\b{_SHARE} of", self.text))
 
     def cues(self) -> list[str]:
-        """Single words and pairs of words, from which the shapes are proposed."""
+        """Single words and pairs of words, from which the templates are proposed."""
         plain = [
             "YEAR" if _YEAR.fullmatch(token) else "NUMBER" if token[0].isdigit() else _stem(token)
             for token in tokens(self.text)

@@ -1,4 +1,4 @@
-"""Forge a stock from a data set: mine its shapes, certify them against its oracle, and train the rankers."""
+"""Train a template library from a data set: mine templates, certify them against its oracle, and fit the rankers."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from engine.reasoning.numeric.training.admission import certify
 from engine.reasoning.numeric.training.fitting import fit_proposer, one_blas_thread
 from engine.reasoning.numeric.training.rankers import train
 
-NOTICE = "Admission certifies a shape, not an answer."
+NOTICE = "Admission certifies a template, not an answer."
 
 
 def train_library(
@@ -31,24 +31,24 @@ def train_library(
     progress: Callable[[str], None] = lambda stage: None,
     pool: Pool | None = None,
 ) -> TemplateLibrary:
-    """A shape must reproduce the oracle on `support` items. The threshold aims at `precision` in cross-validation."""
+    """A template must reproduce the oracle on `support` items. The threshold aims at `precision` when held out."""
     if support < 2 or folds < 2 or not 0 < precision <= 1:
         raise InputError("support and folds must be at least 2, and precision above 0 and at most 1")
     path = Path(path)
-    progress("mining shapes")
+    progress("mining templates")
     items = adapter.read(path)
     methods = list(adapter.methods(items))
-    progress("certifying shapes")
+    progress("certifying templates")
     trials = certify(adapter, items, methods, support)
     admitted = [trial for trial in trials if not trial.refusals]
     refusals = Counter(reason for trial in trials for reason in trial.refusals)
     unusable = Counter(str(method) for method in methods if isinstance(method, Unusable))
     if not admitted:
         reasons = ", ".join(f"{reason} ({count})" for reason, count in (refusals + unusable).most_common())
-        raise InputError(f"{path}: no shape was admitted", hint=f"the reasons are: {reasons}")
-    shapes = tuple(trial.shape for trial in admitted)
+        raise InputError(f"{path}: no template was admitted", hint=f"the reasons are: {reasons}")
+    templates = tuple(trial.shape for trial in admitted)
     labels = {item: place for place, trial in enumerate(admitted) for item in trial.reproduced}
-    dossier: dict[str, Any] = {
+    report: dict[str, Any] = {
         "notice": NOTICE,
         "adapter": adapter.name,
         "data": {"file": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()},
@@ -64,14 +64,14 @@ def train_library(
         },
         "shapes": {trial.shape: f"{len(trial.reproduced)} of {trial.items}" for trial in admitted},
     }
-    progress("learning to propose shapes")
-    proposer = fit_proposer([Wording(items[i].question).cues() for i in labels], list(labels.values()), len(shapes))
+    progress("learning to propose templates")
+    proposer = fit_proposer([Wording(items[i].question).cues() for i in labels], list(labels.values()), len(templates))
     rankers = None
     if isinstance(adapter, Arithmetic):
         solved = [method if isinstance(method, Method) else None for method in methods]
         with one_blas_thread():
-            rankers, dossier["cross_validation"] = train(
-                items, solved, labels, shapes, precision, folds, progress, pool
+            rankers, report["cross_validation"] = train(
+                items, solved, labels, templates, precision, folds, progress, pool
             )
-        dossier["settings"] |= {"precision": precision, "folds": folds}
-    return TemplateLibrary(shapes, proposer, rankers, dossier)
+        report["settings"] |= {"precision": precision, "folds": folds}
+    return TemplateLibrary(templates, proposer, rankers, report)

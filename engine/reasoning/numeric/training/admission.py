@@ -1,4 +1,4 @@
-"""Try each mined shape and its corruptions against the oracle. The rules of the `forge` pack judge the counts."""
+"""Try each mined template and its corruptions against the oracle. The rules of the `forge` pack judge the counts."""
 
 from __future__ import annotations
 
@@ -40,18 +40,18 @@ class Trial:
 def certify(
     adapter: Adapter[Any], items: Sequence[Any], methods: Sequence[Method | Unusable], support: int
 ) -> list[Trial]:
-    """A trial of each shape, the best supported first."""
+    """A trial of each template, the best supported first."""
     by_shape: dict[str, dict[int, Method]] = defaultdict(dict)
     for index, method in enumerate(methods):
         if isinstance(method, Method):
             by_shape[method.shape][index] = method
     trials, facts = [], [Atom("support_needed", support)]
-    for number, (shape, own) in enumerate(by_shape.items()):
-        trial = Trial(shape, len(own), [i for i, method in own.items() if adapter.reproduces(items[i], method)])
+    for number, (template, own) in enumerate(by_shape.items()):
+        trial = Trial(template, len(own), [i for i, method in own.items() if adapter.reproduces(items[i], method)])
         # A question asked twice with the same operands is one witness.
         witnesses = list({(items[i].question, own[i].operands): i for i in trial.reproduced}.values())
         sample = witnesses[:_CONTROL_ITEMS]
-        for variant in adapter.corruptions(shape) if len(sample) > 1 else ():
+        for variant in adapter.corruptions(template) if len(sample) > 1 else ():
             passed = sum(adapter.reproduces(items[i], Method(variant, own[i].operands)) for i in sample)
             facts.append(Atom("corrupted", number, len(trial.corrupted), len(sample), passed))
             trial.corrupted.append((len(sample), passed))

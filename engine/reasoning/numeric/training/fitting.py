@@ -1,4 +1,4 @@
-"""Fit the models of a stock: linear ones and networks with numpy, and trees with LightGBM."""
+"""Fit the models of a library: linear ones and networks with numpy, and trees with LightGBM."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _TREES = {
 
 _EPOCHS, _RATE, _DECAY, _DROPOUT = 8, 0.004, 0.3, 0.15
 _BASE_ODDS = -3
-"""About one given in twenty is an operand. A network has no bias on its output, so it starts from here."""
+"""About one quantity in twenty is an operand. A network has no bias on its output, so it starts from here."""
 
 
 def _extra(module: str) -> Any:
@@ -46,11 +46,11 @@ def _extra(module: str) -> Any:
         return importlib.import_module(module)
     except (ImportError, OSError) as error:
         hint = 'in a clone of Tenet, run: pip install -e ".[forge]"'
-        raise EngineError(f"forging a stock needs the `forge` extra ({error})", hint=hint) from error
+        raise EngineError(f"training a library needs the `forge` extra ({error})", hint=hint) from error
 
 
 def side_by_side(fit: Callable[[int], T], folds: Sequence[int], spread: bool = False) -> Iterator[T]:
-    """One thread a fit, and none within it, so that a stock does not depend on the number of cores."""
+    """One thread a fit, and none within it, so that a library does not depend on the number of cores."""
     pool = ThreadPoolExecutor(len(folds) if spread else min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         yield from pool.map(fit, folds)

@@ -41,7 +41,7 @@ class Example:
     """None for a decoy: a question put to another item's document."""
     shape: int | None = None
     operands: Array | None = None
-    """For each given, whether the solution uses it."""
+    """For each quantity, whether the solution uses it."""
 
 
 @dataclass
@@ -68,12 +68,14 @@ def train(
     for fold in range(folds):
         if sum(e.fold != fold and e.shape is not None and e.operands is not None for e in examples) < _FEWEST_ITEMS / 2:
             hint = f"{len(labels)} of the {len(problems)} have one; give more, so that at least {_FEWEST_ITEMS} do"
-            raise InputError("too few items have an admitted shape to train rankers", hint=f"{hint}, on many documents")
+            raise InputError(
+                "too few items have an admitted template to train rankers", hint=f"{hint}, on many documents"
+            )
     progress("learning to rank operands")
     chances = shape_chances(examples, len(shapes), folds)
     wording, operands, relevance = rank_operands(examples, folds, pool)
     progress("learning to rank bindings")
-    read = [Template.read(shape) for shape in shapes]
+    read = [Template.read(template) for template in shapes]
     choices = [choice_of(e, Proposal(e.case, read, c, r)) for e, c, r in zip(examples, chances, relevance, strict=True)]
     outcomes = np.zeros((len(examples), 2))
 
@@ -117,15 +119,15 @@ def examples_of(
     groups: dict[object, int] = {}
     examples = []
     for index, (problem, method) in enumerate(zip(problems, methods, strict=True)):
-        givens = problem.givens
-        fold = groups.setdefault(problem.document if givens else problem.question, len(groups)) % folds
-        case = Case(problem.question, problem.document, givens)
+        quantities = problem.givens
+        fold = groups.setdefault(problem.document if quantities else problem.question, len(groups)) % folds
+        case = Case(problem.question, problem.document, quantities)
         if not case.givens:
             continue
         examples.append(Example(case, fold, problem.answer, labels.get(index), method and _used(case, method)))
         other = problems[(index + len(problems) // 2) % len(problems)]
-        if givens and index % _ONE_DECOY_IN == 0 and other.document != problem.document:
-            examples.append(Example(Case(other.question, problem.document, givens), fold, None))
+        if quantities and index % _ONE_DECOY_IN == 0 and other.document != problem.document:
+            examples.append(Example(Case(other.question, problem.document, quantities), fold, None))
     return examples
 
 
@@ -165,7 +167,7 @@ def shape_chances(examples: Sequence[Example], shapes: int, folds: int) -> Array
 def rank_operands(
     examples: Sequence[Example], folds: int, pool: Pool | None = None
 ) -> tuple[Linear, Ensemble, list[Array]]:
-    """The two models of relevance, and what each example's givens score when their fold is held out."""
+    """The two models of relevance, and what each example's quantities score when their fold is held out."""
     sizes = [len(example.case.givens) for example in examples]
     cuts = np.cumsum(sizes)[:-1]
     fold_of = np.repeat([example.fold for example in examples], sizes)

@@ -1,4 +1,4 @@
-"""The host of the planner pack: it tells plans and inputs, and sends the pieces that the rules find ready."""
+"""The driver of the planner pack: it tells plans and inputs, and sends the pieces that the rules find ready."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ class Planner:
         return self._tell_if_sound([Atom("stock_method", name, plan), *facts], sorted(former), f"define {method}")
 
     def _told_plan(self) -> Iterator[Atom]:
-        """The host's facts, without those of the sub-plans that a model or a stock method gave."""
+        """The caller's facts, without those of the sub-plans that a model or a stock method gave."""
         for name, variables in (("plan_piece", "NMIC"), ("plan_need", "NKD"), ("plan_result", "N")):
             for row in self.graph.query(f"{name}(P, {', '.join(variables)}), not plan_states(P, _)"):
                 yield Atom(name, row["P"], *(row[variable] for variable in variables))
@@ -163,7 +163,7 @@ class Planner:
                 self._send([fact])
 
     def retry(self, name: str) -> None:
-        """Ask the model for another sample of a piece, or forget what the host reported on it."""
+        """Ask the model for another sample of a piece, or forget what the caller reported on it."""
         piece, prompt = self._briefed(name)
         reports = self._facts("piece_reported", piece, "T", "O")
         if self.graph.query(f"piece({piece}, host, _, _)"):
@@ -195,7 +195,7 @@ class Planner:
         piece = _id(name)
         for fact in self._facts("piece_prompt", piece, "T"):
             return piece, fact.args[1]
-        raise InputError(f"{name} is no piece for a model or the host that has all its inputs")
+        raise InputError(f"{name} is no piece for a model or the caller that has all its inputs")
 
     def states(self) -> dict[str, PieceState]:
         """Every piece by name, each after those that it uses."""

@@ -43,7 +43,7 @@ class PieceState:
     reason: str = ""
     """Why it has failed or is blocked."""
     prompt: str | None = None
-    """All that a model or the host is shown for it."""
+    """All that a model or the caller is shown for it."""
 
 
 def dotted(piece: Atom | str) -> str:
