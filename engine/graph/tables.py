@@ -40,7 +40,8 @@ class Tables(Reading):
         with self._branch as branch:
             if (ledger := branch.ledger.path) and ledger.resolve() == target.resolve():
                 raise InputError(f"writing to {target} would overwrite the ledger", hint="choose another name")
-            atoms, relations = [] if patterns else self.atoms(), dict(self.relations)
+            atoms = [] if patterns else self.atoms()
+            relations = {each.signature: each for each in branch.workspace.program.columns.relations}
             for number, pattern in enumerate(patterns, 1):
                 name = target.stem if len(patterns) == 1 else f"result{number}"
                 for text in self._as_queries(pattern):

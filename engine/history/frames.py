@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from engine.errors import InputError
 from engine.history.branch import Plan
 from engine.history.draft import Draft
 from engine.history.sections import FACTS
-from engine.tables.frames import Frame, choose_relation, frame_facts
+from engine.language import syntax as s
+from engine.language.columns import Columns
+from engine.language.modules import Module
+from engine.tables.frames import Frame, choose_relation, frame_facts, undeclared_relation
 from engine.tables.naming import find_target
 from engine.terms.schema import Relation
 from engine.terms.values import signature_of, split_atom
@@ -24,10 +28,35 @@ def _last_number(draft: Draft, relation: Relation) -> int:
     return max((int(text) for atom in atoms if (text := split_atom(atom)[1][places[0]]).isdigit()), default=0)
 
 
+def _name_columns(draft: Draft, frame: Frame, name: str, source: str, replacing: bool) -> Relation:
+    """As a data file's header does, the rows name the columns of a predicate that has no `#relation`."""
+    modules = draft.program.modules
+    own = modules.get(source)
+    if own and not own.header:
+        raise InputError(
+            f"`{source}` holds rules, so it cannot name the columns of `{name}`", hint="use another source"
+        )
+
+    def headers(module: Module) -> list[Relation]:
+        return Columns({}, (each for each in module.statements if isinstance(each, s.Header))).relations
+
+    counted = (module for module in modules.values() if not (replacing and module is own))
+    relation = undeclared_relation(frame, name, [each for m in counted for each in headers(m) if each.name == name])
+    has_gaps = any(column.type.optional for column in relation.columns)
+    if frame.columns and (frame.names or has_gaps or replacing):
+        kept = [each for each in (headers(own) if own else ()) if each.name != name]
+        changed = {source: Module.of_header(source, sorted([*kept, relation], key=lambda each: each.name))}
+        draft.set_modules({**modules, **changed}, changed)
+    return relation
+
+
 def telling_rows(name: str, frame: Frame, source: str | None) -> Plan:
     def plan(draft: Draft) -> None:
         target = find_target(name, draft.program.relations, chosen=True)
-        relation = choose_relation(frame, target)
+        if target.declared:
+            relation = choose_relation(frame, target.declared)
+        else:
+            relation = _name_columns(draft, frame, target.name, source or "told", replacing=source is not None)
         if source is None:
             draft.tell(frame_facts(frame, relation, _last_number(draft, relation), draft.warnings), "told")
             return

@@ -28,7 +28,8 @@ class Columns:
         self.optional: dict[str, dict[int, Column]] = {}
         """By signature and position."""
         declared = {relation.name for relation in relations.values()}
-        for relation in [*relations.values(), *(_untyped(each) for each in headers if each.name not in declared)]:
+        self.relations = [*relations.values(), *(_untyped(each) for each in headers if each.name not in declared)]
+        for relation in self.relations:
             self._by_name[relation.name].append(relation)
             for place, column in enumerate(relation.columns):
                 if column.type.optional:

@@ -123,7 +123,7 @@ def _read_term(text: str) -> Value | None:
 def _needs_quotes(text: str, kind: Type) -> bool:
     if text != text.strip() or "\r" in text or TOTAL.fullmatch(text) or text.startswith(("# ", "sep=")):
         return True
-    if _STRING.fullmatch(text) or (kind == ANY and text in PLACEHOLDERS):
+    if _STRING.fullmatch(text) or (kind.name == "any" and text in PLACEHOLDERS):
         return True
     if kind.name == "id" and WHOLE_FLOAT.fullmatch(text):
         return True

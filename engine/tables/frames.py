@@ -11,11 +11,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from engine.errors import Diagnostic, InputError
-from engine.tables.cells import ANY, spell
+from engine.tables.cells import spell
 from engine.tables.columns import read_columns
 from engine.tables.facts import Read, check_keys, distinct_facts
-from engine.tables.grid import Cell, Grid, Missing, Numeral, Target, Unreadable
-from engine.tables.naming import Mismatch, best_relation, column_names, declared_table, written_columns
+from engine.tables.grid import Cell, Grid, Missing, Numeral, Unreadable, quote
+from engine.tables.naming import Mismatch, best_relation, column_names, declared_table, listing, written_columns
 from engine.tables.options import TableOptions
 from engine.terms.schema import Column, Relation, Type
 from engine.terms.values import Atom, plain_value, read_value, write_value
@@ -130,20 +130,29 @@ def _cells(values: list[Any], kind: Type) -> list[Cell]:
     return [once(value) if type(value) in (str, int, float, datetime.date) else _cell(value, kind) for value in values]
 
 
-def choose_relation(frame: Frame, target: Target) -> Relation:
-    """With none declared, the columns take any term, in the frame's order."""
-    if not target.declared:
-        names = column_names(frame.names or [str(at + 1) for at in range(len(frame.columns))])
-        for name, values in zip(names, frame.columns, strict=True):
-            if any(plain_value(value) is None for value in values if type(value) not in (int, str)):
-                hint = f"declare it, with the column as optional: `#relation {target.name}(..., {name}: TYPE?).`"
-                raise InputError(
-                    f"the column `{name}` has missing values, but `{target.name}` is not declared", hint=hint
-                )
-        return Relation(target.name, tuple(Column(name, ANY) for name in names))
+def choose_relation(frame: Frame, declared: Sequence[Relation]) -> Relation:
     if frame.names is not None:
-        return best_relation(frame.names, target.declared)
-    return min(target.declared, key=lambda each: abs(len(written_columns(each)) - len(frame.columns)))
+        return best_relation(frame.names, declared)
+    return min(declared, key=lambda each: abs(len(written_columns(each)) - len(frame.columns)))
+
+
+def undeclared_relation(frame: Frame, name: str, named: Sequence[Relation]) -> Relation:
+    """Its columns take any term. They are in the frame's order, unless something has `named` them before."""
+    given = column_names(frame.names or [str(at + 1) for at in range(len(frame.columns))])
+    earlier = choose_relation(frame, named) if named and frame.columns else None
+    names = [column.name for column in earlier.columns] if earlier else given
+    if frame.names is None:
+        given = names = names if len(names) == len(given) else given
+    if unknown := [each for each in given if each not in names]:
+        hint = f"its columns are {listing(names)}; leave it out, or choose columns with a #relation"
+        raise InputError(f"`{name}` has no column {quote(unknown[0])}", hint=hint)
+    whole = {
+        each
+        for each, values in zip(given, frame.columns, strict=True)
+        if all(type(value) in (int, str) or plain_value(value) is not None for value in values)
+    }
+    whole -= {column.name for column in earlier.columns if column.type.optional} if earlier else set()
+    return Relation(name, tuple(Column(each, Type("any", optional=each not in whole)) for each in names))
 
 
 def frame_facts(frame: Frame, relation: Relation, before: int, warnings: list[Diagnostic]) -> list[str]:

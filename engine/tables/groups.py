@@ -21,7 +21,7 @@ def _is_null(value: Value) -> bool:
 
 def _spell_column(values: Sequence[Value], kind: Type, verbatim: bool) -> list[object]:
     """None is an empty cell. Without a type, that is a missing value among numbers or dates, and else no text."""
-    untyped = kind == ANY
+    kind = ANY if (untyped := kind.name == "any") else kind
     present = [value for value in values if not _is_null(value) and value != ""] if untyped else []
     numbers = sum(isinstance(value, int | Fraction) for value in present)
     dates = bool(present) and all(map(DATE.admits, present))
@@ -73,7 +73,7 @@ class Group(NamedTuple):
         rows = self.cells(verbatim=False)
         while headings in rows:
             headings = [f"{heading}_" for heading in headings]
-        nulls = [NO_VALUE if column.type.optional else NULL for column in self.columns]
+        nulls = [NO_VALUE if column.type.optional and column.type.name != "any" else NULL for column in self.columns]
         for row in rows:
             if "" in row or None in row:
                 label = str(next((cell for cell in row if cell not in ("", None)), "total"))

@@ -17,7 +17,6 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from engine.errors import InputError
-from engine.tables.cells import ANY
 from engine.tables.groups import DATE, Group
 from engine.tables.workbook import EXPORTED
 from engine.terms.schema import Type
@@ -39,7 +38,7 @@ def _value(cell: object, kind: Type) -> Any:
     if isinstance(cell, Id):
         return cell == "true" if cell in ("true", "false") else str(cell)
     if isinstance(cell, str) and cell >= "1900-03":  # Spreadsheets disagree on the days before.
-        if (kind == ANY or kind.name == "date") and DATE.admits(cell):
+        if kind.name in ("any", "date") and DATE.admits(cell):
             return DATE.to_python(cell)
         if kind.name == "datetime" and len(cell) == len("2024-01-31T14:30:00"):
             return datetime.datetime.fromisoformat(cell)

@@ -105,6 +105,26 @@ def test_without_a_source_rows_add_up_and_keys_supersede(graph):
     assert facts(graph) == [*(f"pay({n},ann,5)" for n in (1, 2, 3, 4)), "person(bo,2,null,null,null)"]
 
 
+def test_rows_name_the_columns_of_an_undeclared_predicate(graph, tmp_path):
+    graph.tell_rows("pet", pd.DataFrame({"Name": ["Rex", "Tom"], "age": [3, None]}))
+    graph.tell_rows("pet", [{"age": 9, "name": "Bo"}])
+    graph.tell_rows("pet", [{"name": "Al"}])
+    assert graph.query("pet(name: N, age: A), A > 5") == [{"N": "Bo", "A": 9}]
+    assert graph.export(tmp_path / "pet.csv", "pet")[0].read_text() == "name,age\nAl,\nBo,9\nRex,3\nTom,\n"
+    with pytest.raises(InputError, match="no column `kind`"):
+        graph.tell_rows("pet", [{"name": "Cy", "kind": "cat"}])
+
+
+def test_a_source_may_change_its_columns(graph):
+    graph.tell_rows("a", [{"x": 1}], source="feed")
+    graph.tell_rows("b", [{"x": 1}], source="feed")
+    assert graph.tell_rows("a", [{"x": 1}], source="feed").revision is None
+    graph.tell_rows("a", [{"y": 2, "x": 3}], source="feed")
+    assert graph.query("a(x: A), b(x: B)") == [{"A": 3, "B": 1}]
+    graph.unload("feed")
+    assert not facts(graph)
+
+
 def test_text_stays_text(graph):
     texts = ["f(1)", "42", " a", 'a"). evil("', "", "1.0", "#N/A"]
     graph.tell_rows("pay", [(text, 1) for text in texts])
@@ -127,7 +147,6 @@ def test_text_stays_text(graph):
         ("pay", ["ab"], "row 1 is a str"),
         ("pay", {"who": "a"}, "not a collection of rows"),
         ("pay", pd.DataFrame([[1, 2]], columns=["who", "who"]), "rename all but one"),
-        ("other", [{"a": 1}, {"a": None}], "`other` is not declared"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
