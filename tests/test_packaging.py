@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from tests.invented_data import invented_page
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -30,14 +32,14 @@ def tenet(site, tmp_path):
     """Runs the wheel's entry point from a script outside the working folder, as an installer's script does."""
     entry_points = configparser.ConfigParser()
     entry_points.read(next(site.glob("*.dist-info/entry_points.txt")))
-    module, function = entry_points["console_scripts"]["tenet"].split(":")
-    script = tmp_path / "tenet.py"
-    script.write_text(f"from {module} import {function}\n{function}()\n")
     # With -S no .pth file is read, so an editable install cannot stand in for a file that the wheel lacks.
     libraries = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(site), *libraries])}
 
-    def run(*arguments, folder):
+    def run(*arguments, folder, name="tenet"):
+        module, function = entry_points["console_scripts"][name].split(":")
+        script = tmp_path / f"{name}.py"
+        script.write_text(f"from {module} import {function}\n{function}()\n")
         command = [sys.executable, "-S", str(script), *arguments]
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
@@ -57,8 +59,8 @@ def files_in(folder):
     return {path.as_posix() for path in paths if "__pycache__" not in path.parts}
 
 
-def test_the_wheel_holds_two_packages_and_nothing_else(site):
-    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"engine", "bridges"}
+def test_the_wheel_holds_three_packages_and_nothing_else(site):
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"engine", "bridges", "benchmarks"}
 
 
 def test_the_wheel_holds_all_of_the_source_with_grammars_and_rules_inside_the_engine(site):
@@ -85,3 +87,10 @@ def test_a_users_own_folders_and_modules_shadow_nothing(tenet, project):
     assert json.loads(tenet("solve", "rules/half.lp", "--json", folder=project))["models"] == [["half(1.25)"]]
     tenet("init", "shop", folder=project)
     assert " 0 failed" in tenet("test", "shop", folder=project)
+
+
+def test_the_wheel_runs_the_accuracy_harness(tenet, project):
+    (project / "pages.json").write_text(json.dumps([invented_page(1), invented_page(2)]))
+    options = "--data", "pages.json", "--cache", "cache", "--predictions", "out.jsonl"
+    assert "stock" in tenet("finqa", *options, folder=project, name="tenet-bench")
+    assert len((project / "out.jsonl").read_text().splitlines()) == 2

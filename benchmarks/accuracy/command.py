@@ -86,9 +86,7 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
         samples: Annotated[int, Option(min=1, metavar="N", help="Solutions that the model writes for a vote.")] = 5,
         rounds: Annotated[int, Option(min=1, metavar="N", help="Attempts at a refused solution or piece.")] = 3,
         max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The longest reply; else 1024.")] = None,
-        library: Annotated[
-            Path | None, Option(metavar="FILE", help="A template library in place of the shipped one.")
-        ] = None,
+        stock: Annotated[Path | None, Option(metavar="FILE", help="A template library of your own.")] = None,
         worked: Annotated[bool, Option("--worked", help="Run no arm: gate the file's own solutions.")] = False,
         replay: Annotated[bool, Option("--replay", help="Take the model's replies from the record alone.")] = False,
         split: Annotated[str | None, Option(metavar="NAME", help="The file to download, such as train.")] = None,
