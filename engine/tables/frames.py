@@ -108,6 +108,10 @@ def _cell(value: object, kind: Type) -> Cell:
     if type(value) is str:
         is_word = value[:1].isalpha() and "(" not in value and not value[-1].isspace()
         return value if kind.name not in ("id", "any") or (is_word and kind.name == "id") else spell(value, kind)
+    if type(value) is float and 1e-4 <= abs(value) < 1e16:  # Python writes these without an exponent.
+        return f"{value:.0f}" if value.is_integer() else Numeral(repr(value))
+    if type(value) is int and abs(value) < 2**63:
+        return str(value)
     if (plain := plain_value(value)) is None:
         return Missing.ABSENT
     if kind.name == "enum":
