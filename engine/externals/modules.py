@@ -30,7 +30,9 @@ def read_functions(name: str) -> Functions:
         raise InputError(f"cannot import {name}: {type(error).__name__}: {error}", hint=hint) from error
     own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
     listed = getattr(module, "__all__", [key for key in own if not key.startswith("_")])
-    found = {key: value for key in listed if inspect.isroutine(value := getattr(module, key, None))}
+    found: dict[str, Callable[..., Any]] = {
+        key: value for key in listed if inspect.isroutine(value := getattr(module, key, None))
+    }
     if not found:
         raise InputError(f"{name} has no public function", hint="define one with annotations: `def f(x: int) -> int:`")
     return Functions(found, hashlib.sha256(text).hexdigest()[:12])

@@ -22,8 +22,8 @@ def check_derived(told: Collection[str], program: Program, others: Iterable[str]
     first = {signature: atom for signature, atom in first.items() if signature in program.conclusions}
     prefixes = tuple(signature.partition("/")[0] for signature in first)
     for other in others if first else ():
-        if other.startswith(prefixes) and first.pop(signature := signature_of(other), None):
-            del program.conclusions[signature]
+        if other.startswith(prefixes) and (signature := signature_of(other)) in first:
+            del first[signature], program.conclusions[signature]
             if not first:
                 break
     return [

@@ -79,7 +79,8 @@ class Constants:
                 return _fold(s.Operation("-", (placed,), at=node.at)) if node.name.startswith("-") else placed
             return _fold(node)
 
-        return s.rewrite(root, change)
+        # Most rules have nothing to replace or compute, and copying one costs more than looking.
+        return s.rewrite(root, change) if any(change(node) is not node for node in s.find(s.Node, root)) else root
 
 
 def _given(name: str, text: str) -> s.Const:

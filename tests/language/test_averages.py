@@ -14,7 +14,7 @@ MARKS = "pupil(ann; bo; cy). mark(ann, 1, 1). mark(ann, 2, 1). mark(ann, 3, 2). 
         ("r(P, M / 2) :- pupil(P), M = #avg { V, T : mark(P, T, V) }.", "r(ann,2r3) r(bo,2.5)"),
         ("r(P) :- pupil(P), 1 < #avg { V, T : mark(P, T, V) } < 2.", "r(ann)"),
         ("r(P) :- pupil(P), not 1 < #avg { V, T : mark(P, T, V) } < 2.", "r(bo) r(cy)"),
-        ('r(M) :- M = #avg { 1; 2.5; 3000000000; "4"; #inf }.', "r(6000000007r6)"),
+        ("r(M) :- M = #avg { 1; 2.5; 3000000000; four; #inf }.", "r(6000000007r6)"),
         ("#relation n(id: id, v: int?). n(a, 1). n(b, null). n(c, 2). r(M) :- M = #avg { V, I : n(I, V) }.", "r(1.5)"),
         ("#concept r(P) { require pupil(P). ensure #avg { V, T : mark(P, T, V) } > 2 else low. }", "r(bo)"),
         ("2 { take(1; 2; 6) } 2. :- not #avg { V : take(V) } = 3.5. r(V) :- take(V).", "r(1) r(6)"),
