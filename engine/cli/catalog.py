@@ -13,6 +13,7 @@ GROUPS = {
         ("test", "test", "Run the tests in .test files"),
         ("repl", "repl", "Try facts, rules and queries, a line at a time"),
         ("studio", "studio", "Edit rules and see their results in a browser"),
+        ("lsp", "lsp", "Run the language server, for an editor"),
         ("compile", "check", "Print the rules as plain clingo input"),
     ],
     "Explain results": [

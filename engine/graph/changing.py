@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
 
@@ -15,7 +16,7 @@ from engine.graph.reading import Reading
 from engine.graph.subscribers import Delivery, Matches, following, logged
 from engine.history import listing
 from engine.history.change import Change
-from engine.history.draft import constant_texts, source_name
+from engine.history.draft import Draft, constant_texts, source_name
 from engine.history.sections import CONSTANTS
 from engine.solver.solution import Solution
 
@@ -96,10 +97,17 @@ class Changing(Reading):
                 yield transaction.change
             transaction.commit()
 
-    def what_if(self, tell: Facts = (), retract: Facts = ()) -> Change:
+    def what_if(self, tell: Facts = (), retract: Facts = (), *, load: Sequence[File | Source] = ()) -> Change:
         """The consequences of a change, without making it. Raises if it would be refused."""
+        paths, facts = origins([load] if isinstance(load, str | os.PathLike | Source) else load), telling(tell, retract)
+
+        def plan(draft: Draft) -> None:
+            if paths:
+                draft.load(paths, {}, {})
+            facts(draft)
+
         with self._branch as branch:
-            return branch.preview(telling(tell, retract))
+            return branch.preview(plan)
 
     @contextlib.contextmanager
     def supposing(self, tell: Facts = (), retract: Facts = ()) -> Iterator[Change]:
