@@ -6,6 +6,7 @@ from benchmarks.accuracy.command import FilesAfterOneFlag, finqa, gsm8k
 from benchmarks.cluster import cluster
 from benchmarks.consensus.command import consensus
 from benchmarks.council.command import council, council_recall
+from benchmarks.editor import editor
 from benchmarks.learning.command import drift, lattice
 from benchmarks.serving.command import serving
 
@@ -17,6 +18,7 @@ app.command()(consensus)
 app.command()(council)
 app.command()(council_recall)
 app.command()(drift)
+app.command()(editor)
 app.command()(lattice)
 app.command()(serving)
 
