@@ -49,25 +49,14 @@ def log(
 
 
 @spread
-def diff(
-    session: Session,
-    asked: Diff,
-    branch: Branch = None,
-    limit: Limit = PAGE,
-    offset: Offset = 0,
-) -> Changed:
+def diff(session: Session, asked: Diff, branch: Branch = None, limit: Limit = PAGE, offset: Offset = 0) -> Changed:
     """Show how rules, told facts and derived beliefs differ between two revisions. 0 is the empty start."""
     with session.reading(branch) as graph:
         return Changed.of(asked.run(graph), limit, offset)
 
 
 @spread
-def rollback(
-    session: Session,
-    asked: Rollback,
-    branch: Branch = None,
-    limit: Limit = PAGE,
-) -> Changed:
+def rollback(session: Session, asked: Rollback, branch: Branch = None, limit: Limit = PAGE) -> Changed:
     """Restore the rules, facts and answers of an earlier revision, as a new revision. Nothing is erased."""
     with session.writing(branch) as graph:
         return Changed.of(asked.run(graph), limit)
@@ -81,25 +70,14 @@ def branches(session: Session, limit: Limit = PAGE, offset: Offset = 0) -> Branc
 
 
 @spread
-def fork(
-    session: Session,
-    asked: Fork,
-    branch: Branch = None,
-    at: At = None,
-) -> Forked:
+def fork(session: Session, asked: Fork, branch: Branch = None, at: At = None) -> Forked:
     """Start a branch from the head of another, or from a revision. Pass its name as `branch` to work on it."""
     with session.reading(branch, at) as graph:
         return Forked(branch=asked.name, revision=asked.run(graph))
 
 
 @spread
-def merge(
-    session: Session,
-    asked: Merge,
-    branch: Branch = None,
-    limit: Limit = PAGE,
-    offset: Offset = 0,
-) -> Changed:
+def merge(session: Session, asked: Merge, branch: Branch = None, limit: Limit = PAGE, offset: Offset = 0) -> Changed:
     """Take in what another branch changed since the two parted. With a conflict, nothing is applied."""
     with session.writing(branch) as graph:
         return Changed.of(asked.run(graph), limit, offset)

@@ -95,11 +95,7 @@ def plan_add(
 
 
 @spread
-def plan_complete(
-    session: Session,
-    asked: CompleteStep,
-    branch: Branch = None,
-) -> Planned:
+def plan_complete(session: Session, asked: CompleteStep, branch: Branch = None) -> Planned:
     """Mark a step as done, on its premises as they are now. Also for a reopened step that you have done again.
 
     It is refused while a premise does not hold or an earlier step is open.
@@ -111,11 +107,7 @@ def plan_complete(
 
 
 @spread
-def plan_reopen(
-    session: Session,
-    asked: ReopenStep,
-    branch: Branch = None,
-) -> Planned:
+def plan_reopen(session: Session, asked: ReopenStep, branch: Branch = None) -> Planned:
     """Reopen a completed step, and those that build on it, for a reason that the beliefs do not show."""
     with session.writing(branch) as graph:
         asked.run(graph)
@@ -123,11 +115,7 @@ def plan_reopen(
 
 
 @spread
-def plan_remove(
-    session: Session,
-    asked: RemoveSteps,
-    branch: Branch = None,
-) -> Planned:
+def plan_remove(session: Session, asked: RemoveSteps, branch: Branch = None) -> Planned:
     """Remove steps from the plan. It is refused if a step that stays comes after one of them."""
     with session.writing(branch) as graph:
         asked.run(graph)
@@ -143,11 +131,7 @@ def plan_show(
 
 
 @spread
-def plan_sync(
-    session: Session,
-    asked: SyncPlan,
-    branch: Branch = None,
-) -> Synced:
+def plan_sync(session: Session, asked: SyncPlan, branch: Branch = None) -> Synced:
     """Get the create, update, complete, reopen and delete deltas of the plan since this host last asked.
 
     Apply them to your own task list. A reopen has its `reason`. Call it after facts have changed. The ledger notes that

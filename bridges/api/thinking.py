@@ -88,12 +88,7 @@ class Deliberated(Result):
 
 
 @spread
-def hint(
-    session: Session,
-    asked: Hint,
-    branch: Branch = None,
-    at: At = None,
-) -> Hinted:
+def hint(session: Session, asked: Hint, branch: Branch = None, at: At = None) -> Hinted:
     """List the instances of a pattern that `propose` would admit. Use it before you decide. Nothing is written.
 
     It tries every value of an enum, the values that the rules and beliefs link to each argument, and the numbers at
@@ -104,12 +99,7 @@ def hint(
 
 
 @spread
-def propose(
-    session: Session,
-    facts: Facts,
-    asked: Propose,
-    branch: Branch = None,
-) -> Judged:
+def propose(session: Session, facts: Facts, asked: Propose, branch: Branch = None) -> Judged:
     """Put a decision to the rules: it is written only if it passes them. Check `status`.
 
     It must fit the declared types and keys, violate no constraint and fail no `ensure` of a concept. An atom that rules
@@ -125,11 +115,7 @@ def propose(
 
 
 @spread
-def think(
-    session: Session,
-    asked: Think,
-    branch: Branch = None,
-) -> Deliberated:
+def think(session: Session, asked: Think, branch: Branch = None) -> Deliberated:
     """Let the server's model `propose` one instance of a pattern, and revise it after each refusal. Needs a model."""
     with session.writing(branch) as graph:
         thought = asked.run(graph)

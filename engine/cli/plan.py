@@ -39,13 +39,7 @@ def add(
 
 
 def complete(
-    asked: CompleteStep,
-    *,
-    db: Db,
-    branch: Branch = "main",
-    author: Author = None,
-    as_json: Json = False,
-    run: Running,
+    asked: CompleteStep, *, db: Db, branch: Branch = "main", author: Author = None, as_json: Json = False, run: Running
 ) -> None:
     """Mark a step as done, on its premises as they are now.
 
@@ -57,13 +51,7 @@ def complete(
 
 
 def reopen(
-    asked: ReopenStep,
-    *,
-    db: Db,
-    branch: Branch = "main",
-    author: Author = None,
-    as_json: Json = False,
-    run: Running,
+    asked: ReopenStep, *, db: Db, branch: Branch = "main", author: Author = None, as_json: Json = False, run: Running
 ) -> None:
     """Reopen a finished step, and those that build on it."""
     with run.writing(db, branch, author) as graph:
@@ -71,14 +59,7 @@ def reopen(
         _print([plan_of(graph).step(asked.step)], as_json)
 
 
-def remove(
-    asked: RemoveSteps,
-    *,
-    db: Db,
-    branch: Branch = "main",
-    author: Author = None,
-    run: Running,
-) -> None:
+def remove(asked: RemoveSteps, *, db: Db, branch: Branch = "main", author: Author = None, run: Running) -> None:
     """Remove steps on which no other builds."""
     with run.writing(db, branch, author) as graph:
         asked.run(graph)

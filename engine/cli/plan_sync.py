@@ -6,13 +6,7 @@ from engine.operations.plans import SyncPlan
 
 
 def plan_sync(
-    asked: SyncPlan,
-    *,
-    db: Db,
-    branch: Branch = "main",
-    author: Author = None,
-    as_json: Json = False,
-    run: Running,
+    asked: SyncPlan, *, db: Db, branch: Branch = "main", author: Author = None, as_json: Json = False, run: Running
 ) -> None:
     """Show what has happened to the plan since the same --host last asked."""
     with run.writing(db, branch, author) as graph:

@@ -22,7 +22,7 @@ class Diff:
     ] = None
 
     def run(self, graph: "Graph") -> "Change":
-        if self.old is not None:
+        if self.old is not None and self.old != "":
             return graph.diff(self.old, self.new)
         with graph.at(graph.revision if self.new is None else self.new) as view:
             if not view.revision:
