@@ -79,7 +79,7 @@ def _unpack(archive: zipfile.ZipFile, label: str) -> dict[str, bytes]:
             entries.append(entry)
     names = [entry.orig_filename for entry in entries]
     if FILE_NAME not in names:
-        raise InputError(f"{label} is no bundle: it has no {FILE_NAME}", hint="`tenet room export` writes one")
+        raise InputError(f"{label} is no bundle: it has no {FILE_NAME}", hint="`tenet bundle export` writes one")
     names.remove(FILE_NAME)
     check_paths(names, label)
     if sum(entry.file_size for entry in entries) > LARGEST_MB << 20:

@@ -24,7 +24,7 @@ def folder_of(name: str) -> Path:
 
 def _existing(name: str) -> Path:
     if not (folder := folder_of(name)).is_dir():
-        hint = "`tenet room list` shows the bundles; for a new one, give its content with --pack and --stock"
+        hint = "`tenet bundle list` shows the bundles; for a new one, give its content with --pack and --library"
         raise InputError(f"there is no bundle called {name}", hint=hint)
     return folder
 
@@ -107,7 +107,7 @@ def _is_there(bundle: Bundle, replace: bool) -> bool:
     try:
         same = open_bundle(name).seal.sha256 == bundle.seal.sha256
     except EngineError as error:
-        hint = f"it is not overwritten: delete that folder, or keep its edits with `tenet room freeze {name}`"
+        hint = f"it is not overwritten: delete that folder, or keep its edits with `tenet bundle freeze {name}`"
         raise InputError(error.message, hint=hint) from None
     if not same and not replace:
         raise InputError(

@@ -50,7 +50,7 @@ class Seal:
         try:
             fields = json.loads(data)
             if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
-                raise InputError(f"{label} is no bundle", hint="`tenet room export` writes one")
+                raise InputError(f"{label} is no bundle", hint="`tenet bundle export` writes one")
             if (version := fields.pop("version", None)) != VERSION:
                 message = f"{label} is a bundle of version {version}, and this Tenet reads {VERSION}"
                 raise InputError(message, hint="upgrade Tenet")
@@ -76,7 +76,7 @@ class Seal:
 
 
 def damaged(label: str, problem: str) -> InputError:
-    hint = "get an intact copy; to accept your own edits to a bundle in `tenet room list`, use `tenet room freeze NAME`"
+    hint = "get an intact copy; to keep your own edits to one in `tenet bundle list`, use `tenet bundle freeze NAME`"
     return InputError(f"the bundle {label} is damaged or edited: {problem}", hint=hint)
 
 

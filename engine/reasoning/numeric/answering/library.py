@@ -92,10 +92,10 @@ def _read(path: Path) -> TemplateLibrary:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError):
         raise InputError(
-            f"{path} is no template library, or it is cut short", hint="`tenet forge` writes one"
+            f"{path} is no template library, or it is cut short", hint="`tenet train` writes one"
         ) from None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
-        raise InputError(f"{path} is no template library", hint="`tenet forge` writes one")
+        raise InputError(f"{path} is no template library", hint="`tenet train` writes one")
     if (version := content.pop("version", None)) != VERSION:
         raise InputError(f"{path} is a template library of version {version}, and this Tenet reads {VERSION}")
     try:
