@@ -25,6 +25,8 @@ from engine.language.formatting import format_source
 T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+_MAX_ITEMS = 200
+"""Of a completion. Past it, the editor is told to ask again as the word grows."""
 _PATIENCE_SECONDS = 2
 """How long a hover or a list of actions waits for the ledger, before it goes without."""
 
@@ -166,11 +168,17 @@ def semantic_tokens_in_range(ls: Session, params: lsp.SemanticTokensRangeParams)
 
 
 @_on(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["#", "&", "@", "("]))
-def complete(ls: Session, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
+def complete(ls: Session, params: lsp.CompletionParams) -> lsp.CompletionList:
     wire = ls.wire(document := ls.document(params.text_document.uri))
     start, items = completion.complete(ls.project, document, offset := wire.offset(params.position))
     snippets = ls.supports("text_document.completion.completion_item.snippet_support")
-    return [wire.item(item, wire.range(start, offset), snippets) for item in items]
+    if is_cut := len(items) > _MAX_ITEMS:
+        typed = document.text[start:offset]
+        items = [item for item in items if typed in item.label]
+        items = sorted(items, key=lambda item: (item.kind == "predicate", not item.label.startswith(typed)))[
+            :_MAX_ITEMS
+        ]
+    return lsp.CompletionList(is_cut, [wire.item(item, wire.range(start, offset), snippets) for item in items])
 
 
 @_on(lsp.TEXT_DOCUMENT_PREPARE_RENAME)

@@ -80,7 +80,9 @@ class Session(LanguageServer):
 
     def opened(self, uri: str, text: str) -> None:
         self._uris[self.name_of(uri)] = uri
-        self.project.put(self.name_of(uri), text)
+        document = self.project.put(self.name_of(uri), text)
+        # So that an edit to a long file is answered while its first check still runs.
+        self._checked[document.name] = diagnostics.by_statement(document, ())
         self.look_again()
 
     def edited(self, uri: str, text: str) -> None:

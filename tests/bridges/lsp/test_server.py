@@ -114,7 +114,7 @@ async def test_an_editing_session(tmp_path, name, mark, wide):
             await client.text_document_rename_async(lsp.RenameParams(main, typo.end, "Elder"))
 
         items = await client.text_document_completion_async(lsp.CompletionParams(main, typo.end))
-        assert next(each.text_edit for each in items if each.label == "parent") == lsp.TextEdit(typo, "parent")
+        assert next(each.text_edit for each in items.items if each.label == "parent") == lsp.TextEdit(typo, "parent")
         outline = await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(main))
         assert [each.name for each in outline] == ["said/2"]
         tokens = (await client.text_document_semantic_tokens_full_async(lsp.SemanticTokensParams(main))).data
@@ -131,7 +131,8 @@ async def test_an_editing_session(tmp_path, name, mark, wide):
         assert client.messages == []
 
 
-async def test_with_a_ledger(tmp_path):
+async def test_with_a_ledger(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = "adult(P) :- age(P, A), A >= 18.\nok :- adult(bo).\n"
     (tmp_path / "main.lp").write_text(text)
     (tmp_path / "tenet.toml").write_text('[lsp]\ndb = "people.db"\n')
