@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from engine.history.change import Change
     from engine.history.travel import MergeError
     from engine.limits import Limits
+    from engine.solver.options import SolverOptions
     from engine.solver.solution import Solution
     from engine.terms.values import Atom, Id
 
@@ -33,6 +34,7 @@ _HOMES = {
     "history.change": ["Change"],
     "history.travel": ["MergeError"],
     "limits": ["Limits"],
+    "solver.options": ["SolverOptions"],
     "solver.solution": ["Solution"],
     "terms.values": ["Atom", "Id"],
 }
@@ -61,6 +63,7 @@ __all__ = [
     "Repairs",
     "ScriptedModel",
     "Solution",
+    "SolverOptions",
 ]
 
 

@@ -35,8 +35,10 @@ class Limits:
     """The search for the constraints and facts to blame where there is no answer set. With 0, there is none."""
     deadline: float = math.inf
     """The `time.monotonic()` at which grounding and solving stop, whatever is left of `seconds`."""
+    accept_best: bool = False
+    """When time runs out before an optimum is proved, believe the best answer set found, and say so in the revision."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if not (value > 0 or (name in ("calls", "blame_seconds") and value == 0)):
+            if not (value > 0 or (name in ("calls", "blame_seconds", "accept_best") and value == 0)):
                 raise InputError(f"the limit `{name}` must be above zero, not {value}")

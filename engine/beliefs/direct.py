@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.beliefs.integrity import Keys, Types, WrongType
-from engine.errors import Diagnostic, LimitError, Source
+from engine.errors import ConstraintError, Diagnostic, InputError, LimitError, Source
 from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed
 from engine.language.dependencies import derived_atoms
+from engine.language.directives import unused_projection
 from engine.language.facts import signatures
-from engine.language.modules import Module, read_modules
+from engine.language.modules import Module, NeedsSteps, read_modules
 from engine.language.pitfalls import check_hyphens
 from engine.language.program import Program
 from engine.limits import Limits
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
-from engine.solver.solution import Solution
+from engine.solver.options import SolverOptions
+from engine.solver.solution import Solution, beyond_bounds, not_proved, out_of_time
 from engine.terms.values import RESERVED
+
+if TYPE_CHECKING:
+    from engine.language.parts import Parts
+
+_CHOICE = re.compile("%@(?:choice|unproved)")
 
 
 class Files(NamedTuple):
@@ -32,38 +41,49 @@ class Files(NamedTuple):
     """The plain facts."""
     computed: list[s.Rule]
     """The facts that have arithmetic, intervals or pools."""
+    parts: Parts | None = None
+    """If the program is grounded part by part."""
+    placed: Sequence[tuple[s.Part | None, list[str]]] = ()
+    """Then, the plain facts with their parts."""
 
     @classmethod
     def read(
-        cls, paths: Sequence[Path | Source], constants: Mapping[str, str], limits: Limits, registry: Registry
+        cls,
+        paths: Sequence[Path | Source],
+        constants: Mapping[str, str],
+        limits: Limits,
+        registry: Registry,
     ) -> Files:
-        return cls.of(read_modules(paths, os.path.realpath, limits), constants, limits, registry)
+        modules, parts = _read_modules(paths, limits, allow_scripts=False)
+        return cls.of(modules, constants, limits, registry, parts)
 
     @classmethod
     def of(
-        cls, modules: Mapping[str, Module], constants: Mapping[str, str], limits: Limits, registry: Registry
+        cls,
+        modules: Mapping[str, Module],
+        constants: Mapping[str, str],
+        limits: Limits,
+        registry: Registry,
+        parts: Parts | None = None,
     ) -> Files:
         program = Program(modules, constants, registry)
-        reader, written = (
-            program.reader(limits),
-            [f for module in modules.values() for f in module.facts],
-        )
-        facts = [atom for fact in written if isinstance(fact, s.Facts) for atom in reader.atoms(fact)]
-        return cls(
-            program, facts, [rule for fact in written if isinstance(fact, s.Rule) for rule in program.prepare(fact)]
-        )
+        reader, written = program.reader(limits), [fact for module in modules.values() for fact in module.facts]
+        placed = [
+            (parts.of(fact) if parts else None, reader.atoms(fact)) for fact in written if isinstance(fact, s.Facts)
+        ]
+        computed = [rule for fact in written if isinstance(fact, s.Rule) for rule in program.prepare(fact)]
+        return cls(program, [atom for _, atoms in placed for atom in atoms], computed, parts, placed)
 
     def compile(self) -> Compiled:
         program = self.program
-        return compile_closed(
-            [*self.computed, *program.rules, *program.key_constraints],
-            self.facts,
-            [*program.theories, *program.declarations],
-        )
+        rules, verbatim = [*self.computed, *program.rules], [*program.theories, *program.declarations]
+        if self.parts:
+            return self.parts.compile(rules, program.key_constraints, self.placed, verbatim, program.constants)
+        return compile_closed([*rules, *program.key_constraints], self.facts, verbatim)
 
-    def warnings(self) -> list[Diagnostic]:
+    def warnings(self, closed: bool = True) -> list[Diagnostic]:
         known = {atom.signature for atom in s.find(s.Pred, *self.computed)}
-        found = self.program.warnings(known | signatures(self.facts), closed=True)
+        found = self.program.warnings(known | signatures(self.facts), closed)
         found += check_hyphens(fact for module in self.program.modules.values() for fact in module.facts)
         return found + self.program.flow.check_facts(self.facts)
 
@@ -71,7 +91,7 @@ class Files(NamedTuple):
         """Calls, derived types and exact stratified sums are the host's work, and recordings are a ledger's."""
         program = self.program
         functions = {aggregate.function for aggregate in s.find(s.Aggregate, *program.split.stratified)}
-        recorded = any("%@choice" in module.source.text for module in program.modules.values())
+        recorded = any(_CHOICE.search(module.source.text) for module in program.modules.values())
         return bool(program.sites or functions - {"", "#count"} or recorded) or not self._fit_relations()
 
     def _fit_relations(self) -> bool:
@@ -90,33 +110,128 @@ class Files(NamedTuple):
         return not Keys(relations).update((), self.facts)
 
 
+def _read_modules(
+    paths: Sequence[Path | Source], limits: Limits, allow_scripts: bool
+) -> tuple[dict[str, Module], Parts | None]:
+    if not allow_scripts:
+        with contextlib.suppress(NeedsSteps):
+            return read_modules(paths, os.path.realpath, limits), None
+    from engine.language.parts import Parts
+
+    parts = Parts(paths, os.path.realpath, limits, allow_scripts)
+    if parts.scripts or parts.incremental:
+        return parts.modules, parts
+    return read_modules(paths, os.path.realpath, limits), None
+
+
 def solve_directly(
-    paths: Sequence[Path], constants: Mapping[str, str], models: int, limits: Limits, solver: Solver | None = None
+    paths: Sequence[Path | Source],
+    constants: Mapping[str, str],
+    models: int | None,
+    limits: Limits,
+    solver: Solver | None = None,
+    *,
+    options: SolverOptions | None = None,
+    allow_scripts: bool = False,
+    data: Callable[[dict[str, Module]], list[str]] | None = None,
 ) -> Solution | None:
-    """None if the files need a Graph, if only to explain why they have no answer set."""
-    solver, budget, solution = solver or Solver(), Budget(limits), Solution()
+    """None if the files need a Graph.
+
+    `data` gives the facts of data files, and adds a module for each header. Only a program with parts takes them here.
+    """
+    solver, budget, solution, options = solver or Solver(), Budget(limits), Solution(), options or SolverOptions()
     try:
         solver.start()
-        files = Files.read(paths, constants, limits, Registry())
-        if files.need_network():
+        modules, parts = _read_modules(paths, limits, allow_scripts)
+        if data and not parts:
             return None
-        compiled, solution.relations = files.compile(), files.program.relations
+        rows = data(modules) if data else []
+        files = Files.of(modules, constants, limits, Registry(), parts)
+        if not parts and files.need_network():
+            return None
+        program, solution.relations = files.program, files.program.relations
+        if rows:
+            files = files._replace(facts=files.facts + rows, placed=[*files.placed, (None, rows)])
+        compiled = files.compile()
         try:
-            # The search for misspelt names has a core to itself while the worker grounds.
-            outcome = runs.solve(
-                solver, compiled, budget, models=models, meanwhile=lambda: solution.warnings.extend(files.warnings())
-            )
+            outcome = (_drive if files.parts else _solve)(files, compiled, solver, budget, models, options, solution)
         except LimitError as error:
-            solution.error = files.program.name_growth(error, [*files.program.rules, *files.computed])
+            solution.error = program.name_growth(error, [*program.rules, *files.computed])
             return solution
     finally:
         solver.stop()
-    hidden = RESERVED in compiled.text and files.program.shown is None
-    solution.take(
-        outcome,
-        [[a for a in model if not a.startswith(RESERVED)] for model in outcome.models] if hidden else outcome.models,
-    )
-    solution.exhausted |= outcome.finished and not files.program.split.open_predicates
+    hidden = program.shown is None and RESERVED in compiled.text
+    solution.take(outcome, _without_helpers if hidden else lambda atoms: atoms, options)
     solution.warnings += outcome.warnings
-    solution.error = None if outcome.finished else budget.exceeded("time")
+    if models not in (None, 1) and not options.projection:
+        solution.warnings += unused_projection([*program.declarations, *program.rules])
+    if files.parts:
+        for model in solution.models if program.relations else ():
+            _check_relations(program, model)
+    else:
+        solution.exhausted |= outcome.finished and not program.split.open_predicates
+    if not outcome.finished and outcome.costs and limits.accept_best:
+        solution.warnings += [not_proved(outcome.costs)] * (solution.status != "optimum")
+    elif not outcome.finished:
+        solution.error = solution.error or out_of_time(budget, outcome)
+    elif solution.status == "unsatisfiable" and not solution.error:
+        if options.bounds:
+            solution.error = beyond_bounds(options)
+        elif files.parts:
+            solution.error = ConstraintError(f"solve call {len(outcome.searches)}, the last, found no answer set")
     return solution
+
+
+def _without_helpers(atoms: list[str]) -> list[str]:
+    return [atom for atom in atoms if not atom.startswith(RESERVED)]
+
+
+def _check_relations(program: Program, atoms: list[str]) -> None:
+    Types(program.relations).check(atoms)
+    keys = Keys(program.relations)
+    if clashes := keys.update((), atoms):
+        raise keys.error(clashes)
+
+
+def _solve(
+    files: Files,
+    compiled: Compiled,
+    solver: Solver,
+    budget: Budget,
+    models: int | None,
+    options: SolverOptions,
+    solution: Solution,
+) -> runs.Outcome:
+    def meanwhile() -> None:
+        """The search for misspelt names has a core to itself while the worker grounds."""
+        solution.warnings += files.warnings()
+
+    return runs.solve(solver, compiled, budget, models=models, options=options, meanwhile=meanwhile)
+
+
+def _drive(
+    files: Files,
+    compiled: Compiled,
+    solver: Solver,
+    budget: Budget,
+    models: int | None,
+    options: SolverOptions,
+    solution: Solution,
+) -> runs.Outcome:
+    from engine.solver.driving import drive
+
+    program, parts = files.program, files.parts
+    assert parts
+    for site in program.sites:
+        message = f"`&{site.name}` cannot be called in a program that has a script or is solved step by step"
+        raise InputError(message, site.at, "work its values out beforehand, or in a function of a script")
+    _check_relations(program, files.facts)
+    task, steps = runs.task_for(compiled, options, models), parts.steps(program.constants.values)
+    driven = drive(solver, compiled, budget, task, steps, parts.scripts)
+    solution.printed, solution.error = driven.printed, driven.error
+    if driven.has_main:  # It may add any fact or rule, ground any part, and register a propagator.
+        theories = {atom.at for atom in s.find(s.Theory, *program.rules)}
+        solution.warnings += [one for one in files.warnings(closed=False) if one.location not in theories]
+    else:
+        solution.warnings += [*files.warnings(), *parts.unused()]
+    return driven.outcome

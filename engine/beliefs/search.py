@@ -2,40 +2,38 @@
 
 from __future__ import annotations
 
+import dataclasses
+import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from engine.beliefs.integrity import Types
 from engine.errors import ConstraintError, Diagnostic, LimitError
 from engine.language import syntax as s
-from engine.language.binding import Scope
-from engine.language.closed import compile_closed, write_facts
-from engine.language.dependencies import complement, reads
+from engine.language.binding import Scope, is_positive
+from engine.language.closed import Compiled, compile_closed
+from engine.language.dependencies import complement, derives, reads
+from engine.language.directives import is_action, unused_projection
 from engine.language.program import Program
 from engine.solver import runs
 from engine.solver.client import Budget, Solver
+from engine.solver.options import SolverOptions
+from engine.solver.solution import Solution, beyond_bounds, not_proved, out_of_time
+from engine.terms.numbers import write_number
 from engine.terms.values import RESERVED, signature_of
 
 _SHOWN = f"{RESERVED}shown"
-_KEPT = f"{RESERVED}kept"
-_KEEPING = f"{RESERVED}keeping"
-
-
-class AnswerSet(NamedTuple):
-    atoms: list[str]
-    """Those of the open predicates."""
-    terms: list[str]
-    """What `#show` statements with a term add."""
 
 
 @dataclass
 class Listing:
     """Asks an update for answer sets besides the one believed. It is filled even if time runs out."""
 
-    models: int
+    models: int | None
     timed: bool = False
-    shown: list[list[str]] = field(default_factory=list)
+    options: SolverOptions = field(default_factory=SolverOptions)
+    solution: Solution = field(default_factory=Solution)
     outcome: runs.Outcome | None = None
 
 
@@ -47,12 +45,12 @@ class Inconsistent(ConstraintError):
         self.violations = violations
 
 
+class Unproved(list[str]):
+    """A former answer set that was accepted with no proof that it is optimal. It stays if it is stable."""
+
+
 TrueAtoms = Callable[[Iterable[str] | None], list[str]]
 """The told and stratified atoms of some predicates. For None, those of all that are neither open nor internal."""
-
-
-def _shows_term(rule: s.Rule) -> bool:
-    return isinstance(rule.head, s.Action) and rule.head.kind == "#show"
 
 
 class Search:
@@ -60,11 +58,13 @@ class Search:
         self._program = program
         self._solver = solver
         self._true_atoms = true_atoms
-        self.rules = [rule for rule in program.split.searched if not _shows_term(rule)]
-        self.shows = [rule for rule in program.split.searched if _shows_term(rule)]
+        self.rules = [rule for rule in program.split.searched if not is_action(rule, "#show", "#project")]
+        self.shows = [rule for rule in program.split.searched if is_action(rule, "#show")]
         self.open = {signature for signature in program.split.open_predicates if not signature.startswith(RESERVED)}
         self.inputs = self.open.union(map(complement, self.open), *map(reads, self.rules))
         """The predicates whose told and stratified atoms it takes as facts."""
+        self.unproved: dict[str, str] = {}
+        """If the last choice is not proved optimal: a digest of it and its problem, with its costs."""
 
     def facts(self, rules: Sequence[s.Rule] = ()) -> list[str]:
         """Sorted, so that the answer set found does not depend on the order in which facts arrived."""
@@ -73,79 +73,103 @@ class Search:
     def choose(
         self, budget: Budget, former: Collection[str] | None, listing: Listing | None, warnings: list[Diagnostic]
     ) -> list[str]:
-        """The atoms of the open predicates in the answer set to believe."""
-        models, timed = (listing.models, listing.timed) if listing else (1, False)
-        found, outcome = self.solve(budget, models=models, former=former, show=bool(listing), timed=timed)
+        """The atoms of the open predicates in the answer set to believe: of the best ones, the nearest to `former`."""
+        asked, accept_best = listing or Listing(1), budget.limits.accept_best
+        outcome = self._solve(budget, asked, self._choosing(former, accept_best), show=bool(listing))
         warnings += outcome.warnings
         if listing:
-            selected = self._program.shown
-            always = self._true_atoms(None if selected is None else selected - self.open)
-            listing.outcome, listing.shown = outcome, []
-            for atoms, terms in found:
-                shown = always + [atom for atom in atoms if selected is None or signature_of(atom) in selected]
-                listing.shown.append(list(dict.fromkeys(shown + terms)) if terms else shown)
-        if not outcome.finished:
-            raise budget.exceeded("time")
-        if not found:
-            raise Inconsistent([])
-        Types(self._program.relations).check(found[0].atoms)
-        return found[0].atoms
+            self._list(listing, outcome)
+            if listing.models not in (None, 1) and not listing.options.projection:
+                warnings += unused_projection([*self._program.declarations, *self._program.split.searched])
+        choice = outcome.choice
+        if not outcome.finished and not (choice and choice.costs and accept_best):
+            raise out_of_time(budget, outcome)
+        if not choice:
+            raise beyond_bounds(asked.options) if asked.options.bounds else Inconsistent([])
+        atoms = [atom for atom in choice.atoms if not atom.startswith(_SHOWN)]
+        Types(self._program.relations).check(atoms)
+        self.unproved = {}
+        if not choice.optimal:
+            problem = "\n".join([*map(str, self.rules), *self.facts(), "", *sorted(atoms)])
+            costs = " ".join(map(write_number, choice.costs)) or "ignored"
+            self.unproved = {hashlib.sha256(problem.encode()).hexdigest()[:16]: costs}
+            warnings += [] if outcome.finished else [not_proved(choice.costs)]
+        return atoms
 
-    def solve(
-        self,
-        budget: Budget,
-        *,
-        models: int = 1,
-        mode: runs.Mode = "auto",
-        former: Collection[str] | None = None,
-        show: bool = False,
-        timed: bool = False,
-    ) -> tuple[list[AnswerSet], runs.Outcome]:
-        """The `former` answer set comes first if it is still stable and optimal."""
-        shows = [_tagged(rule) for rule in self.shows if show]
-        if not self.rules and not shows:
-            return [AnswerSet([], [])], runs.Outcome([[]], [], True, True, [], [])
-        at = (self.rules or shows)[0].at
-        facts = self.facts(shows)
-        verbatim: list[s.Node] = [*self._program.theories, s.Declaration("#show", "", at=at)]
-        verbatim += [s.Declaration("#show", signature, at=at) for signature in sorted(self.open)]
-        compiled = compile_closed([*self.rules, *shows], facts, verbatim)
-        text = compiled.text + ("" if former is None else self._pinning(former))
-        parts = [f"count_{number}" for number in range(len(self.rules) * timed)]
+    def alternative(self, budget: Budget, believed: Collection[str], wanted: str) -> runs.Choice | None:
+        """The best answer set with an atom that is found in the time, and of those the nearest to the believed one."""
+        choosing = self._choosing(list(believed), accept_best=True)._replace(wanted=wanted)
+        return self._solve(budget, Listing(1), choosing, show=False).choice
+
+    def _choosing(self, former: Collection[str] | None, accept_best: bool) -> runs.Choosing:
+        guessed = {signature for rule in self.rules if self._guesses(rule) for signature in derives(rule)}
+        atoms = None if former is None else list(former)
+        return runs.Choosing(sorted(self.open), sorted(guessed), atoms, isinstance(former, Unproved), accept_best, None)
+
+    def _guesses(self, rule: s.Rule) -> bool:
+        """Whether a rule is a choice or a disjunction, or stands in a cycle through negation or an aggregate."""
+        if not isinstance(rule.head, s.Pred):
+            return True
+        component = self._program.split.component
+        guarded = (atom for literal in rule.body if not is_positive(literal) for atom in s.find(s.Pred, literal))
+        return any(component.get(atom.signature) == component[rule.head.signature] for atom in guarded)
+
+    def _list(self, listing: Listing, outcome: runs.Outcome) -> None:
+        selected = self._program.shown
+        always = self._true_atoms(None if selected is None else selected - self.open)
+
+        def shown(model: list[str]) -> list[str]:
+            terms = [atom[len(_SHOWN) + 1 : -1] for atom in model if atom.startswith(_SHOWN)]
+            atoms = always + [a for a in model if signature_of(a) in (self.open if selected is None else selected)]
+            return list(dict.fromkeys(atoms + terms)) if terms else atoms
+
+        listing.outcome = outcome
+        listing.solution.take(outcome, shown, listing.options)
+
+    def _solve(self, budget: Budget, listing: Listing, choosing: runs.Choosing, show: bool) -> runs.Outcome:
+        shows, options = [_tagged(rule) for rule in self.shows if show], listing.options
+        if not self.rules and not shows and options == SolverOptions():
+            only = runs.SolveCall([runs.Witness([], [], 0, False)], 1, 0, True, True, True, 0, 0)
+            return runs.Outcome([[]], [], True, True, [], [], [only], runs.Choice([], [], True, True, None))
+        compiled = self._compile(shows, options)
+        if options.projection:
+            options = dataclasses.replace(options, project="project")
+        parts = [f"count_{number}" for number in range(len(self.rules) * listing.timed)]
+        text = compiled.text
         for part, rule in zip(parts, self.rules, strict=False):
             text += f"#program {part}.\n{compile_closed([_counter(rule, part)], None).text}"
         try:
-            outcome = runs.solve(
+            return runs.solve(
                 self._solver,
                 compiled._replace(text=text),
                 budget,
-                models=models,
-                mode=mode,
-                keep=former is not None,
+                models=listing.models,
+                options=options,
+                choosing=choosing,
                 timed_parts=parts,
             )
         except LimitError as error:
             raise self._program.name_growth(error, self.rules) from None
-        found = [
-            AnswerSet(
-                [atom for atom in model if not atom.startswith(_SHOWN)],
-                [atom[len(_SHOWN) + 1 : -1] for atom in model if atom.startswith(_SHOWN)],
-            )
-            for model in outcome.models
-        ]
-        return found, outcome
 
-    def _pinning(self, former: Collection[str]) -> str:
-        """Constraints that, while `keeping` is assumed, admit only the atoms listed as `kept`."""
-        lines = [f"{{ {_KEEPING} }}.", f":- {_KEEPING}, {_KEPT}(A), not {RESERVED}found(A)."]
-        for signature in sorted(self.open):
-            name, _, arity = signature.partition("/")
-            atom = f"{name}({','.join(f'X{index}' for index in range(int(arity)))})"
-            lines += [
-                f":- {_KEEPING}, {atom}, not {_KEPT}({atom}).",
-                f"{RESERVED}found({atom}) :- {_KEPT}({atom}), {atom}.",
-            ]
-        return "\n".join(lines) + "\n" + write_facts([f"{_KEPT}({atom})" for atom in former])
+    def _compile(self, shows: list[s.Rule], options: SolverOptions) -> Compiled:
+        """Every open predicate is shown, so a projection onto what the author shows has to be spelt out."""
+        program, rules = self._program, [*self.rules, *shows]
+        lines = ["#show.", *(f"#show {signature}." for signature in sorted(self.open))]
+        if options.projection:
+            actions = [rule for rule in program.split.searched if is_action(rule, "#project")]
+            onto = {one.signature for one in program.declarations if one.kind == "#project"}
+            if options.projection == "show" or not (actions or onto or options.projection == "project"):
+                onto = (self.open if program.shown is None else program.shown & self.open) | {f"{_SHOWN}/1"}
+                actions = [rule.but(head=s.Pred(_SHOWN, _terms(rule), at=rule.at)) for rule in self.shows]
+            rules += actions
+            lines += [f"#project {signature}." for signature in sorted(onto)]
+        compiled = compile_closed(rules, self.facts(rules[len(self.rules) :]), program.theories)
+        return compiled._replace(text=compiled.text + "\n".join(lines) + "\n")
+
+
+def _terms(rule: s.Rule) -> tuple[s.Node, ...]:
+    assert isinstance(rule.head, s.Action)
+    return rule.head.terms
 
 
 def _tagged(rule: s.Rule) -> s.Rule:

@@ -88,6 +88,9 @@ def run(args: Sequence[str] | None = None) -> int:
     known = name in COMMANDS or name in ALIASES
     try:
         if known and name == words[0]:
+            implied = getattr(importlib.import_module(f"engine.cli.{COMMANDS[ALIASES.get(name, name)]}"), "IMPLIED", {})
+            if not implied.keys().isdisjoint(words):
+                args = words = [implied.get(word, word) for word in words]
             _run_plain(name, words[1:])
         # For a misspelt command, typer suggests one of those that it has.
         build([name] if known else COMMANDS if name else []).main(args, "tenet", max_content_width=120)

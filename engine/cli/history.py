@@ -17,6 +17,7 @@ def _summary(change: "Change") -> str:
     counts = {"told": sizes["told"], "retracted": sizes["retracted"], "answers": len(change.answers)}
     parts = [f"{name} {count}" for name, count in counts.items() if count]
     parts += [f"rules {name}" for name in change.rules]
+    parts += ["not proved optimal"] * change.unproved
     return ", ".join([*parts, f"beliefs +{sizes['added']} -{sizes['removed']}"])
 
 

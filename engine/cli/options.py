@@ -244,10 +244,17 @@ class Running(Bounds):
     call_timeout: CallTimeout = Limits.call_seconds
     max_tokens: MaxTokens = None
     blame_timeout: BlameTimeout = Limits.blame_seconds
+    accept_best: Annotated[
+        bool, Option("--accept-best", help="At the time limit, take the best answer set found, optimal or not.")
+    ] = False
 
     def limits(self) -> Limits:
         return dataclasses.replace(
-            super().limits(), calls=self.max_calls, call_seconds=self.call_timeout, blame_seconds=self.blame_timeout
+            super().limits(),
+            calls=self.max_calls,
+            call_seconds=self.call_timeout,
+            blame_seconds=self.blame_timeout,
+            accept_best=self.accept_best,
         )
 
     def models(self) -> "dict[str, Model]":

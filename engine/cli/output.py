@@ -178,7 +178,7 @@ def print_change(change: Change, as_json: bool = False, *, quiet: bool = False) 
     else:
         lines = change_lines(change)
     if change.revision is not None:
-        lines.append(f"% revision {change.revision}")
+        lines.append(f"% revision {change.revision}{'; not proved optimal' * change.unproved}")
     print_marked(lines or ["% no belief changes" if change else "% no change"])
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Plain:
     files: list[Path] = field(default_factory=list)
     constants: list[str] = field(default_factory=list)
-    models: int = 1
+    models: int | None = None
     timeout: float | None = None
     as_json: bool = False
 
@@ -41,6 +41,8 @@ def read(args: Sequence[str]) -> Plain | None:
             plain.timeout = float(value)
         elif word in ("--const", "-c") and "=" in (value := next(words, "")):
             plain.constants.append(value)
+        elif word.isdigit():
+            return None
         elif re.fullmatch(r"[^-~*?\[%$][^*?\[%$]*", word):  # On Windows, typer expands patterns and variables.
             plain.files.append(Path(word))
         else:

@@ -15,6 +15,7 @@ from engine.cli import output
 from engine.errors import EngineError, Source
 from engine.files import is_data_file
 from engine.graph import Graph
+from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution
 from engine.terms.numbers import write_number
 from engine.terms.values import STRING, read_value
@@ -33,29 +34,33 @@ class _Stamp(NamedTuple):
 def watch(
     graph: Graph,
     files: Sequence[Path | Source],
-    models: int,
+    models: int | None,
+    solver: SolverOptions,
     constants: Mapping[str, object],
     options: Mapping[str, Any],
     as_json: bool,
 ) -> None:
     """Solve on each save, until Ctrl-C. One graph serves throughout, so its record answers every repeated call."""
     good: Solution | None = None
+    several = models not in (None, 1) or (models is None and solver.mode == "optN")
     while True:
         # Taken first, so that a save during the solve is not missed.
         stamps = _stamps(_inputs([file for file in files if isinstance(file, Path)]))
         try:
             with output.progress("solving") as report:
                 graph.on_progress(report)
-                solution = graph.solve(*files, models=models, constants=constants, stats=False, **options)
+                solution = graph.solve(
+                    *files, models=models, constants=constants, stats=False, solver=solver, **options
+                )
         except EngineError as error:
             solution = Solution(error=error)
         output.print_warnings(solution.warnings)
         if solution.error:
             output.print_error(solution.error)
         if as_json:
-            output.print_json(_as_json(good, solution, models))
+            output.print_json(_as_json(good, solution, several))
         else:
-            _print(graph, good, solution, models)
+            _print(graph, good, solution, several)
         good = good if solution.error else solution
         _wait(stamps)
 
@@ -106,19 +111,19 @@ def _wait(stamps: Mapping[Path, _Stamp | None]) -> None:
             next(_ for _ in events if _stamps(stamps) != stamps)
 
 
-def _difference(old: Solution | None, new: Solution, models: int) -> tuple[list[Any], list[Any]]:
+def _difference(old: Solution | None, new: Solution, several: bool) -> tuple[list[Any], list[Any]]:
     """What went and what came: atoms, or whole answer sets if several were asked for."""
     if new.error:
         return [], []
-    if models == 1:
+    if not several:
         before, after = (set(solution.models[0]) if solution else set() for solution in (old, new))
         return output.in_order(before - after), output.in_order(after - before)
     was, now = (set(map(frozenset, solution.models)) if solution else set() for solution in (old, new))
     return sorted(map(output.in_order, was - now)), sorted(map(output.in_order, now - was))
 
 
-def _as_json(old: Solution | None, new: Solution, models: int) -> dict[str, object]:
-    removed, added = _difference(old, new, models)
+def _as_json(old: Solution | None, new: Solution, several: bool) -> dict[str, object]:
+    removed, added = _difference(old, new, several)
     return {
         "status": new.status,
         "removed": removed,
@@ -129,16 +134,16 @@ def _as_json(old: Solution | None, new: Solution, models: int) -> dict[str, obje
     }
 
 
-def _print(graph: Graph, old: Solution | None, new: Solution, models: int) -> None:
+def _print(graph: Graph, old: Solution | None, new: Solution, several: bool) -> None:
     if new.error:
         output.print_marked(["% not solved; the last good state stays" if old else "% not solved; waiting for a save"])
         return
     lines, summary = [], [str(new.status)]
-    if not old and models == 1:
+    if not old and not several:
         output.print_atoms(new.models[0], graph.relations)
     else:
-        for sign, items in zip("-+", _difference(old, new, models), strict=True):
-            lines += [f"{sign} {item}" if models == 1 else f"{sign} {{{' '.join(item)}}}" for item in items]
+        for sign, items in zip("-+", _difference(old, new, several), strict=True):
+            lines += [f"{sign} {{{' '.join(item)}}}" if several else f"{sign} {item}" for item in items]
     if new.costs:
         summary.append(f"cost {' '.join(map(write_number, new.costs))}")
     if new.live_calls:

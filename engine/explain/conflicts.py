@@ -151,9 +151,7 @@ def possibility(proofs: Proofs, root: Explanation) -> None:
         return
     root.details["possible"] = conflict is None
     if conflict is None:
-        heads = (rule.head for rule in world.beliefs.search.rules)
-        costly = any(isinstance(head, s.Action) and head.kind == ":~" for head in heads)
-        root.note += f"; it was not chosen: another answer set has it{', though it may cost more' * costly}"
+        root.note += "; it was not chosen: another answer set has it"
         return
     root.note += "; it is impossible: no answer set has it"
     if conflict.instances:

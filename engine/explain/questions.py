@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from engine.explain.absences import Absences
+from engine.explain.alternatives import add_alternative
 from engine.explain.conflicts import possibility
 from engine.explain.explanation import Explanation
 from engine.explain.falls import explain_fall
@@ -22,6 +23,8 @@ def why(branch: Branch, atom: str) -> Explanation:
         root = Absences(proofs).atom(atom)
         if world.is_searched(atom) and signature_of(atom) in world.ways:
             possibility(proofs, root)
+            if root.details["possible"]:
+                add_alternative(branch.workspace, root)
     proofs.finish()
     return root
 

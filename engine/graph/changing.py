@@ -18,6 +18,7 @@ from engine.history import listing
 from engine.history.change import Change
 from engine.history.draft import Draft, constant_texts, source_name
 from engine.history.sections import CONSTANTS
+from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution
 
 
@@ -69,12 +70,13 @@ class Changing(Reading):
         self,
         /,
         *files: File | Source,
-        models: int = 1,
+        models: int | None = None,
         constants: Mapping[str, object] | None = None,
         stats: bool = False,
+        solver: SolverOptions | None = None,
         **options: Any,
     ) -> Solution:
-        """Load files, and list up to `models` answer sets, or with 0 all. Only bad input raises: see `error`.
+        """Load files, and list one answer set, or up to `models`, or with 0 all. Only bad input raises: see `error`.
 
         With files, `constants` replace all earlier ones, so that a run means the same with and without a ledger.
         Answers that came from another model than this graph's, or another version of a function, are renewed.
@@ -83,7 +85,9 @@ class Changing(Reading):
         with self._outside_transaction() as branch:
             if paths:
                 given = {**dict.fromkeys(branch.workspace.state.get(CONSTANTS, ())), **given}
-            return listing.solve(branch, lambda draft: draft.load(paths, given, options), models, stats)
+            return listing.solve(
+                branch, lambda draft: draft.load(paths, given, options), models, stats, solver or SolverOptions()
+            )
 
     @contextlib.contextmanager
     def transaction(self, message: str = "", *, on: int | None = None) -> Iterator[Change]:

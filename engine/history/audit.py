@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 
+from engine.beliefs.search import Unproved
 from engine.errors import EngineError, LedgerError, LimitError
-from engine.history.sections import CHOICE
+from engine.history.sections import CHOICE, UNPROVED
 from engine.history.workspace import Move, Workspace
 from engine.ledger import Ledger, Revision, edits_between
 from engine.limits import Limits
@@ -16,7 +18,7 @@ def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], obj
     """Check the hash chain, then derive each revision's beliefs again. Returns the number of revisions."""
     count, solver = ledger.verify(), Solver()
     try:
-        workspace, at = Workspace({}, solver, limits), 0
+        workspace, at = Workspace({}, solver, dataclasses.replace(limits, accept_best=False)), 0
         for number in range(1, count + 1):
             revision = ledger.revision(number)
             try:
@@ -41,6 +43,8 @@ def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], obj
 def _derive_again(workspace: Workspace, revision: Revision) -> str | None:
     choice = {**workspace.state.get(CHOICE, {}), **revision.edits.get(CHOICE, {})}
     recorded = [atom for atom, held in choice.items() if held]
+    if any({**workspace.state.get(UNPROVED, {}), **revision.edits.get(UNPROVED, {})}.values()):
+        recorded = Unproved(recorded)
     added, removed, _ = workspace.advance(revision.edits, Move(former=recorded)).delta
     if set(workspace.beliefs.choice()) != set(recorded):
         return "its choice is not an optimal answer set"

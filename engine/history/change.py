@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from engine.errors import Diagnostic
 from engine.externals.calls import Call
-from engine.history.sections import ANSWERS, CONSTANTS, MERGED, PINNED, RULES, fact_sections
+from engine.history.sections import ANSWERS, CONSTANTS, MERGED, PINNED, RULES, UNPROVED, fact_sections
 from engine.language.modules import stored_text
 from engine.ledger import Edits, Revision
 from engine.terms.values import Atom, sorted_atoms
@@ -32,6 +32,8 @@ class Change:
         self.time = revision.time if revision else ""
         self.message = revision.message if revision else ""
         self.warnings = list(warnings)
+        self.unproved = any(edits.get(UNPROVED, {}).values())
+        """Whether it chose an answer set that is not proved optimal."""
 
     @functools.cached_property
     def added(self) -> list[Atom]:

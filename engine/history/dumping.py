@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from engine.history import recordings
 from engine.history.namesakes import namesakes
-from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, PINNED, fact_sections, texts
+from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, PINNED, UNPROVED, fact_sections, texts
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.modules import Module
@@ -36,7 +36,7 @@ def dump(workspace: Workspace) -> Iterator[str]:
             recordings.write(kind, [name, json.loads(call)]) for name, call in sorted(texts(state, section).items())
         )
     if workspace.program.split.open_predicates:
-        yield recordings.write("choice", sorted(state.get(CHOICE, ())))
+        yield recordings.write("unproved" if state.get(UNPROVED) else "choice", sorted(state.get(CHOICE, ())))
 
 
 def _new_names(workspace: Workspace) -> dict[str, str]:

@@ -12,13 +12,15 @@ from engine.history.draft import Draft
 from engine.history.sections import ANSWERS
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
+from engine.solver.options import SolverOptions
 from engine.solver.solution import RuleStats, Solution
 
 
-def solve(branch: Branch, plan: Plan, models: int, stats: bool) -> Solution:
-    if models < 0:
+def solve(branch: Branch, plan: Plan, models: int | None, stats: bool, options: SolverOptions) -> Solution:
+    if models and models < 0:
         raise InputError(f"there cannot be {models} models", hint="ask for 0 to get all")
-    solution, listing, live_before = Solution(), Listing(models, timed=stats), branch.caller.live
+    listing, live_before = Listing(models, stats, options), branch.caller.live
+    solution = listing.solution
 
     def listed(draft: Draft) -> None:
         plan(draft)
@@ -31,10 +33,9 @@ def solve(branch: Branch, plan: Plan, models: int, stats: bool) -> Solution:
         solution.stats = rule_stats(branch.workspace, listing) if stats else []
     except ConstraintError as error:
         solution.status, solution.exhausted, solution.error = "unsatisfiable", True, error
+        solution.models, solution.costs = [], []
     except (LimitError, ExternalError) as error:
         solution.error = error
-    if listing.outcome and solution.status == "unknown":
-        solution.take(listing.outcome, listing.shown)
     solution.relations = dict(branch.workspace.program.relations)
     solution.live_calls = branch.caller.live - live_before
     solution.recorded_calls = max(0, len(branch.workspace.state.get(ANSWERS, ())) - solution.live_calls)

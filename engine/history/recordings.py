@@ -3,6 +3,7 @@
     %@call 1 {...}             a call for the record
     %@answer 1 ["name",{...}]  the answer that a request has now; `%@pinned` if it outlasts the request
     %@choice 1 ["atom",...]    the answer set to prefer
+    %@unproved 1 ["atom",...]  the same, and it needs no proof that it is optimal
 
 The number is the version of the format.
 """
@@ -16,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine.beliefs.search import Unproved
 from engine.errors import InputError, Location, Source
 from engine.externals.calls import NOTE, Call
 from engine.externals.registry import Registry
@@ -23,7 +25,7 @@ from engine.terms.values import read_value, write_value
 
 VERSION = 1
 
-_LINE = re.compile(r"^%@(call|answer|pinned|choice) (\d{1,9}) (.*)", re.MULTILINE)
+_LINE = re.compile(r"^%@(call|answer|pinned|choice|unproved) (\d{1,9}) (.*)", re.MULTILINE)
 
 
 @dataclass
@@ -91,8 +93,8 @@ def read(source: Source) -> Recordings:
             value = json.loads(line[3])
             if line[1] == "call":
                 found.calls.append(_call(value))
-            elif line[1] == "choice":
-                found.choice = [_term(atom) for atom in value]
+            elif line[1] in ("choice", "unproved"):
+                found.choice = (list if line[1] == "choice" else Unproved)(map(_term, value))
             else:
                 name, fields = value
                 (found.answers if line[1] == "answer" else found.pinned)[str(name)] = _call(fields)

@@ -21,6 +21,8 @@ PINNED = "pinned"
 """Answers that the user gave or asked for again. They outlast their requests."""
 CHOICE = "choice"
 """The atoms of the open predicates in the answer set that is believed."""
+UNPROVED = "unproved"
+"""Empty unless that answer set is not proved optimal. Then a digest of it and its problem, with its costs."""
 MERGED = "merged"
 """`relation revision` for each merge of single relations. For them, the next merge starts from that revision."""
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from engine.beliefs.search import Unproved
 from engine.errors import Diagnostic
 from engine.externals.registry import Registry
 from engine.history.branch import Branch, Plan
 from engine.history.draft import Draft
-from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, fact_sections, texts
+from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, UNPROVED, fact_sections, texts
 from engine.history.workspace import Move
 from engine.language.facts import signatures
 from engine.language.modules import Module
@@ -53,9 +54,9 @@ def adopt(draft: Draft, snapshot: Snapshot, check: bool) -> None:
     for name, changes in edits_between(mine, theirs).items():
         if name.startswith(FACTS):
             draft.replace(name.removeprefix(FACTS), list(theirs.get(name, ())))
-        elif name not in (CHOICE, MERGED):
+        elif name not in (CHOICE, UNPROVED, MERGED):
             for key, value in changes.items():
                 draft.put(name, key, value)
-    draft.move.former = list(theirs.get(CHOICE, ()))
+    draft.move.former = (Unproved if theirs.get(UNPROVED) else list)(theirs.get(CHOICE, ()))
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
         draft.move.program = _program(theirs, draft.caller.registry if check else None)

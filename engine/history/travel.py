@@ -5,11 +5,23 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from engine.beliefs.integrity import KeyClash
+from engine.beliefs.search import Unproved
 from engine.errors import ConstraintError, Diagnostic, InputError
 from engine.history.ancestry import Ancestry, partial_merges, relation_of
 from engine.history.change import Change
 from engine.history.draft import Draft
-from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, MERGED, PINNED, RULES, fact_sections, texts
+from engine.history.sections import (
+    ANSWERS,
+    CHOICE,
+    CONSTANTS,
+    FACTS,
+    MERGED,
+    PINNED,
+    RULES,
+    UNPROVED,
+    fact_sections,
+    texts,
+)
 from engine.history.workspace import Workspace
 from engine.language.modules import Module
 from engine.ledger import Edits, Ledger, State, edits_between
@@ -71,7 +83,7 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
             elif name == ANSWERS:
                 if value is not None and (mine is None or (mine == original and only is None)):
                     draft.put(name, key, value)
-            elif name not in (CHOICE, MERGED) and only is None:
+            elif name not in (CHOICE, UNPROVED, MERGED) and only is None:
                 if mine not in (original, value):
                     what = {RULES: "the rules in", CONSTANTS: "the constant", PINNED: "the answer to"}[name]
                     conflicts.append(f"both branches changed {what} {key}")
@@ -83,7 +95,7 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
     if only is None:
         draft.merged = theirs
         if state.get(CHOICE) == base.get(CHOICE):
-            draft.move.former = other.get(CHOICE)
+            draft.move.former = Unproved(other.get(CHOICE, ())) if other.get(UNPROVED) else other.get(CHOICE)
     elif unknown := set(only) - _relation_names(draft, base, state, other):
         raise InputError(f"neither branch has facts of `{min(unknown)}`", hint="name relations without their arity")
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):

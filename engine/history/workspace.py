@@ -11,7 +11,7 @@ from engine.beliefs.beliefs import Beliefs, Delta, Inconsistent, Listing
 from engine.errors import EngineError
 from engine.externals.caller import Caller
 from engine.history.oracle import Effects, StateOracle
-from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, RULES, fact_sections, texts
+from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, RULES, UNPROVED, fact_sections, texts
 from engine.language.modules import Module
 from engine.language.program import Program
 from engine.ledger import Edits, State, apply_edits
@@ -194,6 +194,7 @@ class Workspace:
         if beliefs.rechosen or step.replaced:
             old, new = state.get(CHOICE, {}).keys(), set(beliefs.choice())
             extra[CHOICE] = {**dict.fromkeys(sorted(old - new)), **dict.fromkeys(sorted(new - old), 1)}
+            extra[UNPROVED] = {**dict.fromkeys(state.get(UNPROVED, ())), **beliefs.search.unproved}
         if extra:
             self._edit(extra, step.undo)
         for name, changes in extra.items():

@@ -10,6 +10,7 @@ from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.binding import Scope, outside_elements
 from engine.language.dependencies import derived_atoms, read_atoms
+from engine.language.directives import atom_to_body
 from engine.terms.schema import NULL, Relation, Type
 from engine.terms.values import read_value
 
@@ -49,6 +50,7 @@ def check_safety(rule: s.Rule) -> Iterator[Diagnostic]:
     """What only clingo can judge, such as a range given by several inequalities, is left to it."""
     if any(s.find(s.Theory, rule)):
         return
+    rule = atom_to_body(rule) or rule
     scope = Scope(rule)
     places: list[tuple[Sequence[s.Node], Iterable[s.Node], list[str]]] = [(rule.body, outside_elements(rule), [])]
     for element in s.find(s.Element, rule):
@@ -165,6 +167,9 @@ def _may_be(term: s.Node, kind: Type) -> bool:
 
 
 def type_hint(kind: Type, written: str) -> str:
+    if aggregate := {"#inf": "#max", "#sup": "#min"}.get(written):
+        mend = f"test `M != {written}` in the rule, or add an element for that case: `{aggregate} {{ 0; ... }}`"
+        return f"a `{aggregate}` over no elements is {written}; {mend}"
     if written == NULL and not kind.optional:
         return f"if the value may be missing, declare the column `{kind}?`"
     match kind.name:

@@ -13,6 +13,7 @@ from engine.errors import Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, is_positive, linear, pattern_variables
 from engine.language.constants import is_decimal
+from engine.language.directives import atom_from_body, atom_to_body
 from engine.language.magnitudes import WIDE, Magnitudes, Ranges, magnitude
 from engine.terms.arithmetic import TOTAL, operation_name
 from engine.terms.numbers import is_wide
@@ -40,6 +41,9 @@ class Exact:
 
     def rewrite(self, rule: s.Rule) -> list[s.Rule]:
         """The rule, then its fault rules."""
+        if moved := atom_to_body(rule):
+            first, *others = self.rewrite(moved)
+            return [atom_from_body(first), *others]
         faults: list[s.Rule] = []
         self._faults = faults
         self._rule, self._scope = rule, Scope(rule)

@@ -35,8 +35,9 @@ _READABLE = {
 _KNOWN = [
     (
         r"#script\b",
-        "`#script` is refused: a rule file never runs code",
-        "register the function with `@graph.external`, and call it as an external atom: `&name[In](Out)`",
+        "`#script` is refused: a rule file runs no code unless you allow it",
+        "if you trust it, run it once with `tenet solve --allow-scripts`; or register the function with"
+        " `@graph.external`, and call it as an external atom: `&name[In](Out)`",
     ),
     ("[\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb]", "`{0}` is a curly quote", 'use straight double quotes: "..."'),
     ("[\u2212\u2013\u2014]", "`{0}` is not a minus sign", "type `-`"),

@@ -20,6 +20,12 @@ from engine.limits import Limits
 from engine.terms.schema import Relation
 from engine.terms.values import IDENTIFIER
 
+NEEDS_STEPS = "`<incmode>` solves step by step, which only a one-shot `tenet solve` does"
+
+
+class NeedsSteps(InputError):
+    """The files include `<incmode>`, so they have to be read as `Parts`."""
+
 
 class Unsaved(Source):
     """A file's text as an editor has it. The name is the file's path, and it loads as that file would."""
@@ -134,7 +140,12 @@ def decode_source(name: str, data: bytes) -> Source:
     return source
 
 
-def read_modules(roots: Iterable[Path | Source], name_of: Callable[[Path], str], limits: Limits) -> dict[str, Module]:
+def read_modules(
+    roots: Iterable[Path | Source],
+    name_of: Callable[[Path], str],
+    limits: Limits,
+    parse: Callable[[Source, bool], Module] = Module.parse,
+) -> dict[str, Module]:
     """Files and texts with all that they include, each once, by name."""
     modules: dict[str, Module] = {}
     queue: list[tuple[Path | Source, Location | None, bool]] = [(root, None, True) for root in roots]
@@ -149,13 +160,15 @@ def read_modules(roots: Iterable[Path | Source], name_of: Callable[[Path], str],
             if included_at is None or error.location:
                 raise
             raise InputError(error.message, included_at, "the path is relative to the including file") from None
-        module = modules[name] = Module.parse(source, in_base)
+        module = modules[name] = parse(source, in_base)
         module.root = included_at is None
         includes = [statement for statement in module.statements if isinstance(statement, s.Include)]
         for include, from_base in zip(includes, module.included_in_base, strict=True):
+            if include.system and include.path == "incmode":
+                hint = "leave out --db, --pack and the like, or bound the steps with a constant, as in `step(1..n).`"
+                raise NeedsSteps(NEEDS_STEPS, include.at, hint)
             if include.system:
-                hint = "bound the steps with a constant, as in `step(1..n).`, and solve with `-c n=...`"
-                raise InputError(f"`<{include.path}>` is a script of clingo's, and no script runs", include.at, hint)
+                raise InputError(f"there is no `<{include.path}>`", include.at, "a file's name stands in double quotes")
             folder = Path() if isinstance(path, Source) else path.parent
             target = Path(os.path.normpath(folder / include.path))
             module.includes.append(name_of(target))

@@ -14,6 +14,7 @@ from engine.language.columns import Columns
 from engine.language.concepts import Concepts, with_exact_division
 from engine.language.constants import Constants
 from engine.language.dependencies import derives, likely_endless, reads, split
+from engine.language.directives import unread_theories
 from engine.language.division import mark_exact
 from engine.language.facts import FactReader
 from engine.language.flow import Flow
@@ -125,6 +126,7 @@ class Program:
         found = list(checks.check_names(self.written, self.declarations, facts | self.relations.keys(), closed))
         found += check_pitfalls(self._statements, self.written, self.columns)
         found += self.flow.warnings
+        found += unread_theories(self.written)
         for part in self._parts:
             hint = "only `base` is grounded, as in a plain run of clingo; put `#program base.` before rules that count"
             found.append(Diagnostic(f"the part `{part.name}` is never used", part.at, hint, severity="warning"))

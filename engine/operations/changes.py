@@ -14,4 +14,6 @@ def change_to_dict(change: Change) -> dict[str, object]:
     atoms = {name: sorted_texts(change.texts(name)) for name in ("told", "retracted", "added", "removed")}
     about = {name: getattr(change, name) for name in ("revision", "author", "time", "message")}
     answers = [{"request": str(call.request), "rows": call.rows} for call in change.answers]
-    return {**about, **atoms, "rules": change.rules, "answers": answers}
+    return {**about, **atoms, "rules": change.rules, "answers": answers} | (
+        {"unproved": True} if change.unproved else {}
+    )

@@ -11,6 +11,7 @@ from engine.language.checks import unsafe_variable
 from engine.language.closed import Compiled
 
 _MESSAGE = re.compile(r"<block>:(\d+):[\d:-]+: \w+: ([^\n]*?):?(?:\n\s*([^\n]*)|\n?$)")
+_OPTION = re.compile(r"'([^']*)' invalid value for: '([\w-]+)'|Could not open config file '(.*)'")
 _UNSAFE = re.compile(r"note: '([^\n]+)' is unsafe")
 
 
@@ -20,6 +21,10 @@ def _origin(found: re.Match[str], compiled: Compiled) -> s.Node | None:
 
 
 def rejection(messages: list[str], compiled: Compiled) -> InputError:
+    if option := _OPTION.search(messages[0]):
+        value, name = option[1] or option[3] or "", option[2] or "configuration"
+        hint = "`python -m clingo --help=2` lists its values"
+        return InputError(f"clingo does not take `{value}` for the option `{name}`", hint=hint)
     found = _MESSAGE.match(messages[0])
     if not found or not (origin := _origin(found, compiled)):
         return InputError(f"clingo refused the program: {messages[0].strip()}")

@@ -3,65 +3,86 @@
 from __future__ import annotations
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
-from clingo import Control, Function, MessageCode, Model
+from clingo import Control, MessageCode
 
 from engine.solver.functions import Functions
-from engine.solver.symbols import to_lines
+from engine.solver.witnesses import Objective, Record, Task, configure
 from engine.terms.values import RESERVED
 
-_MAX_PASSES = 20
-_KEEP = Function(f"{RESERVED}keeping")
+C = TypeVar("C", bound=Control)
+
+MAX_PASSES = 20
+_CONFLICTS = 30_000
+"""What each strategy of optimisation gets, before descent has the rest of the time."""
 
 
 class Rejected(Exception):
     """clingo refused the program. The argument is its messages."""
 
 
-def new_control(text: str, messages: list[str], options: tuple[str, ...] = ()) -> Control:
-    def log(code: MessageCode, message: str) -> None:
-        if code in (MessageCode.RuntimeError, MessageCode.OperationUndefined):
-            messages.append(message)
-
-    control = Control(["--warn=no-atom-undefined", "--warn=no-global-variable", *options], log, message_limit=200)
+def new_control(text: str, messages: list[str], options: Sequence[str] = ()) -> Control:
+    """With the program read and checked."""
+    control = start(Control, text, messages, options)
     try:
-        control.add("base", [], text)
         control.ground([])
     except RuntimeError as error:
         raise Rejected(messages or [str(error)]) from None
     return control
 
 
+def start(kind: type[C], text: str, messages: list[str], options: Sequence[str]) -> C:
+    def log(code: MessageCode, message: str) -> None:
+        if code in (MessageCode.RuntimeError, MessageCode.OperationUndefined):
+            messages.append(message)
+
+    try:
+        control = kind(["--warn=no-atom-undefined", "--warn=no-global-variable", *options], log, message_limit=200)
+        control.add("base", [], text)
+    except RuntimeError as error:
+        raise Rejected(messages or [str(error)]) from None
+    return control
+
+
+def report(control: Control, functions: Functions, messages: list[str]) -> dict[str, Any]:
+    """What the engine is told of the grounding so far."""
+    found = control.symbolic_atoms.by_signature(f"{RESERVED}fault", 2)
+    faults = [
+        (site.number, *(part.string for part in fault.arguments))
+        for site, fault in (atom.symbol.arguments for atom in found)
+    ]
+    faults += [(*where, *what) for where, what in functions.faults.items()]
+    return {"messages": messages, "faults": faults, "misfits": functions.scales.misfits()}
+
+
+def has_failed(reply: dict[str, Any]) -> bool:
+    return bool(reply["misfits"]) or any(fault[1] == "error" for fault in reply["faults"])
+
+
 class Run:
     """A grounded program. `reply` gathers what the engine is told of it."""
 
-    def __init__(self, text: str, deadline: float, options: tuple[str, ...] = ()) -> None:
-        self._deadline = deadline
+    def __init__(self, text: str, deadline: float, options: Sequence[str] = ()) -> None:
+        self.deadline = deadline
         self._functions = functions = Functions()
-        for _ in range(_MAX_PASSES):
+        for _ in range(MAX_PASSES):
             messages: list[str] = []
             functions.faults.clear()
             self.control = new_control(text, messages, options)
+            self.objective = Objective()
+            if ":~" in text:
+                self.control.register_observer(self.objective)  # type: ignore[arg-type]
             try:
                 self.ground("base")
             except Rejected:  # clasp notices some overflows itself.
                 if not functions.scales.misfits():
                     raise
-            misfits = functions.scales.misfits()
-            if not misfits or not functions.scales.refit():
+            self.reply = report(self.control, functions, messages)
+            if not self.reply["misfits"] or not functions.scales.refit():
                 break
-        found = self.control.symbolic_atoms.by_signature(f"{RESERVED}fault", 2)
-        faults = [
-            (site.number, *(part.string for part in fault.arguments))
-            for site, fault in (atom.symbol.arguments for atom in found)
-        ]
-        self.reply: dict[str, Any] = {
-            "messages": messages,
-            "faults": faults + functions.take_faults(),
-            "misfits": misfits,
-        }
-        self.failed = bool(misfits) or any(fault[1] == "error" for fault in self.reply["faults"])
+        self.failed = has_failed(self.reply)
 
     def ground(self, part: str) -> None:
         try:
@@ -69,54 +90,80 @@ class Run:
         except (RuntimeError, AttributeError) as error:
             raise Rejected([str(error)]) from None
 
-    def search(self, models: int = 1, mode: str = "auto", assume: Any = ()) -> dict[str, Any]:
-        """Up to `models` answer sets, all optimal. At the deadline, the best so far."""
-        found: list[list[str]] = []
-        best: list[list[str]] = []
-        costs: list[str] = []
+    def search(
+        self, task: Task, assumed: Sequence[int] = (), known: Record | None = None, content: float | None = None
+    ) -> Record:
+        """What the task asks for, or at the deadline the best so far. From the time `content` on, any model will do.
 
-        def take(model: Model) -> None:
-            atoms = to_lines(list(model.symbols(shown=True)))
-            costs[:] = map(self._functions.scales.true_cost, model.priority, model.cost)
-            best[:] = [atoms]
-            if mode == "auto" and (model.optimality_proven or not costs):
-                found.append(atoms)
+        `known` has found a model already, so none that costs more is of interest.
+        """
+        scales, control = self._functions.scales, self.control
+        bounds = scales.bounds(task["bounds"], self.objective.levels)
+        configure(control, task, bounds)
+        record = Record(control, scales, task)
+        if task["tuned"] or task["consequences"] or task["models"] not in (None, 1) or not self.objective.levels:
+            self._call(record, task, assumed, content)
+            return record
+        # Some optima are proved at once by cores and never by descent, and others the other way round.
+        configuration: Any = control.configuration
+        if known:
+            record.witnesses, record.costs, record.number = [*known.witnesses], known.costs, 1
+        for strategy, limit in (("bb", _CONFLICTS), ("usc", _CONFLICTS), ("bb", "umax")):
+            configuration.solver.opt_strategy, configuration.solve.solve_limit = strategy, limit
+            better = [cost - (priority == min(record.costs)) for priority, cost in record.costs.items()]
+            configure(control, task, better)
+            self._call(record, task, assumed, content)
+            record.satisfiable = True if record.witnesses else record.satisfiable
+            if record.exhausted or not record.finished:
+                break
+        configuration.solver.opt_strategy, configuration.solve.solve_limit = "bb", "umax"
+        return record
 
-        configuration: Any = self.control.configuration.solve
-        configuration.enum_mode = mode
-        configuration.opt_mode = "opt" if models == 1 else "optN"
-        configuration.models = -1 if models == 1 else models
+    def _call(self, record: Record, task: Task, assumed: Sequence[int], content: float | None) -> None:
+        counting = bool(task["quiet"]) and content is None
         try:
-            with self.control.solve(assume, on_model=take, async_=True) as handle:
-                finished = handle.wait(max(0, self._deadline - time.monotonic()))
-                if not finished:
-                    handle.cancel()
-                exhausted = handle.get().exhausted and finished
+            with self.control.solve(assumed, on_model=None if counting else record.take, async_=True) as handle:
+                until = self.deadline if content is None else content
+                while not handle.wait(max(0, until - time.monotonic())):
+                    if record.witnesses or until >= self.deadline:
+                        handle.cancel()
+                    until = min(self.deadline, time.monotonic() + 0.05)
+                result, number = handle.get(), record.number
+                if counting and result.satisfiable and (model := handle.last()):
+                    record.take(model)
         except RuntimeError as error:
             raise Rejected([str(error)]) from None
-        return {"models": found or best, "costs": costs, "finished": finished, "exhausted": exhausted}
+        if counting:
+            counts = self.control.statistics["summary"]["models"]
+            record.number, record.optimal = number + int(counts["enumerated"]), int(counts["optimal"])
+        record.close(result)
 
 
-def solve(text: str, deadline: float, models: int, mode: str, keep: bool, timed_parts: list[str]) -> dict[str, Any]:
-    """With `keep`, the program can pin its former answer set, which is preferred while it is stable and optimal."""
-    run = Run(text, deadline)
+def solve(text: str, deadline: float, task: Task, choosing: dict[str, Any] | None, parts: list[str]) -> dict[str, Any]:
+    """`choosing` has the fields of `runs.Choosing`. The `parts` are grounded last, only to be measured."""
+    once = choosing is None and not parts and (task["tuned"] or ":~" not in text)
+    run = Run(text, deadline, task["arguments"] + ["--single-shot"] * once)
     if run.failed:
         return run.reply
-    kept = run.search(assume=[(_KEEP, True)]) if keep else None
-    if kept and kept["models"] and not kept["costs"] and models == 1:
-        result = {**kept, "exhausted": False}
+    if choosing is None:
+        record = run.search(task)
+        found = {"searches": [record.plain()], "finished": record.finished}
     else:
-        result = run.search(models, mode, [(_KEEP, False)] * keep)
-        if kept and kept["models"] and kept["costs"] == result["costs"]:
-            former = kept["models"][0]
-            others = [atoms for atoms in result["models"] if set(atoms) != set(former)]
-            result["models"] = [former, *others][: models or None]
+        from engine.solver.choosing import choose
+
+        found = choose(run, task, **choosing)
     timings = []
-    for part in timed_parts:
+    for part in parts:
         before, started = len(run.control.symbolic_atoms), time.perf_counter()
         run.ground(part)
         timings.append((len(run.control.symbolic_atoms) - before, time.perf_counter() - started))
-    return {**run.reply, **result, "timings": timings}
+    return {**run.reply, **found, "timings": timings}
+
+
+def drive(*args: Any) -> dict[str, Any]:
+    from engine.solver import multishot
+
+    return multishot.drive(*args)
 
 
 def check(text: str, deadline: float) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -81,6 +82,17 @@ class Scales:
     def true_cost(self, priority: int, cost: int) -> str:
         scale = self._scales.get(("priority", priority))
         return numbers.write_number(Fraction(cost) / scale.factor if scale else cost)
+
+    def bounds(self, written: Sequence[str], priorities: Iterable[int]) -> list[int]:
+        """Bounds on the true costs, from the highest priority down, as bounds on the scaled ones."""
+        bounds = []
+        for text, priority in zip(written, sorted(priorities, reverse=True), strict=False):
+            scale = self._scales.get(("priority", priority))
+            scaled = Fraction(text) * (scale.factor if scale else 1)
+            bounds.append(max(-(2**62), min(2**62, math.floor(scaled))))
+            if bounds[-1] != scaled:  # No cost equals this bound, so the next never decides.
+                break
+        return bounds
 
     def misfits(self) -> list[int]:
         return [scale.site for scale in self._scales.values() if not scale.fits()]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -22,6 +21,9 @@ _GRACE_SECONDS = 0.5
 class Worker:
     def __init__(self, parent: int) -> None:
         self._parent = parent
+        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        for standard in (0, 1):  # So that nothing that a script reads or prints is taken for a message.
+            os.dup2(os.open(os.devnull, os.O_RDWR), standard)
         self._replying = threading.Lock()
         self._job: tuple[float, int] | None = None
         """The deadline and the memory limit of the request under way."""
@@ -31,7 +33,7 @@ class Worker:
         threading.Thread(target=self._watch, daemon=True).start()
         while True:
             try:
-                name, seconds, memory, args = receive(sys.stdin.buffer)
+                name, seconds, memory, args = receive(self._requests)
             except EOFError:
                 os._exit(0)  # Freeing a large Control takes longer than building it is worth.
             deadline = time.monotonic() + seconds
@@ -44,7 +46,7 @@ class Worker:
                 self._stop("memory")
             with self._replying:
                 self._job = None
-                send(sys.stdout.buffer, reply)
+                send(self._replies, reply)
             if name != "step":
                 gc.collect()
             elif self._live:
@@ -61,7 +63,7 @@ class Worker:
         return operation(args[0], deadline, *args[1:])
 
     def _stop(self, limit: str) -> NoReturn:
-        send(sys.stdout.buffer, ("limit", limit))
+        send(self._replies, ("limit", limit))
         os._exit(1)
 
     def _watch(self) -> None:
