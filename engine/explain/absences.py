@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import difflib
 import itertools
+from collections.abc import Iterator
 
 from engine.explain.captions import wording
 from engine.explain.explanation import Explanation
@@ -13,6 +15,7 @@ from engine.explain.terms import Env, Unbound, combinations, is_ground, match, p
 from engine.explain.world import Way
 from engine.language import syntax as s
 from engine.language.binding import Scope
+from engine.terms.schema import NULL
 from engine.terms.values import read_atom, read_value, signature_of, write_prose
 
 DEPTH = 4
@@ -150,7 +153,9 @@ class Absences:
             step.children = [self._cite(atom) for atom in itertools.islice(joins.matching(literal, env), 1)]
             step.note = "is false" if step.children else "is undefined"
         elif isinstance(literal, s.Pred):
-            return self.pattern(literal, env, depth)
+            step = self.pattern(literal, env, depth)
+            gaps = list(self._gaps(literal, env))
+            return dataclasses.replace(step, children=[*gaps, *step.children]) if gaps else step
         elif isinstance(literal, s.External):
             step.text, step.note = show(literal, env), "has no answer, and was not asked"
             for inputs in combinations(literal.inputs, env):
@@ -165,6 +170,15 @@ class Absences:
             case = next(case for case in joins.cases(literal, scope, env) if case.failed is not None)
             step.children = [*self._proofs.premises(case, self._cite), self.failure(case, scope, depth)]
         return step
+
+    def _gaps(self, literal: s.Pred, env: Env) -> Iterator[Explanation]:
+        """For each optional column in which a value is asked for, a row that fits but for lacking it."""
+        args = literal.args
+        for place, column in self._world.program.columns.optional.get(literal.signature, {}).items():
+            if is_ground(args[place], env):
+                blank = literal.but(args=(*args[:place], s.Fun(str(NULL), at=literal.at), *args[place + 1 :]))
+                if row := next(self._joins.matching(blank, env), None):
+                    yield Explanation("failed", f"{column.name} is missing", children=[self._cite(row)])
 
     def pattern(self, literal: s.Pred, env: Env, depth: int) -> Explanation:
         """Why nothing fits a literal, whatever its sign."""

@@ -108,6 +108,9 @@ def _rows(workspace: Workspace, body: Sequence[s.Node], columns: Sequence[str], 
         for term, kind in checks.declared_types(literal, program.relations, registry)
         if isinstance(term, s.Var) and not getattr(literal, "sign", 0)
     }
+    for atom in (literal for literal in body if isinstance(literal, s.Pred) and not literal.sign):
+        for place, column in program.columns.optional.get(atom.signature, {}).items():
+            types.setdefault(str(atom.args[place]), column.type)
     # Rows share most of their values, so each is read and ranked once.
     value = {text: read_value(text) for text in {text for row in found for text in row}}
     rank = {text: place for place, text in enumerate(sorted(value, key=lambda text: term_order(value[text])))}

@@ -125,6 +125,8 @@ def test_explanations_speak_of_the_column(g):
     assert "age is missing" in why_not
     assert 'person(bo,null,"Ayr")' in why_not
     assert "!=" not in why_not
+    g.load_text("seven(P) :- person(id: P, age: 7).")
+    assert ["age is missing" in str(g.why_not(f"seven({name})")) for name in ("bo", "ann")] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def test_a_column_may_be_added_or_moved_but_not_lost():
     with Graph() as g:
         g.load("adult.lp", "person.csv")
         assert not g.load("person.csv")
+        assert g.query("person(bo, _Age)") == [{"_Age": None}]
         Path("person.csv").write_text("age,town,name\n34,ayr,ann\n40,,bo\n")
         g.load("person.csv")
         assert adults(g) == ["ann", "bo"]
