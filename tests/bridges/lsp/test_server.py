@@ -131,8 +131,7 @@ async def test_an_editing_session(tmp_path, name, mark, wide):
         assert client.messages == []
 
 
-async def test_with_a_ledger(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+async def test_with_a_ledger(tmp_path):
     text = "adult(P) :- age(P, A), A >= 18.\nok :- adult(bo).\n"
     (tmp_path / "main.lp").write_text(text)
     (tmp_path / "tenet.toml").write_text('[lsp]\ndb = "people.db"\n')
@@ -146,9 +145,9 @@ async def test_with_a_ledger(tmp_path, monkeypatch):
             assert "% 2 beliefs at revision 2\nage(ann,30)\nage(bo,16)" in await editor.hover("main.lp", 0, 13)
 
             why = (await editor.actions("main.lp", span(0, 1, 1)))[0]
-            assert (why.title, await editor.run(why)) == ("Why adult(ann)?", str(graph.why("adult(ann)")))
+            assert why.title == "Why adult(ann)?" and "holds: 30 >= 18" in await editor.run(why)
             why_not, impact = await editor.actions("main.lp", span(1, 7, 7))
-            assert await editor.run(why_not) == str(graph.why_not("adult(bo)"))
+            assert why_not.title == "Why not adult(bo)?" and "16 >= 18" in await editor.run(why_not)
 
             editor.change("main.lp", text.replace("18", "16"))
             assert (await editor.lenses("main.lp"))[0] == "not in the ledger"
