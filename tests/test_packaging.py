@@ -3,6 +3,7 @@
 import configparser
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -42,7 +43,8 @@ def tenet(site, tmp_path):
         script.write_text(f"from {module} import {function}\n{function}()\n")
         command = [sys.executable, "-S", str(script), *arguments]
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
+        beside_progress = re.sub(r"stock: \d/2\n", "", done.stderr)
+        assert (done.returncode, beside_progress) == (0, "")
         return done.stdout
 
     return run
@@ -92,5 +94,6 @@ def test_a_users_own_folders_and_modules_shadow_nothing(tenet, project):
 def test_the_wheel_runs_the_accuracy_harness(tenet, project):
     (project / "pages.json").write_text(json.dumps([invented_page(1), invented_page(2)]))
     options = "--data", "pages.json", "--cache", "cache", "--predictions", "out.jsonl"
-    assert "stock" in tenet("finqa", *options, folder=project, name="tenet-bench")
+    report = tenet("finqa", *options, folder=project, name="tenet-bench")
+    assert "stock" in report
     assert len((project / "out.jsonl").read_text().splitlines()) == 2
