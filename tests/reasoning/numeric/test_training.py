@@ -145,7 +145,7 @@ def shop(tmp_path):
 
 
 def test_sql_shapes_are_certified_against_the_database(shop, tmp_path):
-    pytest.importorskip("scipy")
+    pytest.importorskip("autograd")
     queries = {f"What do {name} cost?": f"SELECT price FROM goods WHERE name = '{name}';" for name in GOODS}
     queries |= {f"How many are above {n}?": f"select COUNT(*) from goods where price>{n}" for n in (5, 15, 25, 45)}
     queries |= {f"Any {n}?": f"select name from goods where price > {n} or price > 0" for n in (1, 2, 3)}

@@ -1,4 +1,4 @@
-"""Fit the models of a library: linear ones and networks with numpy, and trees with LightGBM."""
+"""Fit the models of a library: linear ones and networks with autograd, and trees with LightGBM."""
 
 from __future__ import annotations
 
@@ -95,16 +95,21 @@ class Cues:
 
 def fit_linear(matrix: Any, targets: Array, penalty: float, offset: Array | float = 0, rounds: int = 80) -> Array:
     """Ridge logistic regression by Adam: a softmax over the columns of `targets`, or a sigmoid for a single one."""
-    weights = np.zeros((matrix.shape[1], targets.shape[1]), dtype=np.float32)
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
-    for step in range(1, rounds + 1):
-        scores = matrix @ weights + offset
+
+    def slope(weights: Array, step: int) -> Array:
+        scores = matrix @ weights.astype(np.float32) + offset
         chances = softmax(scores) if targets.shape[1] > 1 else (1 + np.tanh(scores / 2)) / 2
-        slope = matrix.T @ (chances - targets).astype(np.float32) + penalty * weights
-        mean, square = 0.8 * mean + 0.2 * slope, 0.95 * square + 0.05 * slope**2
-        rate = 0.12 * (1 - step / (rounds + 1))
-        weights -= rate * mean / (1 - 0.8**step) / (np.sqrt(square / (1 - 0.95**step)) + 1e-6)
-    return weights
+        return np.asarray(matrix.T @ (chances - targets).astype(np.float32) + penalty * weights)
+
+    weights, adam = np.zeros((matrix.shape[1], targets.shape[1])), _extra("autograd.misc.optimizers").adam
+    for rate in _falling(0.12, stages=4):
+        weights = adam(slope, weights, num_iters=rounds // 4, step_size=rate, b1=0.8, b2=0.95, eps=1e-6)
+    return weights.astype(np.float32)
+
+
+def _falling(rate: float, stages: int) -> list[float]:
+    """A rate that falls evenly to zero, as it is in the middle of each stage."""
+    return [rate * (1 - (stage + 0.5) / stages) for stage in range(stages)]
 
 
 def fit_shapes(matrix: Any, labels: Sequence[int], shapes: int) -> Array:
@@ -163,7 +168,7 @@ def bulk_scores(booster: Any, model: Ensemble, matrix: Array) -> Array:
 def fit_network(
     matrix: Array, sizes: Array, slope: Callable[[Array, Array, Array], Array], width: int = 96, seed: int = 0
 ) -> Network:
-    """By AdamW on batches of whole groups. `slope(scores, rows, sizes)` is the gradient of the loss for each row."""
+    """By Adam on batches of whole groups. `slope(scores, rows, sizes)` is the gradient of the loss for each row."""
     random = np.random.default_rng(seed)
     inputs = Network.inputs(matrix)
     mean, spread = inputs[::7].mean(axis=0), inputs[::7].std(axis=0)
@@ -178,23 +183,25 @@ def fit_network(
         np.zeros(width, dtype=np.float32),
         random.normal(0, 0.5 / width**0.5, width).astype(np.float32),
     ]
-    means, squares = [np.zeros_like(part) for part in parts], [np.zeros_like(part) for part in parts]
-    batches = [b for _ in range(_EPOCHS) for b in np.array_split(random.permutation(len(sizes)), len(sizes) // 16 + 1)]
-    for step, groups in enumerate(batches, 1):
+    autograd, adam = _extra("autograd"), _extra("autograd.misc.optimizers").adam
+
+    def forward(parts: Sequence[Any], batch: Array) -> Any:
+        hidden = batch @ parts[0] + parts[1]
+        return (hidden * (hidden > 0)) @ parts[2]
+
+    def gradient(parts: Sequence[Array], step: int) -> Any:
+        groups = batches[step]
         rows = np.concatenate([np.arange(starts[group], starts[group] + sizes[group]) for group in groups])
         # All rows of a group lose the same inputs, so that they stay comparable.
         shown = (random.random((len(groups), len(kept))) > _DROPOUT).astype(np.float32) / (1 - _DROPOUT)
         batch = inputs[rows] * np.repeat(shown, sizes[groups], axis=0)
-        hidden = np.maximum(batch @ parts[0] + parts[1], 0)
-        outer = slope(hidden @ parts[2], rows, sizes[groups]).astype(np.float32)
-        inner = outer[:, None] * parts[2] * (hidden > 0)
-        pace = _RATE * min(step / 20, 1 - step / (len(batches) + 1))
-        for part, first, second, change in zip(
-            parts, means, squares, (batch.T @ inner, inner.sum(axis=0), outer @ hidden), strict=True
-        ):
-            first += 0.1 * (change - first)
-            second += 0.01 * (change**2 - second)
-            part -= pace * (first / (np.sqrt(second / (1 - 0.99**step)) + 1e-6) + _DECAY * part)
+        backward, scores = autograd.make_vjp(forward)([part.astype(np.float32) for part in parts], batch)
+        return backward(slope(scores, rows, sizes[groups]).astype(np.float32))
+
+    for rate in _falling(_RATE, _EPOCHS):
+        batches = np.array_split(random.permutation(len(sizes)), len(sizes) // 16 + 1)
+        parts = [part * (1 - rate * _DECAY) ** len(batches) for part in parts]
+        parts = adam(gradient, parts, num_iters=len(batches), step_size=rate, b2=0.99, eps=1e-6)
     weights = np.zeros((len(mean), width))
     weights[kept] = parts[0] * scale[:, None]
     weights = weights.round(3)
