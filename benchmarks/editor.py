@@ -93,7 +93,7 @@ async def _measure(folder: Path, rules: int, edits: int) -> dict[str, list[tuple
     finally:
         await client.shutdown_async(None)
         client.exit(None)
-        await client.stop()
+        await client.stop()  # type: ignore[no-untyped-call]
     return waits
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import heapq
 import itertools
 import os
 from collections.abc import Iterator, Sequence
@@ -47,7 +48,7 @@ class Beliefs:
     def __init__(self, db: Path, branch: str = "main", register: Register = lambda _: None) -> None:
         self._graph = Graph(db, branch=branch, read_only=True, replay=True, limits=_LIMITS)
         self._branch = branch
-        self._folder = db.resolve().parent
+        self._db, self._folder, self._file = db, db.resolve().parent, db.stat()
         self._supports: dict[str, str] = {}
         register(self._graph)
 
@@ -55,6 +56,8 @@ class Beliefs:
         self._graph.close()
 
     def is_current(self) -> bool:
+        if not (self._db.exists() and os.path.samestat(self._file, self._db.stat())):
+            return False
         return self._graph.branches().get(self._branch) == self._graph.revision
 
     @functools.cached_property
@@ -75,7 +78,7 @@ class Beliefs:
     def told(self) -> str:
         """Declarations of the predicates that have facts, and of the columns that data files gave them."""
         graph = self._graph
-        given = [each for each in sorted({*graph.predicates} - {*graph.derivable}) if self._matches(_atom(each))]
+        given = [each for each in sorted({*graph.predicates} - {*graph.derivable}) if graph.query(str(_atom(each)))]
         headers = [header_of(self._folder / name) for name in graph.sources if is_data_file(Path(name))]
         return "\n".join([*headers, *(f"#defined {signature}." for signature in given)])
 
@@ -130,7 +133,7 @@ class Beliefs:
         return ", ".join(f"{_beliefs(len(self._matches(atom)))} of {name}" for name, atom in atoms.items())
 
     def _atoms(self, atom: s.Pred, rows: set[tuple[object, ...]], most: int) -> list[str]:
-        first = sorted(rows, key=lambda row: [(0, v, "") if isinstance(v, int) else (1, 0, str(v)) for v in row])[:most]
+        first = heapq.nsmallest(most, rows, lambda row: [(0, v) if isinstance(v, int) else (1, str(v)) for v in row])
         return list(map(str, self._graph.parse([Atom(atom.name, *row) for row in first])))
 
     def sample(self, written: str) -> list[str]:

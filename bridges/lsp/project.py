@@ -62,10 +62,7 @@ def _as_document(text: str) -> Document:
 
 def header_of(path: Path) -> str:
     """The declarations that a data file amounts to; none if it is large or cannot be read."""
-    try:
-        return _header(path, path.stat().st_mtime_ns)
-    except OSError:
-        return ""
+    return _header(path, _changed(path))
 
 
 @functools.lru_cache(maxsize=256)
@@ -161,7 +158,7 @@ class Project:
         if self._including is None:
             paths = {path for folder in self.folders for path in rule_files(folder)}
             paths.update(near for each in self.open.values() if each.path for near in each.path.parent.glob("*.lp"))
-            self._including = {os.path.realpath(path) for path in paths if _has_include(path)}
+            self._including = {os.path.realpath(path) for path in paths if _has_include(path, _changed(path))}
         return [each for name in [*self.open, *sorted(self._including)] if (each := self.document(name))]
 
     def _tops(self, document: Document) -> list[Document]:
@@ -179,8 +176,8 @@ class Project:
             own = [each for each in sorted(path.parent.glob("*.lp")) if is_rule_file(each.name, path.parent.name)]
             examples = sorted({*path.parent.glob("*.lp")} - {*own}) if path in own else [path]
             packs = self._packs_of(path.parent)
-            for roots in [own] * (path in own) + [[*own, example] for example in examples]:
-                documents = self.with_includes(map(os.path.realpath, roots))
+            for paths in [own] * (path in own) + [[*own, example] for example in examples]:
+                documents = self.with_includes(map(os.path.realpath, paths))
                 found.append(Program(tuple(each for each in documents if each.name not in packs.files), packs))
             return found
         packs, data = self._packs_of(None), tuple(path for name in self._files if is_data_file(path := Path(name)))
@@ -197,8 +194,16 @@ class Project:
         return self._packs[folder]
 
 
-def _has_include(path: Path) -> bool:
+def _changed(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+@functools.lru_cache(maxsize=100_000)
+def _has_include(path: Path, changed: int) -> bool:
     try:
         return path.is_file() and "#include" in read_source(path, Limits(file_mb=_MAX_READ_MB)).text
-    except EngineError:
+    except (OSError, EngineError):
         return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +14,7 @@ from engine.externals.registry import Registry
 from engine.files import is_data_file
 from engine.history import recordings
 from engine.language.facts import signatures
-from engine.language.modules import NEEDS_STEPS, Module
-from engine.language.parts import Parts
+from engine.language.modules import Module
 from engine.language.pitfalls import check_hyphens, check_spellings
 from engine.language.program import Program
 from engine.language.recovery import MAX_ERRORS, Recovery
@@ -52,9 +50,7 @@ def check_files(
     With `rest`, the files are a part of a program whose rest gives those signatures, and clingo is not asked.
     """
     data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
-    rules = [path for path in paths if path not in data]
-    recovery = Recovery(rules, limits)
-    parts = _with_parts(recovery, rules, limits)
+    recovery = Recovery([path for path in paths if path not in data], limits)
     found: list[Diagnostic] = []
     rows: dict[Path, list[str]] = {}
     declared = {each.signature: each for module in recovery.modules.values() for each in module.relations}
@@ -64,7 +60,7 @@ def check_files(
             rows[path], recovery.modules[str(path)] = contents.facts, Module.of_header(str(path), contents.inferred)
         except InputError as error:
             found += error.diagnostics
-    if files := _without_faults(recovery, constants, limits, registry or Registry(), parts):
+    if files := _without_faults(recovery, constants, limits, registry or Registry()):
         program, facts = files.program, _Facts(files.program, limits)
         for step in (facts.read_rule_files, lambda: _ask_clingo(files, limits) if rest is None else None):
             try:
@@ -83,23 +79,12 @@ def check_files(
     return in_text_order(map(recovery.as_written, [*recovery.errors, *recovery.own(found)]))
 
 
-def _with_parts(recovery: Recovery, rules: Sequence[Path | Source], limits: Limits) -> Parts | None:
-    """A program that is solved step by step is checked with all its parts, once it parses."""
-    others = [error for error in recovery.errors if error.message != NEEDS_STEPS]
-    stepwise, recovery.errors = len(others) < len(recovery.errors), others
-    if others or not stepwise:
-        return None
-    parts = Parts(rules, os.path.realpath, limits, allow_scripts=False)
-    recovery.modules, recovery.complete = parts.modules, True
-    return parts
-
-
 def _without_faults(
-    recovery: Recovery, constants: Mapping[str, str], limits: Limits, registry: Registry, parts: Parts | None
+    recovery: Recovery, constants: Mapping[str, str], limits: Limits, registry: Registry
 ) -> Files | None:
     for _ in range(_MAX_ROUNDS):
         try:
-            return Files.of(recovery.modules, constants, limits, registry, parts)
+            return Files.of(recovery.modules, constants, limits, registry, recovery.parts)
         except InputError as error:
             if not recovery.leave_out(error.diagnostics) or len(recovery.errors) >= MAX_ERRORS:
                 break

@@ -14,7 +14,7 @@ from engine.language.facts import is_fact
 from engine.language.parser import parse
 from engine.language.recovery import syntax_errors
 from engine.language.roles import clauses, read_statement
-from engine.language.tokens import STEPS, Token, scan, statements
+from engine.language.tokens import STEPS, Token, blanked, scan, statements
 
 _INDENT = 4
 _STEP_WIDTH = len("require ")
@@ -49,7 +49,7 @@ def format_source(source: Source) -> str:
     try:
         meaning = _meaning(source)
     except InputError as error:
-        first, *others = syntax_errors(source)[0] or error.diagnostics
+        first, *others = syntax_errors(_without_scripts(source))[0] or error.diagnostics
         raise InputError(first.message, first.location, first.hint, also=others) from None
     text = _lay_out(_pieces(source.text))
     if text != source.text and not _means(Source(source.name, text), meaning):
@@ -57,10 +57,17 @@ def format_source(source: Source) -> str:
     return mark + text.replace("\n", first_end[0] if first_end else "\n")
 
 
+def _without_scripts(source: Source) -> Source:
+    text = source.text
+    tokens = scan(text) if "#script" in text else ()
+    spans = [(each.start, each.end) for each in tokens if each.kind == "script" and each.text.endswith(".")]
+    return Source(source.name, blanked(text, spans))
+
+
 def _meaning(source: Source) -> list[object]:
     """The statements. Facts go by their tokens, since spacing decides whether the parser takes them as a run."""
     parts: list[object] = []
-    for statement in parse(source):
+    for statement in parse(_without_scripts(source)):
         if isinstance(statement, s.Node) and is_fact(statement):
             parts += [token.text for token in scan(statement.at.text) if token.kind != "comment"]
         else:

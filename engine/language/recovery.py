@@ -13,15 +13,17 @@ from engine.errors import Diagnostic, InputError, Location, Source
 from engine.language import tokens
 from engine.language.concepts import UNMET
 from engine.language.mistakes import NO_FINAL_DOT
-from engine.language.modules import Module, Unsaved, read_modules, read_source
+from engine.language.modules import NeedsSteps, Unsaved, read_modules, read_source
 from engine.language.parser import parse
+from engine.language.parts import Parts
 from engine.limits import Limits
 
 MAX_ERRORS = 100
 
 _BATCH = 64
 _NAME = re.compile(rf"(?<![\w']){tokens.NAME}")
-_DECLARED = re.compile(rf"#(?:relation|columns|const|theory)\s+({tokens.NAME})")
+_DECLARED = re.compile(rf"(?:#relation|#columns|#const|#theory|\bdef)\s+({tokens.NAME})")
+"""With the functions of a script."""
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
 
@@ -79,11 +81,16 @@ class Recovery:
         self._written: dict[str, Source] = {}
         self._mentioned: set[str] = set()
         self._undeclared: set[str] = set()
-        sources = list(self._read(roots, limits))
+        self.parts: Parts | None = None
+        """For a program that is solved step by step, which is checked with all its parts."""
+        sources, stepwise = list(self._read(roots, limits)), False
         while True:
             try:
-                self.modules: dict[str, Module] = read_modules(sources, os.path.realpath, limits)
+                self.parts = Parts(sources, os.path.realpath, limits, allow_scripts=False) if stepwise else None
+                self.modules = self.parts.modules if self.parts else read_modules(sources, os.path.realpath, limits)
                 return
+            except NeedsSteps:
+                stepwise = True
             except InputError as error:
                 if not error.location:
                     raise

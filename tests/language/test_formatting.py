@@ -77,6 +77,11 @@ def random_program(rng):
             "#concept c(X) {\n    require p(X).\n"
             '    #concept d {\n        ask A: bool from "Q".\n        % last\n    }\n}',
         ),
+        (
+            "#script (python)\ndef f( x ):\n\n\n  return x % 2.\n#end.\np(@f( 1 )).",
+            "#script (python)\ndef f( x ):\n\n\n  return x % 2.\n#end.\np(@f(1)).",
+        ),
+        ("a(N):-p(id : P,age:A),N=#avg{A,P:q(P)}.", "a(N) :- p(id: P, age: A), N = #avg { A, P : q(P) }."),
         ("a :-  &diff{ x-y }<=3.\nb:-a.", "a :-  &diff{ x-y }<=3.\nb :- a."),
     ],
 )

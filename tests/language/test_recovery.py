@@ -51,6 +51,8 @@ def test_syntax_errors_hide_neither_other_errors_nor_warnings():
         "#const top = .\n#relation p(n: int).\np(top).\nq :- p(X), X < top.",
         '#include "absent.lp".\na :- b.\n#show c/1.',
         "#concept c { ensure 1 > . }\na :- unmet(_, _).",
+        "#script (python)\ndef f(x): return x.y\n#end.\np(@f(1)).",
+        "a(.\n#include <incmode>.\n#program step(t).\np(t).\n#program check(t).\n:- query(t), not p(t).",
     ],
 )
 def test_what_follows_from_a_statement_that_was_left_out_is_not_reported(text):
