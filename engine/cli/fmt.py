@@ -48,7 +48,9 @@ def _format(path: Path, check: bool, limits: Limits) -> bool:
         raise InputError(f"{path} is a data file, and only rules are formatted")
     name, data = (stdin.NAME, stdin.read_stdin(limits)) if path == stdin.DASH else (str(path), read_bytes(path, limits))
     decode_source(name, data)
-    encoding = json.detect_encoding(data)
+    encoding: str = json.detect_encoding(data)
+    if encoding in ("utf-16", "utf-32"):  # Python would write these in this machine's byte order.
+        encoding += "-le" if data[0] == 0xFF else "-be"
     old = data.decode(encoding)
     new = format_source(Source(name, old))
     if path == stdin.DASH and not check:

@@ -16,11 +16,11 @@ def test_check_changes_nothing_and_then_fmt_does(tenet):
     assert tenet("fmt", "--check", ".") == (0, "", "")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_file_keeps_its_encoding_and_its_line_ends(tenet, encoding):
-    Path("a.lp").write_bytes('a("é"):-b.\r\nb.'.encode(encoding))
+    Path("a.lp").write_bytes('\ufeffa("é"):-b.\r\nb.'.encode(encoding))
     assert tenet("fmt", "a.lp").status == 0
-    assert Path("a.lp").read_bytes() == 'a("é") :- b.\r\nb.\r\n'.encode(encoding)
+    assert Path("a.lp").read_bytes() == '\ufeffa("é") :- b.\r\nb.\r\n'.encode(encoding)
 
 
 def test_a_bad_file_stays_and_does_not_stop_the_others(tenet):
