@@ -10,6 +10,9 @@ from engine.errors import InputError
 MAX_DEPTH = 100
 """How deeply terms, and concepts, may nest."""
 
+MAX_BUILT_DEPTH = 1000
+"""How deeply the terms that a recursion builds may nest."""
+
 MAX_DIGITS = 4000
 """The most digits in a number's numerator or denominator."""
 

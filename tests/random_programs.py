@@ -4,20 +4,28 @@ import clingo
 
 ARITY = {"a": 0, "b": 0, "p": 1, "q": 1, "r": 1, "now": 1, "-q": 1, "e": 2, "f": 2, "g": 2}
 VALUES = ["0", "1", "2", "3", "-1", "x"]
+RARE_VALUES = ["-x", '"s"', '"a,(b"', "h(1)", "h(x,2)", "-h(1)", "(1,2)", "(0,)", "()", "#inf", "#sup"]
 OPS = ["<", "<=", ">", ">=", "=", "!="]
 
 
 class Generator:
-    """With `search` false most programs are stratified; a negative cycle can still arise."""
+    """With `search` false most programs are stratified; a negative cycle can still arise.
 
-    def __init__(self, rng, search):
+    A `dense` one has few kinds of literal and much recursion, mutual too, so that its rules fire often.
+    """
+
+    def __init__(self, rng, search, dense=False):
         self.rng = rng
         self.search = search
+        self.dense = dense
         self.order = rng.sample(list(ARITY), len(ARITY))
 
     def fact(self):
         name = self.rng.choice(list(ARITY))
-        return self.atom(name, lambda: self.rng.choice(VALUES))
+        return self.atom(name, self.constant)
+
+    def constant(self):
+        return self.rng.choice(RARE_VALUES if self.rng.random() < 0.08 and not self.dense else VALUES)
 
     def atom(self, name, term):
         return f"{name}({','.join(term() for _ in range(ARITY[name]))})" if ARITY[name] else name
@@ -27,11 +35,12 @@ class Generator:
 
     def value(self, bound, arithmetic=0.15):
         rng = self.rng
-        term = rng.choice(bound) if bound and rng.random() < 0.8 else rng.choice(VALUES)
+        term = rng.choice(bound) if bound and rng.random() < 0.8 else self.constant()
         if rng.random() > arithmetic:
             return term
         other = rng.choice([*bound, "1", "2"])
         forms = ["{0}+{1}", "{0}-{1}", "{0}*{1}", "{0}/{1}", "{0}\\{1}", "-({0})", "|{0}|", "({0};{1})", "{0}..{1}"]
+        forms += ["-(-({0}))", "{0}+0", "0-({0})", "h({0})", "({0},{1})", "{0}**2", "{0}&{1}"]
         return rng.choice(forms).format(term, other)
 
     def positive(self, below, bound, names):
@@ -41,7 +50,8 @@ class Generator:
             roll = rng.random()
             if roll < 0.75:
                 bound.append(rng.choice(names))
-                return rng.choice(["{}+1", "2*{}", "1-{}", "-{}"]).format(bound[-1]) if roll < 0.07 else bound[-1]
+                forms = ["{}+1", "2*{}", "1-{}", "-{}", "-(-{})", "{}+0", "0-{}", "h({})", "-h({})", "({},_)"]
+                return rng.choice(forms).format(bound[-1]) if roll < 0.09 else bound[-1]
             return "_" if roll < 0.85 else self.value(list(bound))
 
         return self.atom(self.pick(below), term)
@@ -82,7 +92,17 @@ class Generator:
         side = rng.choice(["T", "T", "T-{}", "{}-T", "T+{}"]).format(rng.choice(bound))
         return f"now(T), {side} {rng.choice(OPS[:4])} {rng.choice(bound)}"
 
+    def dense_rule(self):
+        rng, names = self.rng, "XYZ"[: self.rng.choice([2, 3, 3])]
+        body = [self.atom(rng.choice("efgefgpq"), lambda: rng.choice(names)) for _ in range(rng.choice([1, 2, 2, 3]))]
+        bound = [name for name in names if name in "".join(body)]
+        body += [f"not r({rng.choice(bound)})"] * (rng.random() < 0.2) + [self.deadline(bound)] * (rng.random() < 0.2)
+        body += [f"#count{{ U : r(U), U < {rng.choice(bound)} }} < 2"] * (rng.random() < 0.1)
+        return f"{self.atom(rng.choice('fgpq'), lambda: rng.choice(bound))} :- {', '.join(body)}."
+
     def rule(self):
+        if self.dense:
+            return self.dense_rule()
         rng = self.rng
         level = rng.randrange(2, len(self.order))
         bound = []

@@ -102,7 +102,7 @@ class Session:
     def _ready(self, branch: str) -> Graph:
         with contextlib.ExitStack() as stack:
             graph = stack.enter_context(self.open(branch))
-            graph.holds("ready")  # Derives the beliefs.
+            graph.holds("ready")  # Opens the stored beliefs.
             stack.pop_all()
         return graph
 

@@ -17,7 +17,6 @@ from bridges.studio.documents import studio_ask
 from bridges.studio.editing import Editing
 from bridges.studio.files import Files
 from bridges.studio.graphs import Graphs
-from bridges.studio.mirror import Mirrors
 from bridges.studio.tables import Tables, studio_change, studio_query
 from bridges.studio.timeline import studio_log, studio_revision
 
@@ -58,8 +57,8 @@ def create_studio(session: Session, policy: Policy | None = None, files: Sequenc
 
     The model calls that the ledger gains from now on count as live.
     """
-    mirrors, named = Mirrors(), Files(files, session)
-    tables, graphs, editing = Tables(mirrors), Graphs(mirrors), Editing(mirrors, named)
+    named = Files(files, session)
+    tables, graphs, editing = Tables(), Graphs(), Editing(named)
     extra = [
         Operation(tables.studio_overview, read_only=True),
         Operation(tables.studio_beliefs, read_only=True),

@@ -11,11 +11,12 @@ from bridges.api.refusals import Remark
 from bridges.api.results import Changed
 from bridges.api.session import Session
 from bridges.studio.files import Files, StaleError, includes_in, version_of
-from bridges.studio.mirror import Mirror, Mirrors
+from bridges.studio.stored import stored
 from engine.errors import Diagnostic, InputError, Source
 from engine.graph.checking import check_files
 from engine.graph.sources import whole_text
 from engine.history.sections import CONSTANTS, texts
+from engine.history.workspace import Workspace
 from engine.language.modules import Module
 from engine.packs.loading import loaded_packs, sources_of
 
@@ -76,12 +77,12 @@ def _same_rules(source: Source, stored: Module | None) -> bool:
 
 
 class Editing:
-    def __init__(self, mirrors: Mirrors, files: Files) -> None:
-        self._mirrors, self._files = mirrors, files
+    def __init__(self, files: Files) -> None:
+        self._files = files
         self._saving = threading.Lock()
 
-    def _listed(self, mirror: Mirror) -> dict[str, Listed]:
-        modules = {name: module for name, module in mirror.program.modules.items() if not module.header}
+    def _listed(self, workspace: Workspace) -> dict[str, Listed]:
+        modules = {name: module for name, module in workspace.program.modules.items() if not module.header}
         included = {name for module in modules.values() for name in module.includes}
         packed = {name for pack in loaded_packs(modules) for name in sources_of(pack, modules)}
         listed = {name: Listed(name=name, kind="file") for name in self._files.by_name}
@@ -96,18 +97,18 @@ class Editing:
 
     def studio_sources(self, session: Session, branch: Branch = None) -> Sources:
         """List the files that the studio was started with, and the other sources of the branch's rules."""
-        with self._mirrors.of(session, branch) as mirror:
-            return Sources(sources=list(self._listed(mirror).values()))
+        with stored(session, branch) as (workspace, _):
+            return Sources(sources=list(self._listed(workspace).values()))
 
     def studio_source(self, session: Session, name: Name, branch: Branch = None) -> Opened:
         """Give the text of a source. The name is a label, not a path; an unknown one is a new, empty text."""
         file = self._files.by_name.get(name)
         with session.reading(branch) as graph:
             text = file.read() if file else whole_text(graph, name)
-        with self._mirrors.of(session, branch) as mirror:
-            kind = self._listed(mirror).get(name, Listed(name=name, kind="text")).kind
-            stored = mirror.program.modules.get(name)
-        loaded = not file or _same_rules(Source(name, text), stored)
+        with stored(session, branch) as (workspace, _):
+            kind = self._listed(workspace).get(name, Listed(name=name, kind="text")).kind
+            module = workspace.program.modules.get(name)
+        loaded = not file or _same_rules(Source(name, text), module)
         return Opened(name=name, kind=kind, text=text, version=version_of(text), loaded=loaded)
 
     def _admit(self, name: str, text: str) -> None:
@@ -118,10 +119,12 @@ class Editing:
 
     def studio_check(self, session: Session, name: Name, text: Text, branch: Branch = None) -> Checked:
         """Find the mistakes that show without grounding, if this text took the place of the source of that name."""
-        with self._mirrors.of(session, branch) as mirror:
-            others = [module.source for other, module in mirror.program.modules.items() if other != name]
-            defined = Source("<beliefs>", "".join(f"#defined {signature}.\n" for signature in mirror.tables))
-            constants = texts(mirror.state, CONSTANTS)
+        with stored(session, branch) as (workspace, _):
+            others = [module.source for other, module in workspace.program.modules.items() if other != name]
+            defined = Source(
+                "<beliefs>", "".join(f"#defined {signature}.\n" for signature in workspace.view.signatures())
+            )
+            constants = texts(workspace.state, CONSTANTS)
         found: list[Diagnostic]
         try:
             self._admit(name, text)

@@ -9,7 +9,7 @@ from pydantic import Field
 from bridges.api.beliefs import OneAtom
 from bridges.api.frame import Branch, Result
 from bridges.api.session import Session
-from bridges.studio.mirror import Mirrors
+from bridges.studio.stored import stored
 from engine import Explanation, Graph
 from engine.explain.captions import wording
 from engine.language import syntax as s
@@ -138,9 +138,6 @@ def _uses(rule: s.Rule, helpers: dict[str, list[s.Rule]]) -> Iterator[tuple[str,
 
 
 class Graphs:
-    def __init__(self, mirrors: Mirrors) -> None:
-        self._mirrors = mirrors
-
     def studio_neighbours(
         self,
         session: Session,
@@ -159,8 +156,8 @@ class Graphs:
 
     def studio_dependencies(self, session: Session, branch: Branch = None) -> Dependencies:
         """List the rules, each with the predicates that it derives and reads."""
-        with self._mirrors.of(session, branch) as mirror:
-            program = mirror.program
+        with stored(session, branch) as (workspace, _):
+            program = workspace.program
         helpers: dict[str, list[s.Rule]] = {}
         public = []
         for rule in program.written:

@@ -9,11 +9,14 @@ from bridges.api.beliefs import Facts
 from bridges.api.frame import PAGE, Branch, Limit, Message, Offset, Result, page
 from bridges.api.results import Changed
 from bridges.api.session import Session
-from bridges.studio.mirror import Mirrors
+from bridges.studio.stored import stored
+from engine.history.sections import FACTS
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.program import Program
-from engine.terms.values import split_atom, write_value
+from engine.terms.sorting import sorted_texts
+from engine.terms.values import RESERVED, split_atom, write_value
+from engine.view.table import Table
 
 
 class Predicate(Result):
@@ -84,24 +87,35 @@ def _column_names(program: Program) -> dict[str, list[str]]:
     return names | {name: [column.name for column in each.columns] for name, each in program.relations.items()}
 
 
-class Tables:
-    def __init__(self, mirrors: Mirrors) -> None:
-        self._mirrors = mirrors
+class _InOrder(list[str]):
+    """A table's atoms in the order of their values, which it keeps until it changes."""
 
+    def change(self, *_: object) -> bool:
+        return False
+
+
+def _in_order(table: Table) -> list[str]:
+    if _InOrder not in table.watchers:
+        table.watchers[_InOrder] = _InOrder(sorted_texts(table.atoms()))
+    atoms: list[str] = table.watchers[_InOrder]
+    return atoms
+
+
+class Tables:
     def studio_overview(self, session: Session, branch: Branch = None) -> Overview:
         """List the predicates, with how many beliefs each has."""
-        with self._mirrors.of(session, branch) as mirror:
-            columns = _column_names(mirror.program)
+        with stored(session, branch) as (workspace, revision):
+            columns = _column_names(workspace.program)
             predicates = [
-                Predicate(signature=name, count=len(mirror.tables.get(name, ())), columns=columns.get(name, []))
-                for name in sorted(mirror.tables.keys() | mirror.program.relations.keys())
+                Predicate(signature=name, count=len(workspace.view.beliefs[name]), columns=columns.get(name, []))
+                for name in sorted({*workspace.view.signatures(), *workspace.program.relations})
             ]
             return Overview(
                 predicates=predicates,
                 models={role: model.name for role, model in session.models.items()},
                 temporary=session.temporary,
                 ledger=session.path.name,
-                revision=mirror.revision,
+                revision=revision,
             )
 
     def studio_beliefs(
@@ -115,16 +129,24 @@ class Tables:
         offset: Offset = 0,
     ) -> Beliefs:
         """Give a page of the beliefs, in order."""
-        with self._mirrors.of(session, branch) as mirror:
-            names = [predicate] if predicate else sorted(mirror.tables)
-            atoms = list(itertools.chain.from_iterable(mirror.tables.get(name, ()) for name in names))
+        with stored(session, branch) as (workspace, revision):
+            names = [predicate] if predicate else sorted(workspace.view.signatures())
+            atoms = list(
+                itertools.chain.from_iterable(
+                    _in_order(workspace.view.beliefs[name]) for name in names if RESERVED not in name
+                )
+            )
             for word in dict.fromkeys(search.casefold().split()):
                 atoms = [atom for atom in atoms if word in atom.casefold()]
             if origin != "any":
-                told = mirror.told()
+                told = set(workspace.sources)
                 atoms = [atom for atom in atoms if (atom in told) == (origin == "told")]
             listed = [
-                Belief(atom=atom, arguments=split_atom(atom)[1], sources=mirror.sources_of(atom))
+                Belief(
+                    atom=atom,
+                    arguments=split_atom(atom)[1],
+                    sources=[name.removeprefix(FACTS) for name in workspace.view.sections_of(atom)],
+                )
                 for atom in page(atoms, limit, offset)
             ]
-            return Beliefs(beliefs=listed, total=len(atoms), revision=mirror.revision)
+            return Beliefs(beliefs=listed, total=len(atoms), revision=revision)

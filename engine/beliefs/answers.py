@@ -1,86 +1,86 @@
-"""The answers of external atoms, as the network sees them."""
+"""The answers of external atoms, as atoms that rest on their requests."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from engine.beliefs.keepers import Keeper
-from engine.beliefs.network import Instance, Network, Node, Table
+from engine.beliefs.clauses import HostClause
 from engine.errors import ExternalError, Location
 from engine.externals.calls import Call, Request
+from engine.language import syntax as s
 from engine.language.requests import Site
-from engine.terms.values import split_atom
+from engine.terms.columns import arguments, arity_of
+from engine.view.evaluation import compound
+from engine.view.steps import Meter, Tables
+from engine.view.view import Changed
 
 
 class Oracle(Protocol):
-    """Where answers come from. Each has a name, by which the revision keeps it."""
+    """Where answers come from."""
 
-    def answer(self, requests: Sequence[tuple[Request, str, Location]]) -> list[tuple[str, Call]]:
-        """The name and the call that answer each request, given with its site's label and location."""
+    replaced: Collection[Request]
+    """The requests whose answers this change has edited."""
+
+    def find(self, request: Request, label: str, at: Location) -> Call | None:
+        """The answer to a request at a site, if it needs no call."""
+
+    def obtain(self, requests: Sequence[tuple[Request, str, Location]]) -> None:
+        """Make the calls, after which `find` has their answers."""
 
 
-class Asker(Keeper):
-    """Watches the requests of one site. `Answers` serves the askers of a level together."""
+def rows_of_call(call: Call, outputs: int) -> Sequence[tuple[str, ...]]:
+    """Without outputs, an atom holds unless the answer is `false`."""
+    return call.rows if outputs else [() for row in call.rows[:1] if row != ("false",)]
 
-    def __init__(self, site: Site, network: Network, table: Callable[[str], Table]) -> None:
-        super().__init__(network, table(site.answer), table(site.request))
+
+def requests_at(site: Site, inputs: Sequence[str], tables: Tables) -> list[str]:
+    """The atoms by which a site asks for something."""
+    if len(inputs) != arity_of(site.request) - 1:
+        return []
+    index = tables[site.request].index(tuple(range(1, len(inputs) + 1)))
+    return list(index[inputs[0] if len(inputs) == 1 else tuple(inputs)])
+
+
+def request_of(site: Site, atom: str) -> Request:
+    return Request(site.name, tuple(arguments(atom)[1:]))
+
+
+class Asker(HostClause):
+    """A request that has no answer yet gives no atom, and is left `waiting`."""
+
+    oracle: Oracle
+
+    def __init__(self, site: Site, ranked: Collection[str]) -> None:
+        at = site.at
+        asked = s.as_vars([f"In{place}" for place in range(arity_of(site.request))], at)
+        outputs = s.as_vars([f"Out{place}" for place in range(site.outputs)], at)
+        self._request, self._answer = (name.partition("/")[0] for name in (site.request, site.answer))
+        head, request = s.Pred(self._answer, (asked[0], *outputs), at=at), s.Pred(self._request, asked, at=at)
+        super().__init__(head, (request,), asked, s.Fun("", outputs, at=at), self._rows, ranked)
         self.site = site
-        self.served: dict[Node, tuple[str, Call, list[Instance]]] = {}
+        self.waiting: dict[str, None] = {}
 
-    def accept(self, node: Node, name: str, call: Call) -> None:
-        key = split_atom(node.text)[1][0]
-        rows = call.rows if self.site.outputs else [() for row in call.rows[:1] if row != ("false",)]
-        if any(len(row) != self.site.outputs for row in rows):
-            message = f"the recorded answer of {call.request} does not have {self.site.outputs} outputs"
-            raise ExternalError(message, self.site.at, "if the function has changed, give it a new `version`")
-        self.served[node] = name, call, [self._vouch(node, key, *row) for row in rows]
+    def _rows(self, key: str, *inputs: str) -> Iterable[str]:
+        site = self.site
+        if not (call := self.oracle.find(Request(site.name, inputs), site.label, site.at)):
+            self.waiting[compound(self._request, (key, *inputs))] = None
+            return ()
+        rows = rows_of_call(call, site.outputs)
+        if any(len(row) != site.outputs for row in rows):
+            message = f"the recorded answer of {call.request} does not have {site.outputs} outputs"
+            raise ExternalError(message, site.at, "if the function has changed, give it a new `version`")
+        return [compound("", row) for row in rows]
 
-    def withdraw(self, node: Node) -> str:
-        name, _, instances = self.served.pop(node)
-        for instance in instances:
-            self._network.drop(instance)
-        return name
+    def prepare(
+        self, changed: Mapping[str, Changed], now: Tables, before: Tables, meter: Meter
+    ) -> tuple[list[str], list[str]]:
+        stale: list[str] = []
+        for request in self.oracle.replaced:
+            for atom in requests_at(self.site, request.inputs, now) if request.name == self.site.name else ():
+                stale += now[self.signature].index((0,))[arguments(atom)[0]]
+                self.waiting[atom] = None
+        return stale, []
 
-
-class Answers:
-    def __init__(self, sites: Iterable[Site], network: Network, table: Callable[[str], Table]) -> None:
-        self.askers = [Asker(site, network, table) for site in sites]
-        self.in_use: dict[str, dict[Node, Asker]] = defaultdict(dict)
-        """By an answer's name, the true requests that it serves."""
-        self.released: set[str] = set()
-        """The names that have lost a request since this was last cleared."""
-
-    def refresh(self, names: Iterable[str]) -> None:
-        """Have the requests served again whose answers were replaced."""
-        for name in names:
-            for node, asker in list(self.in_use.get(name, {}).items()):
-                self._withdraw(asker, node)
-                asker.touch(node)
-
-    def _withdraw(self, asker: Asker, node: Node) -> None:
-        name = asker.withdraw(node)
-        self.released.add(name)
-        del self.in_use[name][node]
-        if not self.in_use[name]:
-            del self.in_use[name]
-
-    def settle(self, askers: Sequence[Asker], oracle: Oracle) -> None:
-        """If the oracle raises, the requests stay waiting."""
-        waiting = []
-        for asker in askers:
-            for node in asker.touched:
-                if node.true and node not in asker.served:
-                    waiting.append((asker, node))
-                elif not node.true and node in asker.served:
-                    self._withdraw(asker, node)
-        requests = [
-            (Request(asker.site.name, tuple(split_atom(node.text)[1][1:])), asker.site.label, asker.site.at)
-            for asker, node in waiting
-        ]
-        for (asker, node), (name, call) in zip(waiting, oracle.answer(requests) if requests else [], strict=True):
-            asker.accept(node, name, call)
-            self.in_use[name][node] = asker
-        for asker in askers:
-            asker.touched.clear()
+    def finish(self) -> None:
+        self.waiting = {}

@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+import functools
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from engine.beliefs.answers import Oracle
-from engine.beliefs.integrity import Keys, Types
-from engine.beliefs.network import Node
+from engine.beliefs.incremental import Maintainer
+from engine.beliefs.integrity import Keys, Types, refuse_opposites
 from engine.beliefs.search import Inconsistent as Inconsistent
 from engine.beliefs.search import Listing as Listing
 from engine.beliefs.search import Search
-from engine.beliefs.stratified import Stratified
-from engine.errors import ConstraintError, Diagnostic, Location
-from engine.externals.calls import Call, Request
+from engine.beliefs.strata import Strata, Stratum, strata_of
+from engine.beliefs.update import COSTS, Update
+from engine.errors import Diagnostic, EngineError, LimitError
 from engine.language.dependencies import complement
-from engine.language.exact import FAULT
-from engine.language.lowering import VIOLATED
 from engine.language.program import Program
-from engine.solver import messages
 from engine.solver.client import Budget, Solver
-from engine.terms.values import read_atom, signature_of
+from engine.terms.columns import by_signature
+from engine.terms.values import RESERVED
+from engine.view.view import CHOICE, Changed, View
+
+_STRATA = "strata"
+"""The note that has, for each derived predicate, the fingerprint of the rules that gave it its atoms and ranks.
+
+A stratum that lacks it has the right beliefs, but perhaps no helpers and no ranks, so a change derives it anew.
+"""
+_WHOLE = "whole"
+"""The note that has the fingerprint of all strata, if none lacks its own."""
 
 
 class Delta(NamedTuple):
@@ -31,145 +38,179 @@ class Delta(NamedTuple):
 
 
 class Beliefs:
-    """After an update that raised an error of a check or a call, the reverse update restores it; see `steady`."""
+    """It keeps nothing that depends on the view's content, so the view may be changed and undone beneath it.
 
-    def __init__(self, program: Program, solver: Solver) -> None:
+    `standing` gives an oracle and a budget for deriving helpers that a reader turns out to need.
+    """
+
+    def __init__(
+        self, program: Program, view: View, solver: Solver, standing: Callable[[], tuple[Oracle, Budget]]
+    ) -> None:
         self.program = program
-        self.solver = solver
-        self.stratified = Stratified(program, solver)
+        self.view = view
+        self._solver, self._standing = solver, standing
         self.search = Search(program, solver, self._true_atoms)
         self.types = Types(program.relations)
-        self.keys = Keys(program.relations)
-        self.chosen: dict[str, dict[str, None]] = {}
-        """The atoms of the open predicates in the answer set that is believed, by signature."""
+        self.keys = Keys(program.relations, view)
+        self._maintainers: dict[str, Maintainer] = {}
         self.searches = 0
         self.rechosen = False
-        """Whether the last update searched, or was given a choice."""
-        self.steady = True
-        """False while the network is being changed. If an update ends that way, these beliefs are unusable."""
-        self._started = False
+        """Whether the last update searched."""
+        self.changed: dict[str, Changed] = {}
+        """What the last update changed, helpers included."""
+        self.asked_anew = False
+        """Whether it derived requests anew, so that `changed` may lack some that went."""
+
+    @functools.cached_property
+    def strata(self) -> Strata:
+        return strata_of(self.program)
 
     def holds(self, atom: str) -> bool:
-        if self.chosen and atom in self.chosen.get(signature_of(atom), ()):
-            return True
-        node = self.stratified.find(atom)
-        return node is not None and node.true
+        return self.view.holds(atom)
 
     def atoms(self, signature: str) -> list[str]:
-        if signature in self.search.open:
-            return list(self.chosen.get(signature, ()))
-        return self.stratified.true_atoms([signature])
-
-    def signatures(self) -> set[str]:
-        return {name for name, table in self.stratified.tables.items() if not table.internal} | self.search.open
-
-    def signatures_with_facts(self) -> set[str]:
-        return {
-            name for name, table in self.stratified.tables.items() if any(node.told for node in table.nodes.values())
-        }
-
-    def all_atoms(self) -> list[str]:
-        return [atom for signature in self.signatures() for atom in self.atoms(signature)]
+        return self.view.beliefs[signature].atoms()
 
     def choice(self) -> list[str]:
-        return [atom for atoms in self.chosen.values() for atom in atoms]
+        return [atom for signature in sorted(self.search.open) for atom in self.atoms(signature)]
+
+    def _true_atoms(self, signatures: Iterable[str] | None) -> list[str]:
+        searched = self.program.split.open_predicates
+        names = (
+            [name for name in self.view.signatures() if name not in searched] if signatures is None else [*signatures]
+        )
+        self.require(names)
+        return [atom for name in names for atom in (self.view.told if name in searched else self.view.beliefs)[name]]
+
+    def require(self, signatures: Iterable[str]) -> None:
+        """Derive those that are helpers, if the view came without them."""
+        helpers = [name for name in signatures if name.startswith(RESERVED)]
+        if (
+            helpers
+            and (lacking := self._lacking())
+            and (wanted := lacking.intersection(self.strata.helpers_of(helpers)))
+        ):
+            mark = len(self.view.journal)
+            try:
+                self._run(self._begin(*self._standing()), self._with_helpers(wanted, lacking), lacking)
+            except EngineError:
+                self.view.undo(mark)
+                raise
+            if not mark:
+                self.view.settle()
+                self.view.stored = False
+
+    def _begin(self, oracle: Oracle, budget: Budget) -> Update:
+        return Update(self.strata, self._maintainers, self.view, self._solver, budget, oracle, self.program.failures)
+
+    def _lacking(self) -> set[Stratum]:
+        """The strata that were not derived under their present rules, and those that read a helper that was not."""
+        view, strata, lacking = self.view, self.strata, set[Stratum]()
+        if view.notes[_WHOLE].get("") == strata.fingerprint:
+            return lacking
+        noted = view.notes[_STRATA]
+        for stratum in strata.ordered:
+            known = all(noted.get(head) == stratum.fingerprint for head in stratum.heads)
+            if not known or not lacking.isdisjoint(strata.helpers_of(stratum.reads)):
+                lacking.add(stratum)
+        return lacking
+
+    def _with_helpers(self, wanted: Iterable[Stratum], lacking: set[Stratum]) -> set[Stratum]:
+        found = set(wanted)
+        queue = list(found)
+        for stratum in queue:
+            more = lacking.intersection(self.strata.helpers_of(stratum.reads)) - found
+            found |= more
+            queue += more
+        return found
+
+    def _run(self, update: Update, new: set[Stratum], lacking: set[Stratum]) -> None:
+        view, strata = self.view, self.strata
+        if view.notes[_WHOLE].get("") != strata.fingerprint:
+            self._forget(lacking)
+            view.update(view.notes, _STRATA, {head: each.fingerprint for each in new for head in each.heads})
+            view.put(view.notes, _WHOLE, "", None if lacking - new else strata.fingerprint)
+        update.schedule(new, new=True)
+        update.skipped = lacking - new
+        try:
+            update.run()
+        except LimitError as error:
+            busy = {head for stratum in update.busy for head in stratum.heads}
+            raise self.program.name_growth(error, self.program.split.stratified, busy) from None
+
+    def _forget(self, lacking: set[Stratum]) -> None:
+        """Drop the helpers and the notes that other rules have left."""
+        view, derived = self.view, self.strata.of
+        for name in [name for name in view.beliefs if name.startswith(RESERVED) and name not in derived]:
+            view.assign(name, [])
+        for note in (_STRATA, COSTS):
+            view.update(view.notes, note, {head: None for head in view.notes[note] if head not in derived})
+        view.update(view.notes, _STRATA, {head: None for stratum in lacking for head in stratum.heads})
 
     def update(
         self,
-        told: Collection[str],
-        untold: Iterable[str],
-        answers: Iterable[str],
+        told: Mapping[str, Changed],
         oracle: Oracle,
         budget: Budget,
         *,
-        choice: Collection[str] | None = None,
-        search: bool = True,
+        declared: Collection[str] | None = None,
         former: Collection[str] | None = None,
         listing: Listing | None = None,
     ) -> Delta:
-        """`answers` names those that were replaced. A `choice` is adopted; a search tries the `former` one first."""
-        stratified, network = self.stratified, self.stratified.network
-        self.steady = False
-        first, self._started = not self._started, True
-        stratified.grounder.seconds = defaultdict(float) if listing and listing.timed else None
-        if first:
-            stratified.grounder.start(budget)
-        for atom in untold:
-            network.untell(stratified.node(atom))
-        stratified.tell(told, budget)
-        stratified.answers.refresh(answers)
-        stratified.settle(_Steadying(self, oracle) if stratified.answers.askers else oracle, budget)
+        """Follow the `told` atoms that came and went. If it raises, the view is for the caller to undo.
 
-        changed = [node for node, was in network.before.items() if node.true != was]
-        risen = [node for node in changed if node.true]
-        added = [node.text for node in risen if not node.table.internal]
-        removed = [node.text for node in changed if not node.true and not node.table.internal]
-        clashes = self.keys.update(removed, added)
-        stratified.grounder.tidy()
-        warnings, stratified.grounder.warnings = stratified.grounder.warnings, []
-        self.steady = True
+        After an edit of the rules, `declared` names the relations that are new. A search tries the `former` one first.
+        """
+        view, strata, update = self.view, self.strata, self._begin(oracle, budget)
+        searched, edited = self.program.split.open_predicates, declared is not None
+        for name in sorted({*view.signatures(), *told} - strata.of.keys() - searched) if edited else ():
+            if name in told or len(view.beliefs[name]) != len(view.told[name]):  # Rules may have derived it until now.
+                update.note(name, view.assign(name, view.told[name].atoms()))
+        for signature, each in told.items():
+            if signature in strata.of:
+                update.told[signature] = each
+                update.schedule([strata.of[signature]])
+            elif signature not in searched and not edited:
+                view.change(view.beliefs, signature, each)
+                update.note(signature, each)
+        if asked := {request.name for request in oracle.replaced}:
+            update.schedule(strata.of[site.answer] for site in self.program.sites if site.name in asked)
+        lacking = self._lacking()
+        new = lacking if edited or not lacking else self._with_helpers(lacking & strata.above(update.due), lacking)
+        self.asked_anew = any(stratum.sites for stratum in new)
+        self._run(update, new, lacking)
 
-        warnings += self._check(risen, clashes)
-        if self.search.rules or listing:
-            affected = first or any(node.table.signature in self.search.inputs for node in changed)
-            if search and (affected or listing or former is not None):
-                self.searches += 1
-                choice = self.search.choose(
-                    budget, former if former is not None or first else self.choice(), listing, warnings
-                )
-            added, removed = (
-                [node.text for node in changed if node.true == truth and self._is_stratified(node)]
-                for truth in (True, False)
-            )
-            if choice is not None:
-                self._adopt(choice, added, removed)
-        self.rechosen = choice is not None
-        return Delta(added, removed, warnings)
+        changed = self.changed = update.changed
+        self._check(changed, told, declared or ())
+        moved = (changed, told, *(each.heads for each in new))
+        affected = self.search.rules and (edited or not all(map(self.search.inputs.isdisjoint, moved)))
+        self.rechosen = bool(listing or affected or (self.search.rules and former is not None))
+        if self.rechosen:
+            self.searches += 1
+            if former is None and (CHOICE in view.state or not edited):
+                former = view.state[CHOICE].atoms()
+            chosen = by_signature(self.search.choose(budget, former, listing, update.warnings))
+            changed |= {name: view.assign(name, chosen.get(name, [])) for name in sorted(self.search.open)}
+        public = [each for name, each in changed.items() if not name.startswith(RESERVED)]
+        added, removed = ([atom for each in public for atom in each[side]] for side in (0, 1))
+        return Delta(added, removed, update.warnings)
 
-    def _is_stratified(self, node: Node) -> bool:
-        return not node.table.internal and node.table.signature not in self.search.open
-
-    def _check(self, risen: list[Node], clashes: list[tuple[str, str]]) -> list[Diagnostic]:
-        helpers = [node for node in risen if node.table.internal]
-        faults = [read_atom(node.text).args for node in helpers if node.text.startswith(FAULT)]
-        warnings = (
-            messages.faults([(site, *rest) for site, rest in faults], self.stratified.deltas.compiled) if faults else []
-        )
+    def _check(self, changed: Mapping[str, Changed], told: Mapping[str, Changed], declared: Collection[str]) -> None:
+        """Told facts have had their types checked."""
+        view, searched = self.view, self.program.split.open_predicates
+        added = {name: each.added for name, each in changed.items() if each.added}
         if self.program.relations:
-            self.types.check([node.text for node in risen if not node.told])
-        if clashes:
-            raise self.keys.error(clashes)
-        tables = self.stratified.tables
-        opposed = {table for table in {node.table for node in risen} if complement(table.signature) in tables}
-        for node in risen if opposed else ():
-            if node.table in opposed and (other := self.stratified.find(complement(node.text))) and other.true:
-                atom = node.text.lstrip("-")
-                raise ConstraintError(f"both {atom} and -{atom} would hold", hint="retract a fact behind one of them")
-        if violations := [node for node in helpers if node.text.startswith(VIOLATED)]:
+            anew = (
+                [name for name in view.beliefs if name.rpartition("/")[0].lstrip("-") in declared] if declared else ()
+            )
+            doubtful = added | {name: view.beliefs[name].atoms() for name in anew if name not in searched}
+            for name, atoms in doubtful.items():
+                if name in self.strata.of:
+                    self.types.check_all(name, atoms)
+            doubtful |= {name: each.added for name, each in told.items() if name in searched}
+            self.keys.check(doubtful, lambda name: (view.told if name in searched else view.beliefs)[name])
+        for name, atoms in added.items():
+            if (other := complement(name)) in view.beliefs and other not in searched:
+                refuse_opposites(atoms, view.beliefs[other])
+        if violations := [atom for name in added if name in self.strata.constraints for atom in added[name]]:
             raise Inconsistent(violations)
-        return warnings
-
-    def _true_atoms(self, signatures: Iterable[str] | None) -> list[str]:
-        return self.stratified.true_atoms(self.signatures() - self.search.open if signatures is None else signatures)
-
-    def _adopt(self, choice: Collection[str], added: list[str], removed: list[str]) -> None:
-        old, new = set(self.choice()), set(choice)
-        added += sorted(new - old)
-        removed += sorted(old - new)
-        chosen: dict[str, dict[str, None]] = {}
-        for atom in choice:
-            chosen.setdefault(signature_of(atom), {})[atom] = None
-        self.chosen = chosen
-
-
-class _Steadying:
-    """While a call is under way the network is at rest, so a failure there leaves it fit for the reverse update."""
-
-    def __init__(self, beliefs: Beliefs, oracle: Oracle) -> None:
-        self._beliefs, self._oracle = beliefs, oracle
-
-    def answer(self, requests: Sequence[tuple[Request, str, Location]]) -> list[tuple[str, Call]]:
-        self._beliefs.steady = True
-        answers = self._oracle.answer(requests)
-        self._beliefs.steady = False
-        return answers

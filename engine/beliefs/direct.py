@@ -92,7 +92,10 @@ class Files(NamedTuple):
         program = self.program
         functions = {aggregate.function for aggregate in s.find(s.Aggregate, *program.split.stratified)}
         recorded = any(_CHOICE.search(module.source.text) for module in program.modules.values())
-        return bool(program.sites or functions - {"", "#count"} or recorded) or not self._fit_relations()
+        return (
+            bool(program.sites or program.failures or functions - {"", "#count"} or recorded)
+            or not self._fit_relations()
+        )
 
     def _fit_relations(self) -> bool:
         """Whether all atoms of declared relations are plain facts, and those are in order."""
@@ -107,7 +110,7 @@ class Files(NamedTuple):
             Types(relations).check(self.facts)
         except WrongType:
             return False
-        return not Keys(relations).update((), self.facts)
+        return not Keys(relations).clashes(self.facts)
 
 
 def _read_modules(
@@ -189,7 +192,7 @@ def _without_helpers(atoms: list[str]) -> list[str]:
 def _check_relations(program: Program, atoms: list[str]) -> None:
     Types(program.relations).check(atoms)
     keys = Keys(program.relations)
-    if clashes := keys.update((), atoms):
+    if clashes := keys.clashes(atoms):
         raise keys.error(clashes)
 
 

@@ -6,7 +6,6 @@ import dataclasses
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from engine.beliefs.integrity import Types
 from engine.errors import ConstraintError, Diagnostic, LimitError
@@ -40,7 +39,7 @@ class Listing:
 class Inconsistent(ConstraintError):
     """No answer set is left. `violations` are the violated instances of stratified constraints, if it is those."""
 
-    def __init__(self, violations: list[Any]) -> None:
+    def __init__(self, violations: list[str]) -> None:
         super().__init__("the rules and facts have no answer set")
         self.violations = violations
 
@@ -137,7 +136,7 @@ class Search:
         parts = [f"count_{number}" for number in range(len(self.rules) * listing.timed)]
         text = compiled.text
         for part, rule in zip(parts, self.rules, strict=False):
-            text += f"#program {part}.\n{compile_closed([_counter(rule, part)], None).text}"
+            text += f"#program {part}.\n{compile_closed([counter(rule, part)], None).text}"
         try:
             return runs.solve(
                 self._solver,
@@ -177,7 +176,7 @@ def _tagged(rule: s.Rule) -> s.Rule:
     return rule.but(head=rule.head.but(terms=(s.Fun(_SHOWN, rule.head.terms, at=rule.at),)))
 
 
-def _counter(rule: s.Rule, name: str) -> s.Rule:
+def counter(rule: s.Rule, name: str) -> s.Rule:
     """A rule with one atom for each ground instance of another's body."""
     body = Scope(rule).usable(literal for literal in rule.body if isinstance(literal, s.Pred | s.Comparison))
     return s.Rule(

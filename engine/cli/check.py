@@ -100,15 +100,13 @@ def compile(
     pack: Packs = None,
     const: Constants = None,
     functions: Functions = None,
-    incremental: Annotated[
-        bool, Option("--incremental", help="Print the delta parts that ground the stratified joins on each change.")
-    ] = False,
+    incremental: Annotated[bool, Option("--incremental", help="Print the strata, as a change follows them.")] = False,
     as_json: Json = False,
     bounds: Bounds,
 ) -> None:
     """Print the ASP that rule files become."""
+    from engine.beliefs.strata import strata_of
     from engine.files import is_data_file
-    from engine.language.deltas import compile_deltas
 
     if data := next(filter(is_data_file, files or ()), None):
         raise InputError(f"{data} is a data file, and only rules are compiled", hint="`tenet query` shows its facts")
@@ -116,7 +114,7 @@ def compile(
         origins, registry = _with_packs(files, pack)
         registrar(functions)(registry)
         read = direct.Files.read(stdin.with_stdin(origins, limits), read_constants(const), limits, registry)
-        text = (compile_deltas(read.program.lowering.clauses).compiled if incremental else read.compile()).text
+        text = str(strata_of(read.program)) if incremental else read.compile().text
     if as_json:
         output.print_json({"program": text})
     else:

@@ -11,12 +11,13 @@ from engine.explain.captions import wording
 from engine.explain.explanation import Explanation
 from engine.explain.joins import Match
 from engine.explain.proofs import Cite, Proofs, bindings, called, compared, written
-from engine.explain.terms import Env, Unbound, combinations, is_ground, match, parts, show, values
+from engine.explain.terms import Env, Unbound, combinations, is_ground, match, show, values
 from engine.explain.world import Way
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.terms.schema import NULL
 from engine.terms.values import read_atom, read_value, signature_of, write_prose
+from engine.view.evaluation import parts
 
 DEPTH = 4
 """How many levels of missing premises are followed."""
@@ -70,19 +71,17 @@ class Absences:
     def _near(self, signature: str, known: dict[int, str]) -> list[str]:
         """Other predicates if this one is unknown; else, for a likely slip in a name, atoms that hold."""
         world, name = self._world, signature.partition("/")[0]
-        used = world.beliefs.signatures() | world.ways.keys() | world.program.relations.keys()
-        table = world.beliefs.stratified.tables.get(signature)
-        if not (signature in world.ways or signature in world.program.relations or (table and table.nodes)):
+        used, table = world.program.signatures.union(world.workspace.view.signatures()), world.tables[signature]
+        if not (signature in world.ways or signature in world.program.relations or table):
             others = sorted(other for other in used if other != signature and not other.startswith("__"))
             close = difflib.get_close_matches(name, {other.partition("/")[0] for other in others}, _MOST_NEAR, 0.75)
             return [other for other in others if other.partition("/")[0] in close][:_MOST_NEAR]
         names = {place: value for place, value in known.items() if not value.lstrip("-")[:1].isdigit()}
-        atoms = itertools.islice(table.nodes if table and names else (), 1000)
+        atoms = table.some(1000) if names else ()
         return [
             atom
             for atom in atoms
-            if world.holds(atom)
-            and (args := parts(atom)[1])
+            if (args := parts(atom)[1])
             and all(args[p] == value or (p in names and _alike(value, args[p])) for p, value in known.items())
             and any(args[p] != value for p, value in known.items())
         ][:_MOST_NEAR]
@@ -91,7 +90,7 @@ class Absences:
         assert way.head
         terms, wanted = [way.head.args[place] for place in known], list(known.values())
         best = None
-        for attempt in self._joins.attempts(way.body, way.scope, env, {}):
+        for attempt in self._joins.attempts(way.body, way.scope, env):
             if best is None or best.failed is not None or attempt.failed is None:
                 best = attempt
             if attempt.failed is None and match(terms, wanted, attempt.env) is not None:

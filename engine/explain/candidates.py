@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from engine.explain.joins import Joins
-from engine.explain.terms import Env, Unbound, compound, number, parts, values
+from engine.explain.terms import Env, Unbound, values
 from engine.explain.world import World
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
@@ -18,6 +18,7 @@ from engine.language.binding import Scope, equation, is_positive, linear
 from engine.terms.numbers import Number, write_number
 from engine.terms.schema import Relation, Type
 from engine.terms.values import read_value, signature_of
+from engine.view.evaluation import compound, number, parts
 
 _MOST_FACTS = 5000
 """For one relation."""
@@ -25,20 +26,6 @@ _MOST_MATCHES = 50
 """How many matches of a rule are searched for thresholds."""
 _SAMPLES = (1009, 2003, 4001)
 """Values at which a comparison is tried, to find where it turns."""
-
-
-class _Hoped(World):
-    """The beliefs, with the atoms of a change that has not been made."""
-
-    def __init__(self, workspace: Workspace, extra: Sequence[str]) -> None:
-        super().__init__(workspace)
-        self._extra = dict.fromkeys(extra)
-
-    def holds(self, atom: str) -> bool:
-        return atom in self._extra or super().holds(atom)
-
-    def atoms(self, signature: str) -> list[str]:
-        return [*(atom for atom in self._extra if signature_of(atom) == signature), *super().atoms(signature)]
 
 
 class Candidates:
@@ -51,7 +38,7 @@ class Candidates:
     def __init__(
         self, workspace: Workspace, focus: Sequence[str], hoped: Mapping[tuple[str, int], list[str]] | None = None
     ) -> None:
-        self._world = _Hoped(workspace, focus)
+        self._world = World(workspace, focus)
         self._joins = Joins(self._world)
         self._rules = workspace.program.written
         self._parents: dict[Hashable, Hashable] = {}

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from engine.errors import EngineError
 from engine.explain.explanation import Explanation
 from engine.explain.proofs import Proofs, bindings
-from engine.explain.terms import parts
 from engine.explain.world import World, public
 from engine.language import syntax as s
 from engine.language.binding import Scope, is_positive
@@ -22,6 +21,7 @@ from engine.language.closed import compile_closed, write_facts
 from engine.language.dependencies import derived_atoms, derives
 from engine.solver.client import Budget
 from engine.terms.values import RESERVED
+from engine.view.evaluation import parts
 
 _WHY_NOT_SECONDS = 10
 """At least. Here the search is what was asked for, where after a refusal it only delays the answer."""

@@ -9,36 +9,26 @@ from engine.explain.absences import Absences
 from engine.explain.explanation import Explanation
 from engine.explain.founded import positive_atoms
 from engine.explain.joins import Answer, Instance, Match, Tally, satisfied
-from engine.explain.proofs import Proofs, bindings, called, stamp, written
-from engine.explain.supports import MOST_MEMBERS
+from engine.explain.proofs import MOST_MEMBERS, Proofs, bindings, called, stamp, written
 from engine.explain.terms import match, show
 from engine.explain.world import World
 from engine.history.branch import Branch, change_of
 from engine.history.sections import FACTS
-from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.ledger import Revision
-from engine.solver.client import Solver
 from engine.terms.values import RESERVED, read_atom, signature_of
 
 _NUMBERED = re.compile(rf"({RESERVED}met|{s.FRESH}[A-Z])\d+")
 
 
 def explain_fall(branch: Branch, atom: str, revision: Revision) -> Explanation:
-    # A worker of its own, so that the graph's keeps its grounder.
-    ledger, solver = branch.ledger, Solver()
+    ledger = branch.ledger
 
     def proofs(number: int) -> Proofs:
-        current = number == branch.revision
-        workspace = branch.workspace if current else Workspace(ledger.state(number), solver, branch.caller.limits)
-        return Proofs(World(workspace), ledger)
+        return Proofs(World(branch.workspace if number == branch.revision else branch.workspace_at(number)), ledger)
 
-    try:
-        falls = _Falls(proofs(revision.parent), proofs(revision.number), change_of(revision, ledger).rules)
-        root = falls.explain(atom)
-    finally:
-        solver.stop()
+    root = _Falls(proofs(revision.parent), proofs(revision.number), change_of(revision, ledger).rules).explain(atom)
     when = stamp(revision.number, revision.author, revision.time) + (revision.message and f": {revision.message}")
     root.note = f"{root.note} {when}"
     root.details |= {name: getattr(revision, name) for name in ("author", "time", "message")}
@@ -164,10 +154,10 @@ class _Falls:
             return []
         step.note = f"went from {before.value} to {after.value}"
         step.details = {"before": before.value, "value": after.value}
-        lost = [member for terms, member in before.members.items() if terms not in after.members]
-        gained = [member for terms, member in after.members.items() if terms not in before.members]
-        children = [loss for member in lost[:MOST_MEMBERS] for loss in self._losses(member, scope)]
-        for member in gained[:MOST_MEMBERS]:
+        lost = sorted(terms for terms in before.members if terms not in after.members)
+        gained = sorted(terms for terms in after.members if terms not in before.members)
+        children = [loss for terms in lost[:MOST_MEMBERS] for loss in self._losses(before.members[terms], scope)]
+        for member in map(after.members.__getitem__, gained[:MOST_MEMBERS]):
             risen = [new.step(atom) for atom in positive_atoms(member) if not old.world.holds(atom)]
             children += risen or new.premises(member, new.step)
         step.children = list(dict.fromkeys(children))

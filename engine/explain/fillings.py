@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from engine.errors import InputError, Source
 from engine.explain.candidates import Candidates
-from engine.explain.terms import compound, is_ground, match, number, parts, values
+from engine.explain.terms import is_ground, match, values
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.parser import parse_query
 from engine.terms.values import Atom, read_atom, read_value, signature_of, term_order
+from engine.view.evaluation import compound, number, parts
 
 
 def fillings(workspace: Workspace, text: str, near: Sequence[str]) -> Iterator[Atom]:

@@ -1,7 +1,7 @@
-"""Find, for an atom of the believed answer set, an instance that does not rest on the atom itself.
+"""Find, for an atom that holds, an instance that does not rest on the atom itself.
 
 The search goes backward from the atom and settles forward: an instance founds its head once all that it needs within
-the same cycle of predicates is founded. Atoms are ranked in that order.
+the same cycle of predicates is founded. Stored ranks say which instance to try first, and are not relied on.
 """
 
 from __future__ import annotations
@@ -10,10 +10,11 @@ import functools
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from engine.explain.joins import Instance, Joins, Match, Tally, fold, satisfied
+from engine.explain.joins import Instance, Joins, Match, Tally, satisfied
 from engine.language import syntax as s
 from engine.language.dependencies import components, derives, reads
 from engine.terms.values import signature_of
+from engine.view.evaluation import fold
 
 
 def positive_atoms(found: Match) -> Iterator[str]:
@@ -29,6 +30,8 @@ class Founded:
         self._founded: dict[str, tuple[int, Instance]] = {}
         self._seen: set[str] = set()
         self._unexplored: deque[str] = deque()
+        self._put_off: deque[str] = deque()
+        """The atoms of which only the instances up to a likely one have been looked at."""
         self._waiting: dict[str, list[tuple[str, Instance, set[str]]]] = defaultdict(list)
         self._doubtful: list[tuple[str, Instance]] = []
         """Instances whose atoms are founded, but which have a recursive aggregate or a shared disjunction."""
@@ -43,7 +46,7 @@ class Founded:
 
     def _in_cycle(self, premise: str, atom: str) -> bool:
         same = self._component.get(signature_of(premise)) == self._component.get(signature_of(atom))
-        return same and not self._world.node(premise)
+        return same and premise not in self._world.workspace.sources
 
     def precedes(self, premise: str, atom: str) -> bool:
         """Whether the proof of a founded atom may cite the proof of a premise."""
@@ -55,7 +58,9 @@ class Founded:
         self._visit(atom)
         while atom not in self._founded:
             if self._unexplored:
-                self._explore(self._unexplored.popleft())
+                self._explore(self._unexplored.popleft(), trusting=True)
+            elif self._put_off:
+                self._explore(self._put_off.popleft(), trusting=False)
             elif not self._settle_doubts():
                 return None
         return self._founded[atom][1]
@@ -68,20 +73,31 @@ class Founded:
     def _needs(self, found: Match, atom: str) -> set[str]:
         return {p for p in positive_atoms(found) if p not in self._founded and self._in_cycle(p, atom)}
 
-    def _explore(self, atom: str) -> None:
+    def _explore(self, atom: str, trusting: bool) -> None:
+        if atom in self._founded:
+            return
+        rank = self._world.rank(atom) if trusting else None
         # A rule that forces the atom says more than a choice that permits it.
         for way in sorted(self._world.ways.get(signature_of(atom), ()), key=lambda way: way.mode != "rule"):
             for instance in self._joins.instances(way, atom):
                 needs = self._needs(instance.match, atom)
+                if rank and any((self._world.rank(premise) or 0) >= rank for premise in needs):
+                    continue
                 for premise in sorted(needs):
                     self._waiting[premise].append((atom, instance, needs))
                     self._visit(premise)
                 if not needs and self._is_sure(atom, instance):
                     self._found(atom, instance)
                     return
+                if rank and needs:
+                    self._put_off.append(atom)
+                    return
+        self._put_off += [atom] * bool(rank)
 
     def _is_sure(self, atom: str, instance: Instance) -> bool:
         """For an instance whose own atoms are founded. If it is in doubt, it is kept for later."""
+        if not self._world.is_searched(atom):
+            return True
         tallies = [witness for witness in instance.match.found.values() if isinstance(witness, Tally)]
         needs = {need for tally in tallies for member in tally.members.values() for need in self._needs(member, atom)}
         if not needs and not self._shares_disjunction(atom, instance):
@@ -129,6 +145,6 @@ class Founded:
                 if isinstance(literal, s.Aggregate):
                     if satisfied(literal, fold(literal.function, sound), found.env) is None:
                         return False
-                elif len(sound) < tally.size:
+                elif len(sound) < len(tally.members):
                     return False
         return True

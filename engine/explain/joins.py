@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from engine.beliefs.answers import rows_of_call
 from engine.explain.ordering import order
-from engine.explain.terms import Env, Unbound, combinations, compares, compound, match, number, parts, show, values
+from engine.explain.terms import Env, Unbound, combinations, compares, match, show, values
 from engine.explain.world import Way, World
 from engine.externals.calls import Call
 from engine.language import syntax as s
-from engine.language.binding import Scope, equation
-from engine.terms.numbers import write_number
-from engine.terms.values import read_value, term_order
+from engine.language.binding import Scope
+from engine.view import matcher
+from engine.view.evaluation import compound, fold, parts
+from engine.view.matcher import Plan, rows_expected
+from engine.view.steps import Meter
+from engine.view.table import Row
 
 Body: TypeAlias = tuple[s.Node, ...]
 Witness: TypeAlias = "str | Answer | Tally | None"
 """What made a premise hold. For an atom it is the text, and for a negated atom the text of what is absent."""
-Given: TypeAlias = Mapping[int, "Witness | Callable[[Env], Tally]"]
-"""By position, the witnesses that are known and need no search."""
-
-_STEPS_A_CHECK = 1000
 
 
 class Match(NamedTuple):
@@ -48,20 +48,35 @@ class Tally(NamedTuple):
     """The members of an aggregate by their tuples, or the cases of a conditional literal."""
 
     value: str
-    members: dict[tuple[str, ...], Match]
-    size: int
-    """`members` may hold only the first few."""
+    members: Mapping[tuple[str, ...], Match]
 
 
-def fold(function: str, tuples: Iterable[tuple[str, ...]]) -> str:
-    if function in ("", "#count"):
-        return str(sum(1 for _ in tuples))
-    weights = [terms[0] for terms in tuples if terms]
-    if function in ("#min", "#max"):
-        extreme, empty = (min, "#sup") if function == "#min" else (max, "#inf")
-        return extreme(weights, key=lambda text: term_order(read_value(text)), default=empty)
-    numbers = filter(None, map(number, weights))
-    return write_number(sum(weight for weight in numbers if weight > 0 or function == "#sum"))
+class _Members(Mapping[tuple[str, ...], Match]):
+    """The tuples of an aggregate. What gives one is looked for only if it is asked."""
+
+    def __init__(self, found: Mapping[tuple[str, ...], Callable[[tuple[str, ...]], Match]]) -> None:
+        self._found = found
+
+    def __getitem__(self, terms: tuple[str, ...]) -> Match:
+        return self._found[terms](terms)
+
+    def __contains__(self, terms: object) -> bool:
+        return terms in self._found
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return iter(self._found)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+
+class _Planned(NamedTuple):
+    literals: Sequence[s.Node]
+    """Kept, so that their ids stay their own."""
+    plan: Plan
+    outputs: list[int]
+    found: list[tuple[str, int]]
+    """The variables that get a value, with their slots."""
 
 
 def satisfied(aggregate: s.Aggregate, value: str, env: Env) -> Env | None:
@@ -76,17 +91,16 @@ def satisfied(aggregate: s.Aggregate, value: str, env: Env) -> Env | None:
     return bound if all(any(compares(value, g.op, end) for end in values(g.term, bound)) for g in others) else None
 
 
-def rows_of(call: Call, external: s.External) -> Sequence[tuple[str, ...]]:
-    return call.rows if external.outputs else [() for row in call.rows[:1] if row != ("false",)]
-
-
 class Joins:
+    """The matcher does the matching. This gives it one premise at a time, so as to know which of them fails."""
+
     def __init__(self, world: World) -> None:
         self.world = world
-        self._orders: dict[tuple[int, frozenset[str], tuple[int, ...]], tuple[Body, list[int]]] = {}
+        self._orders: dict[tuple[int, frozenset[str], bool], tuple[Body, list[int]]] = {}
         """The body is kept so that its id stays its own."""
         self._bodies: dict[int, tuple[s.Element, Body]] = {}
-        self._steps = itertools.count(1)
+        self._plans: dict[object, _Planned] = {}
+        self._meter = Meter(lambda _: world.budget.seconds_left())
 
     def instances(self, way: Way, atom: str) -> Iterator[Instance]:
         """The instances of a rule whose body holds and whose head has the atom."""
@@ -97,58 +111,85 @@ class Joins:
                 if match(way.head.args, args, found.env) is not None:
                     yield Instance(way, found)
 
-    def solve(self, body: Body, scope: Scope, env: Env, given: Given | None = None) -> Iterator[Match]:
-        return (found for found in self.attempts(body, scope, env, given or {}) if found.failed is None)
+    def solve(self, body: Body, scope: Scope, env: Env) -> Iterator[Match]:
+        return (found for found in self.attempts(body, scope, env, quickly=True) if found.failed is None)
 
-    def attempts(self, body: Body, scope: Scope, env: Env, given: Given) -> Iterator[Match]:
-        """Every match, and each failure that comes further than those before it."""
-        key = id(body), frozenset(env), tuple(given)
+    def attempts(self, body: Body, scope: Scope, env: Env, quickly: bool = False) -> Iterator[Match]:
+        """Every match, and each failure that comes further than those before it, in the author's order or `quickly`."""
+        key = id(body), frozenset(env), quickly
         if key not in self._orders:
-            self._orders[key] = body, order(body, scope, env, given)
+            self._orders[key] = body, order(body, scope, env, self._cost if quickly else None)
         positions, furthest = self._orders[key][1], -1
         stack: list[Iterator[Match]] = [iter([Match(body, env, {})])]
         while stack:
-            if not next(self._steps) % _STEPS_A_CHECK:
-                self.world.budget.seconds_left()
+            self._meter.spend(1)
             if (partial := next(stack[-1], None)) is None:
                 stack.pop()
             elif (depth := len(stack) - 1) == len(positions):
                 yield partial
             else:
-                extended = self._extend(partial, positions[depth], scope, given)
+                extended = self._extend(partial, positions[depth], scope)
                 if first := next(extended, None):
                     stack.append(itertools.chain([first], extended))
                 elif depth > furthest:
                     furthest = depth
                     yield partial._replace(failed=positions[depth])
 
-    def _extend(self, partial: Match, position: int, scope: Scope, given: Given) -> Iterator[Match]:
+    def _cost(self, literal: s.Node, known: set[str]) -> float:
+        if not isinstance(literal, s.Pred) or literal.internal:
+            return 0 if isinstance(literal, s.Comparison) and known.issuperset(s.variables(literal)) else 2
+        free = sum(not known.issuperset(var.name for var in s.find(s.Var, arg)) for arg in literal.args)
+        return 0 if literal.sign else rows_expected(len(self.world.tables[literal.signature]), free, len(literal.args))
+
+    def _extend(self, partial: Match, position: int, scope: Scope) -> Iterator[Match]:
         body, env, found, _ = partial
-        literal, known = body[position], found.get(position) or given.get(position)
+        literal, known = body[position], found.get(position)
         try:
-            for bound, witness in self._satisfy(literal, scope, env, known):
+            for bound, witness in self._satisfy(literal, scope, env, known if isinstance(known, str) else None):
                 yield Match(body, bound, {**found, position: witness})
         except Unbound:
             # Only clingo can find values from inequalities alone, and it has found that the body holds or not.
             yield Match(body, env, {**found, position: None})
 
+    def _rows(
+        self, literals: Sequence[s.Node], env: Env, outputs: Sequence[s.Node] | None = None, seed: str | None = None
+    ) -> tuple[_Planned, Iterator[Row]]:
+        """Without `outputs`, they are the arguments of the one literal. `seed` is the atom that this must match."""
+        names = tuple(name for name in s.variables(*literals, *outputs or ()) if name in env)
+        key = tuple(map(id, literals)), id(outputs), names, seed is None
+        if key not in self._plans:
+            body = matcher.Body(literals, outputs or (), given=names)
+            own = body.atoms[0].names if outputs is None and body.atoms else body.outputs
+            plan = body.plan((*names, *own) if seed else names, self.world.tables, seed=0 if seed else None)
+            found = [
+                (name, plan.slots[name]) for name in s.variables(*literals) if name in plan.slots and name not in env
+            ]
+            self._plans[key] = _Planned(literals, plan, [plan.slots.get(name, -1) for name in own], found)
+        start = (*[env[name] for name in names], *(parts(seed)[1] if seed else ()), 0)
+        return self._plans[key], self._plans[key].plan.run([start], self.world.tables, self._meter)
+
     def _satisfy(
-        self, literal: s.Node, scope: Scope, env: Env, known: Witness | Callable[[Env], Tally] = None
+        self, literal: s.Node, scope: Scope, env: Env, known: str | None = None
     ) -> Iterator[tuple[Env, Witness]]:
         if isinstance(literal, s.Pred):
-            yield from self._atom(literal, env, known if isinstance(known, str) else None)
+            yield from self._atom(literal, env, known)
         elif isinstance(literal, s.Comparison):
-            yield from ((bound, None) for bound in _comparison(literal, env))
+            planned, rows = self._rows([literal], env)
+            if not planned.plan.complete:
+                raise Unbound
+            yield from (
+                (_extended(env, planned, row), None) for row in itertools.islice(rows, None if planned.found else 1)
+            )
         elif isinstance(literal, s.External):
             yield from self._external(literal, env)
         elif isinstance(literal, s.Aggregate):
-            tally = known(env) if callable(known) else self.tally(literal, scope, env)
+            tally = self.tally(literal, scope, env)
             if (bound := satisfied(literal, tally.value, env)) is not None:
                 yield bound, tally
         elif isinstance(literal, s.Element):
             cases = self.cases(literal, scope, env)
             if all(case.failed is None for case in cases):
-                yield env, Tally(str(len(cases)), {(str(n),): case for n, case in enumerate(cases)}, len(cases))
+                yield env, Tally(str(len(cases)), {(str(n),): case for n, case in enumerate(cases)})
         elif isinstance(literal, s.Pool):
             for option in literal.options:
                 yield from self._satisfy(option, scope, env)
@@ -160,31 +201,30 @@ class Joins:
             if all(attempt.failed is not None for attempt in self.ensure(literal, env)):
                 yield env, None
         elif literal.sign != 1:
-            for atom in [known] if known else self.matching(literal, env):
-                if (bound := match(literal.args, parts(atom)[1], env, whole=not known)) is not None:
-                    yield bound, atom
+            yield from self._fitting(literal, env, known)
         else:
-            try:
-                yield from ((env, atom) for atom in values(literal, env) if not self.world.holds(atom))
-            except Unbound:
-                if known or any(not any(self._fitting(literal, env, args)) for args in _known_arguments(literal, env)):
-                    yield env, show(literal.term, env)
+            planned, rows = self._rows([literal], env)
+            if not planned.plan.complete:
+                yield from [] if any(self.matching(literal, env)) else [(env, show(literal.term, env))]
+            elif -1 in planned.outputs:
+                yield from ((env, show(literal.term, env)) for _ in itertools.islice(rows, 1))
+            else:
+                yield from ((env, compound(literal.name, [row[slot] for slot in planned.outputs])) for row in rows)
 
     def matching(self, literal: s.Pred, env: Env) -> Iterator[str]:
         """The true atoms that fit a literal, whatever its sign."""
-        return (atom for args in _known_arguments(literal, env) for atom in self._fitting(literal, env, args))
+        return (atom for _, atom in self._fitting(literal.but(sign=0), env))
 
-    def _fitting(self, literal: s.Pred, env: Env, args: dict[int, str]) -> Iterator[str]:
-        if len(args) < len(literal.args):
-            atoms = self.world.having(literal.signature, tuple(args), tuple(args.values()))
-            yield from (atom for atom in atoms if match(literal.args, parts(atom)[1], env) is not None)
-        elif self.world.holds(atom := compound(literal.name, list(args.values()))):
-            yield atom
+    def _fitting(self, literal: s.Pred, env: Env, known: str | None = None) -> Iterator[tuple[Env, str]]:
+        """In the order of their texts, so that a proof does not depend on the order in which facts arrived."""
+        planned, rows = self._rows([literal], env, seed=known)
+        found = [(compound(literal.name, [row[slot] for slot in planned.outputs]), row) for row in rows]
+        return ((_extended(env, planned, row), atom) for atom, row in sorted(found, key=lambda pair: pair[0]))
 
     def _external(self, literal: s.External, env: Env) -> Iterator[tuple[Env, Witness]]:
         for inputs in combinations(literal.inputs, env):
             if call := self.world.call(literal, inputs):
-                rows = ((match(literal.outputs, row, env), row) for row in rows_of(call, literal))
+                rows = ((match(literal.outputs, row, env), row) for row in rows_of_call(call, len(literal.outputs)))
                 fitting = ((bound, Answer(call, row)) for bound, row in rows if bound is not None)
                 if literal.sign != 1:
                     yield from fitting
@@ -193,7 +233,7 @@ class Joins:
 
     def furthest(self, body: Body, scope: Scope, env: Env) -> Match:
         """The first match, or else the failure that came furthest."""
-        for attempt in self.attempts(body, scope, env, {}):
+        for attempt in self.attempts(body, scope, env):
             if attempt.failed is None:
                 break
         return attempt
@@ -209,49 +249,46 @@ class Joins:
         return self._bodies[id(element)][1]
 
     def tally(self, aggregate: s.Aggregate, scope: Scope, env: Env) -> Tally:
-        outer, members = _global(scope, env), dict[tuple[str, ...], Match]()
-        for element in aggregate.elements:
-            for member in self.solve(self.element_body(element), scope, outer):
-                if element.literal:
-                    atom = member.found[len(element.condition)] or show(element.literal, member.env)
-                    members.setdefault((str(getattr(element.literal, "sign", 0)), str(atom)), member)
-                else:
-                    for terms in combinations(element.terms or (), member.env):
-                        members.setdefault(terms, member)
-        return Tally(fold(aggregate.function, members), members, len(members))
+        outer, found = _global(scope, env), dict[tuple[str, ...], Callable[[tuple[str, ...]], Match]]()
+        for element in reversed(aggregate.elements):
+            found |= dict.fromkeys(
+                self._tuples(element, scope, outer), functools.partial(self._member, element, scope, outer)
+            )
+        return Tally(fold(aggregate.function, found), _Members(found))
+
+    def _tuples(self, element: s.Element, scope: Scope, env: Env) -> Iterator[tuple[str, ...]]:
+        body = self.element_body(element)
+        if not element.literal and all(isinstance(part, s.Pred | s.Comparison) for part in body):
+            planned, rows = self._rows(body, env, element.terms or ())
+            if planned.plan.complete:
+                return (tuple([row[slot] for slot in planned.outputs]) for row in rows)
+        return (terms for member in self.solve(body, scope, env) for terms in _tuples_of(element, member))
+
+    def _member(self, element: s.Element, scope: Scope, env: Env, terms: tuple[str, ...]) -> Match:
+        wanted = getattr(element.literal, "args", ()) if element.literal else element.terms or ()
+        texts = (parts(terms[1])[1] if terms[0] != "1" else ()) if element.literal else terms
+        start = match(wanted, texts, env) if len(wanted) == len(texts) else None
+        members = (m for each in (start or env, env) for m in self.solve(self.element_body(element), scope, each))
+        return next(member for member in members if terms in _tuples_of(element, member))
 
     def cases(self, conditional: s.Element, scope: Scope, env: Env) -> list[Match]:
         """For each match of the condition, whether the literal holds."""
         body, last = self.element_body(conditional), len(conditional.condition)
         cases = (case._replace(body=body) for case in self.solve(conditional.condition, scope, _global(scope, env)))
-        return [next(self._extend(case, last, scope, {}), case._replace(failed=last)) for case in cases]
+        return [next(self._extend(case, last, scope), case._replace(failed=last)) for case in cases]
 
 
-def _known_arguments(literal: s.Pred, env: Env) -> Iterator[dict[int, str]]:
-    """By place, the arguments that have a value: once for each value of an interval, and never if one is undefined."""
-    known = {}
-    for place, term in enumerate(literal.args):
-        with contextlib.suppress(Unbound):
-            known[place] = values(term, env)
-    return (dict(zip(known, texts, strict=True)) for texts in itertools.product(*known.values()))
+def _extended(env: Env, planned: _Planned, row: Row) -> Env:
+    return {**env, **{name: row[slot] for name, slot in planned.found}} if planned.found else env
+
+
+def _tuples_of(element: s.Element, member: Match) -> Iterable[tuple[str, ...]]:
+    if not element.literal:
+        return combinations(element.terms or (), member.env)
+    atom = member.found[len(element.condition)] or show(element.literal, member.env)
+    return [(str(getattr(element.literal, "sign", 0)), str(atom))]
 
 
 def _global(scope: Scope, env: Env) -> Env:
     """A variable that is local to the head must not capture one of the same name in an aggregate."""
     return {name: env[name] for name in scope.globals if name in env}
-
-
-def _comparison(literal: s.Comparison, env: Env) -> Iterator[Env]:
-    if sides := equation(literal):
-        # The variable goes first, so that a known one is tested against an interval without listing it.
-        for known, other in itertools.permutations(sorted(sides, key=lambda side: not isinstance(side, s.Var))):
-            try:
-                texts = values(known, env)
-            except Unbound:
-                continue
-            yield from (bound for text in texts if (bound := match([other], [text], env, whole=True)) is not None)
-            return
-    for chain in combinations(literal.terms, env):
-        if all(map(compares, chain, literal.ops, chain[1:])) != (literal.sign == 1):
-            yield env
-            return

@@ -9,10 +9,10 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from engine.beliefs.answers import rows_of_call
 from engine.errors import ConstraintError, Diagnostic, ExternalError, InputError, LimitError
 from engine.explain.candidates import Candidates
 from engine.explain.explanation import Repair, Repairs
-from engine.explain.terms import compound, number, parts
 from engine.externals.caller import Caller
 from engine.externals.calls import Request, UnwrittenRecord
 from engine.history.branch import Branch, Plan
@@ -27,6 +27,7 @@ from engine.solver import runs
 from engine.solver.client import Budget
 from engine.terms.numbers import Number, magnitude_of
 from engine.terms.values import RESERVED, read_atom, signature_of, sorted_atoms
+from engine.view.evaluation import compound, number, parts
 
 _CHANGE = f"{RESERVED}change"
 _TAKEN = f"{RESERVED}taken"
@@ -269,8 +270,9 @@ class _Problem:
             for atom in fresh:
                 site, (key, *inputs) = sites[signature_of(atom)], parts(atom)[1]
                 with contextlib.suppress(ExternalError, InputError):
-                    [(_, call)] = oracle.answer([(Request(site.name, tuple(inputs)), site.label, site.at)])
-                    rows = call.rows if site.outputs else [() for row in call.rows[:1] if row != ("false",)]
+                    oracle.obtain([asked := (Request(site.name, tuple(inputs)), site.label, site.at)])
+                    call = oracle.find(*asked)
+                    rows = rows_of_call(call, site.outputs) if call else ()
                     self._facts += [compound(site.answer.partition("/")[0], [key, *row]) for row in rows]
 
     def propose(self, budget: Budget) -> list[int] | None:

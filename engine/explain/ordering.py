@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from engine.language import syntax as s
 from engine.language.binding import Scope, is_positive
 
+Cost = Callable[[s.Node, set[str]], float]
 
-def order(body: Sequence[s.Node], scope: Scope, bound: Iterable[str], given: Collection[int]) -> list[int]:
-    """Positions in the body. An atom that had to be matched before its arithmetic could be checked comes twice."""
+
+def order(body: Sequence[s.Node], scope: Scope, bound: Iterable[str], cost: Cost | None = None) -> list[int]:
+    """Positions in the body. An atom that had to be matched before its arithmetic could be checked comes twice.
+
+    With a `cost`, the cheapest of the premises that are ready goes first, in place of the earliest.
+    """
     known, waiting, ordered, again = set(bound), dict(enumerate(body)), [], []
     while waiting:
         # A call is made only when all that does not need its result holds, so it has no answer before then.
@@ -23,12 +28,13 @@ def order(body: Sequence[s.Node], scope: Scope, bound: Iterable[str], given: Col
                 ranks[position] = 2
             elif needs & results:
                 ranks[position] = 3
-            elif position in given or needs <= _plain_variables(literal):
+            elif needs <= _plain_variables(literal):
                 ranks[position] = 0
-                break
+                if not cost:
+                    break
             else:
                 ranks[position] = 1
-        position = min(ranks, key=ranks.__getitem__)
+        position = min(ranks, key=lambda at: (ranks[at], cost(body[at], known) if cost and not ranks[at] else 0))
         literal = waiting.pop(position)
         known |= scope.mentioned(literal) if isinstance(literal, s.Pool) else scope.binds(literal, known)
         ordered.append(position)

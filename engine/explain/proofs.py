@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import heapq
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from engine.explain.captions import wording
 from engine.explain.explanation import Explanation, Kind
 from engine.explain.founded import Founded
 from engine.explain.joins import Answer, Instance, Joins, Match, Tally
-from engine.explain.supports import MOST_MEMBERS, Supports
 from engine.explain.terms import Env, Unbound, combinations, is_ground, show
 from engine.explain.world import World
 from engine.externals.calls import Call
@@ -20,9 +20,13 @@ from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.ledger import Ledger
 from engine.terms.values import Value, read_atom, read_value, write_prose
+from engine.view.evaluation import order
 
 Cite: TypeAlias = Callable[[str], Explanation]
 """Gives the step for an atom that holds."""
+
+MOST_MEMBERS = 20
+"""How many of an aggregate's members are shown."""
 
 _NEGATIONS = re.compile(r"^(not\s+)+")
 
@@ -75,7 +79,6 @@ class Proofs:
     def __init__(self, world: World, ledger: Ledger | None) -> None:
         self.world = world
         self.joins = Joins(world)
-        self.supports = Supports(self.joins)
         self._ledger = ledger
         self._founded = Founded(self.joins)
         self._steps: dict[str, Explanation] = {}
@@ -93,8 +96,7 @@ class Proofs:
 
     def instance(self, atom: str) -> Instance | None:
         """What derives an atom that holds and was not told."""
-        node = self.world.node(atom)
-        return self.supports.instance(node) if node else self._founded.instance(atom)
+        return self._founded.instance(atom)
 
     def _prove(self, step: Explanation) -> None:
         atom = step.text
@@ -107,7 +109,7 @@ class Proofs:
             if way.mode != "rule":
                 step.kind, step.note = "chosen", "chosen"
             step.location, step.bindings = way.rule.at, bindings(way.scope, found.env, way.head)
-            step.children = self.premises(found, self.step if self.world.node(atom) else self._citing(atom))
+            step.children = self.premises(found, self._citing(atom) if self.world.is_searched(atom) else self.step)
 
     def _citing(self, atom: str) -> Cite:
         def cite(premise: str) -> Explanation:
@@ -159,18 +161,19 @@ class Proofs:
         return [Explanation("note", written(literal, env), "is left to the solver", location=literal.at)]
 
     def tallied(self, kind: Kind, literal: s.Node, tally: Tally, cite: Cite) -> Explanation:
-        members: Iterable[tuple[tuple[str, ...], Match]] = tally.members.items()
-        note = f"holds in all {tally.size:,} cases" if tally.size > 1 else f"has {'one' if tally.size else 'no'} case"
+        size, shown = len(tally.members), list(itertools.islice(tally.members, MOST_MEMBERS))
+        note = f"holds in all {size:,} cases" if size > 1 else f"has {'one' if size else 'no'} case"
         if isinstance(literal, s.Aggregate):
             note = f"the {literal.function.removeprefix('#') or 'count'} is {tally.value}"
-            members = sorted(
-                members, key=lambda member: member[0][:1] != (tally.value,) or "#m" not in literal.function
-            )
+            pick = heapq.nlargest if literal.function == "#max" else heapq.nsmallest
+            ordered = literal.function in ("#min", "#max")
+            shown = pick(MOST_MEMBERS, tally.members, key=lambda terms: tuple(map(order, terms)) if ordered else terms)
         step = Explanation(kind, written(literal, {}), note, location=literal.at)
-        steps = (step for _, member in itertools.islice(members, MOST_MEMBERS) for step in self.premises(member, cite))
-        step.children = list(dict.fromkeys(steps))
-        rest = max(0, tally.size - MOST_MEMBERS)
-        step.details = {"value": tally.value, "members": tally.size, "omitted": rest}
+        step.children = list(
+            dict.fromkeys(step for terms in shown for step in self.premises(tally.members[terms], cite))
+        )
+        rest = size - len(shown)
+        step.details = {"value": tally.value, "members": size, "omitted": rest}
         if rest:
             step.children.append(Explanation("note", f"and {rest:,} more"))
         return step

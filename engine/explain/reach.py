@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from engine.explain.joins import Joins
-from engine.explain.terms import Env, match, parts, values
+from engine.explain.terms import Env, match, values
 from engine.explain.world import Way, World, public, ways_of
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.terms.values import Atom, read_atom, signature_of, sorted_atoms
+from engine.view.evaluation import parts
 
 Origin = Literal["rule", "choice"]
 

@@ -6,17 +6,20 @@ import heapq
 from collections.abc import Sequence
 
 from engine.beliefs.beliefs import Inconsistent
-from engine.beliefs.network import Node
 from engine.errors import ConstraintError, Diagnostic, EngineError
 from engine.explain.absences import Absences
 from engine.explain.captions import printable, write_bindings
 from engine.explain.conflicts import Undecided, conflict_steps, find_conflict
 from engine.explain.explanation import Explanation
+from engine.explain.joins import Instance
 from engine.explain.proofs import Proofs, bindings
-from engine.explain.world import World
+from engine.explain.world import World, ways_of
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
+from engine.language.binding import Scope
 from engine.language.dependencies import complement
+from engine.terms.columns import arguments
+from engine.terms.values import signature_of
 
 _MOST_INSTANCES = 5
 _MOST_FACTS = 10
@@ -57,10 +60,18 @@ def _with(step: Explanation) -> str:
     return f" with {printable(write_bindings(step))}" if step.bindings else ""
 
 
-def _violated(proofs: Proofs, violations: list[Node]) -> ConstraintError:
+def _instance(proofs: Proofs, violation: str) -> Instance:
+    """The constraint as it was written, with the values that its helper atom has."""
+    program, compiled = proofs.world.program, proofs.world.beliefs.strata.constraints[signature_of(violation)]
+    way = next(ways_of(program.written[list(map(id, program.rules)).index(id(compiled))]))
+    env = dict(zip(Scope(compiled).globals, arguments(violation), strict=True))
+    return Instance(way, next(proofs.joins.solve(way.body, way.scope, env)))
+
+
+def _violated(proofs: Proofs, violations: list[str]) -> ConstraintError:
     absences, steps = Absences(proofs), []
-    for node in heapq.nsmallest(_MOST_INSTANCES, violations, key=lambda node: node.text):
-        way, found = proofs.supports.instance(node)
+    for violation in heapq.nsmallest(_MOST_INSTANCES, violations):
+        way, found = _instance(proofs, violation)
         step = Explanation("violated", "this constraint", "is violated", location=way.rule.at)
         step.bindings = bindings(way.scope, found.env)
         for position in sorted(found.found):

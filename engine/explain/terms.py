@@ -1,52 +1,30 @@
-"""Evaluate, match and print the author's terms. A value is its canonical text, and arithmetic is the engine's own."""
+"""The author's terms where only some variables have a value: their values, and how to print them."""
 
 from __future__ import annotations
 
 import itertools
-import operator
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from typing import TypeAlias
 
 from engine.language import syntax as s
 from engine.language.binding import linear
-from engine.language.dependencies import complement
 from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
-from engine.terms.numbers import Number, read_number, write_number
-from engine.terms.values import read_value, split_atom, term_order, write_prose, write_string
+from engine.terms.numbers import write_number
+from engine.view.evaluation import ORDERS, compound, fill_template, is_negation, negated, number, order, parts
+from engine.view.steps import root_of
 
 Env: TypeAlias = dict[str, str]
 """The values of variables. It is copied, never changed, once it has been handed on."""
-
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Unbound(Exception):
     """A term has a variable without a value."""
 
 
-def number(text: str) -> Number | None:
-    return read_number(text) if text[text[0] == "-" :][:1].isdigit() else None
-
-
-def parts(text: str) -> tuple[str, list[str]]:
-    """As `split_atom`, for any term: strings, `()` and `(x,)` too."""
-    if text[0] == '"':
-        return text, []
-    name, args = split_atom(text)
-    return name, args[:-1] if args and not args[-1] else args
-
-
-def compound(name: str, args: Sequence[str]) -> str:
-    if name in ("", "-"):
-        return f"{name}({','.join(args)}{',' * (len(args) == 1)})"
-    return f"{name}({','.join(args)})" if args else name
-
-
 def compares(left: str, op: str, right: str) -> bool:
     if op in ("=", "!="):
         return (left == right) == (op == "=")
-    return bool(_ORDERS[op](term_order(read_value(left)), term_order(read_value(right))))
+    return bool(ORDERS[op](order(left), order(right)))
 
 
 def is_ground(node: s.Node, env: Env) -> bool:
@@ -70,16 +48,14 @@ def values(term: s.Node, env: Env) -> list[str]:
     if isinstance(term, s.Pool):
         return [value for option in term.options for value in values(option, env)]
     if isinstance(term, s.Builtin):  # Before compilation the only one fills a template.
-        pieces = combinations(term.args, env)
-        return [write_string("".join(write_prose(read_value(piece)) for piece in row)) for row in pieces]
+        return list(map(fill_template, combinations(term.args, env)))
     return [str(term)]
 
 
 def _operate(term: s.Operation, operands: Sequence[str]) -> Iterable[str]:
     numbers = [found for operand in operands if (found := number(operand)) is not None]
     if len(numbers) < len(operands):
-        negates = term.op == "-" and len(operands) == 1 and operands[0][0] not in '"#'
-        return [complement(operands[0])] if negates else []
+        return filter(None, [negated(operands[0])]) if is_negation(term) else []
     try:
         result = calculate(operation_name(term.op, len(numbers), term.exact), *numbers)
     except (Undefined, Refused):
@@ -87,11 +63,8 @@ def _operate(term: s.Operation, operands: Sequence[str]) -> Iterable[str]:
     return map(str, range(int(numbers[0]), int(numbers[1]) + 1)) if term.op == ".." else [write_number(result)]
 
 
-def match(terms: Sequence[s.Node], texts: Sequence[str], env: Env, *, whole: bool = False) -> Env | None:
-    """Extend the bindings so that the terms have these values. Arithmetic that cannot be decided yet passes.
-
-    With `whole`, `2*X` does not match 3, as in clingo.
-    """
+def match(terms: Sequence[s.Node], texts: Sequence[str], env: Env) -> Env | None:
+    """Extend the bindings so that the terms of a head have these values. What cannot be decided yet passes."""
     env, pairs, computed = dict(env), list(zip(terms, texts, strict=True)), []
     for term, text in pairs:
         if isinstance(term, s.Var):
@@ -108,12 +81,12 @@ def match(terms: Sequence[s.Node], texts: Sequence[str], env: Env, *, whole: boo
         else:
             computed.append((term, text))
     for term, text in sorted(computed, key=lambda pair: not linear(pair[0])):
-        if not _agrees(term, text, env, whole):
+        if not _agrees(term, text, env):
             return None
     return env
 
 
-def _agrees(term: s.Node, text: str, env: Env, whole: bool) -> bool:
+def _agrees(term: s.Node, text: str, env: Env) -> bool:
     try:
         if isinstance(term, s.Operation) and term.op == "..":
             ends = combinations(term.args, env)
@@ -128,20 +101,16 @@ def _agrees(term: s.Node, text: str, env: Env, whole: bool) -> bool:
         found = next((new for option in term.options if (new := match([option], [text], env)) is not None), None)
         env.update(found or {})
         return found is not None
+    if is_negation(term):
+        opposite = negated(text)
+        found = match(term.children(), [opposite], env) if opposite else None
+        env.update(found or {})
+        return found is not None
     if not (form := linear(term)):
         return True
-    if (total := number(text)) is None:
-        if (form.factor, form.offset) != (-1, 0) or text[0] in '"#':
-            return False
-        solution = complement(text)
-    else:
-        root = Fraction(total - form.offset) / form.factor
-        if whole and root.denominator != 1 == total.denominator == form.factor.denominator == form.offset.denominator:
-            return False
-        solution = write_number(root)
-    if form.variable.name != "_":
+    if (solution := root_of(form, text, whole=False)) and form.variable.name != "_":
         env[form.variable.name] = solution
-    return True
+    return solution is not None
 
 
 def show(node: s.Node, env: Env, *, computed: bool = True) -> str:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from engine.beliefs.network import Node
-from engine.explain.terms import parts
+from engine.errors import ExternalError
 from engine.externals.calls import Call, Request
-from engine.history.oracle import answer_name
+from engine.history.oracle import StateOracle
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.language.concepts import PRIVATE_UNMET, UNMET
+from engine.terms.columns import by_signature
 from engine.terms.values import signature_of
-
-_SCANS_BEFORE_INDEX = 4
+from engine.view.table import Table
+from engine.view.view import View
 
 
 class Way(NamedTuple):
@@ -53,19 +53,38 @@ def public(atom: str) -> str:
     return f"{UNMET}({atom.partition('(')[2]}" if atom.startswith(PRIVATE_UNMET) else atom
 
 
-class World:
-    """Valid for as long as its workspace does not change."""
+class _Tables(dict[str, Table]):
+    """The beliefs, and some more atoms."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, view: View, more: Iterable[str]) -> None:
+        self._beliefs = view.beliefs
+        for signature, atoms in by_signature(atom for atom in more if not view.holds(atom)).items():
+            table = self[signature] = view.beliefs[signature].copy()
+            for atom in atoms:
+                table.put(atom, 0)
+
+    def __missing__(self, signature: str) -> Table:
+        return self._beliefs[signature]
+
+
+class World:
+    """Valid for as long as its workspace does not change. `hoped` are atoms that it is to take as true."""
+
+    def __init__(self, workspace: Workspace, hoped: Iterable[str] = ()) -> None:
         self.workspace = workspace
         self.program = workspace.program
         self.beliefs = workspace.beliefs
         self.budget = workspace.budget(len(workspace.sources))
-        tables, searched = self.beliefs.stratified.tables, self.program.split.open_predicates
-        self._unmet = [t for name, t in tables.items() if name.startswith(PRIVATE_UNMET) and name not in searched]
+        view, searched = workspace.view, self.program.split.open_predicates
+        # A refused state has no answer set, which would have had these.
+        settled = [atom for name in searched & view.told.keys() for atom in view.told[name]]
+        if f"{UNMET}/2" in searched:
+            settled += [
+                public(atom) for name in view.beliefs if name.startswith(PRIVATE_UNMET) for atom in view.beliefs[name]
+            ]
+        self.tables = _Tables(view, [*hoped, *settled])
+        self._oracle = StateOracle(workspace.state, None, {})
         self._ensured: dict[str, list[tuple[tuple[s.Node, ...], Scope]]] = {}
-        self._scans: Counter[tuple[str, tuple[int, ...]]] = Counter()
-        self._indexes: dict[tuple[str, tuple[int, ...]], dict[tuple[str, ...], list[str]]] = {}
 
     @functools.cached_property
     def ways(self) -> dict[str, list[Way]]:
@@ -77,65 +96,34 @@ class World:
                     found[way.head.signature].append(way)
         return dict(found)
 
-    def node(self, atom: str) -> Node | None:
-        """The atom's node, if it is true in the stratified part."""
-        for table in self._unmet if atom.startswith(f"{UNMET}(") else ():
-            node = table.nodes.get(table.signature.partition("/")[0] + atom.removeprefix(UNMET))
-            if node and node.true:
-                return node
-        node = self.beliefs.stratified.find(atom)
-        return node if node and node.true else None
+    def rank(self, atom: str) -> int | None:
+        """None if it does not hold."""
+        rank: int | None = self.tables[signature_of(atom)].get(atom)
+        return rank
 
     def holds(self, atom: str) -> bool:
-        return self.node(atom) is not None or self.beliefs.holds(atom)
+        return self.rank(atom) is not None
 
     def is_searched(self, atom: str) -> bool:
         return signature_of(atom) in self.beliefs.search.open
 
     def atoms(self, signature: str) -> list[str]:
-        atoms = self.beliefs.atoms(signature)
-        if signature == f"{UNMET}/2":
-            return list({*atoms, *(public(atom) for table in self._unmet for atom in table.true_atoms())})
-        return atoms
-
-    def having(self, signature: str, places: tuple[int, ...], texts: tuple[str, ...]) -> Sequence[str]:
-        """The true atoms with these arguments, sorted. A search of the text is much cheaper than an index, once."""
-        key = signature, places
-        if key not in self._indexes:
-            self._scans[key] += 1
-            atoms, lasting = self.atoms(signature), not places or self._scans[key] > _SCANS_BEFORE_INDEX
-            for text in () if lasting else texts:
-                atoms = [atom for atom in atoms if text in atom]
-            index = defaultdict(list)
-            for atom in sorted(atoms):
-                args = parts(atom)[1]
-                index[tuple([args[place] for place in places])].append(atom)
-            if not lasting:
-                return index[texts]
-            self._indexes[key] = index
-        return self._indexes[key].get(texts, ())
+        return self.tables[signature].atoms()
 
     def call(self, external: s.External, inputs: tuple[str, ...]) -> Call | None:
         """The answer in use, if there is one. A site at another place stands in when the rules have been edited."""
-        request, in_use = Request(external.name, inputs), self.beliefs.stratified.answers.in_use
         sites = [site for site in self.program.sites if site.name == external.name]
         labels = [site.label for site in [site for site in sites if site.at == external.at] or sites]
-        for label in [*labels, None]:
-            for node, asker in in_use.get(answer_name(request, label), {}).items():
-                return asker.served[node][1]
-        return None
+        calls = (self._oracle.find(Request(external.name, inputs), label, external.at) for label in labels or [""])
+        try:
+            return next(filter(None, calls), None)
+        except ExternalError:  # A built-in fails on values that never reached it.
+            return None
 
     def rival(self, atom: str) -> str | None:
         """The other atom that holds this one's key."""
-        relation = self.program.relations.get(signature_of(atom))
-        if not relation or relation.key is None:
-            return None
-        if self.is_searched(atom):
-            args = parts(atom)[1]
-            holders = self.having(relation.signature, relation.key, tuple(args[place] for place in relation.key))
-            return next((holder for holder in holders if holder != atom), None)
-        holder = self.beliefs.keys.holder(self.beliefs.keys.key(atom) or "")
-        return None if holder == atom else holder
+        pairs = self.beliefs.keys.rivals([atom], self.tables[signature_of(atom)])
+        return pairs[0][0] if pairs else None
 
     def ensured(self, helper: s.Pred) -> list[tuple[tuple[s.Node, ...], Scope]]:
         """The premises of the `ensure` that a helper atom stands for; several if it has a pool."""

@@ -14,9 +14,7 @@ from engine.externals.model import Model
 from engine.externals.record import by_model, recorded
 from engine.externals.registry import External, Registry
 from engine.limits import Limits
-from engine.terms.values import Value, read_value
 
-_SHOWN_INPUT = 120
 _SECONDS_UNSAVED = 0.05
 """Quick answers of pure functions are recorded together, since a write costs more than such a call."""
 
@@ -80,7 +78,7 @@ class Caller:
                 self.models_recorded += 1
                 raise self._failure(_Wanted(place, request, location, external), error) from error
             except ExternalError as error:
-                raise ExternalError(f"{_name(request)}: {error.message}", location, error.hint) from None
+                raise ExternalError(f"{request.brief()}: {error.message}", location, error.hint) from None
             if isinstance(plan, Call):
                 calls[place] = plan
             else:
@@ -101,14 +99,14 @@ class Caller:
 
         external = self._external(request, None)
         try:
-            values = _read_inputs(external, request)
+            values = external.read_inputs(request.inputs)
             outputs = external.outputs
             if not external.function:
                 outputs = (read_question(external, values, self.limits.call_seconds)[1].answer,)
             written = write_rows(outputs, rows.rows(outputs) if isinstance(rows, TypedIn) else rows)
         except ExternalError as error:
             raise InputError(
-                f"the override of {_name(request)} is not valid: {error.message}", hint=error.hint
+                f"the override of {request.brief()} is not valid: {error.message}", hint=error.hint
             ) from None
         return Call(
             name=request.name,
@@ -127,7 +125,7 @@ class Caller:
 
     def _plan(self, external: External, request: Request, fresh: bool) -> Call | Job:
         """The recorded call that answers a request, or else the job that will."""
-        values = _read_inputs(external, request)
+        values = external.read_inputs(request.inputs)
         known: list[Call] = []
         if not fresh and (external.kind == "pure" or self.replay):
             known = recorded(self.record, request, external.version)
@@ -159,7 +157,7 @@ class Caller:
         left = self.limits.calls - self._spent
         if len(wanted) > left:
             raise LimitError(
-                f"{_name(wanted[left].request)} is past the limit of {self.limits.calls} live calls: "
+                f"{wanted[left].request.brief()} is past the limit of {self.limits.calls} live calls: "
                 f"this change needs at least {self._spent + len(wanted)}",
                 wanted[left].location,
                 "narrow the rule's body, or allow more with --max-calls (in Python, `Limits(calls=...)`)",
@@ -248,29 +246,9 @@ class Caller:
             reason = f"{type(error).__name__}: {error}".removesuffix(": ")
         if wanted.external.kind == "effectful" and not isinstance(error, CallWithheld):
             hint = "its effect may have happened: check that before you try again"
-        failure = ExternalError(f"{_name(wanted.request)} failed: {reason}", wanted.location, hint)
+        failure = ExternalError(f"{wanted.request.brief()} failed: {reason}", wanted.location, hint)
         failure.request, failure.reason = wanted.request, reason
         return failure
-
-
-def _shorten(text: str) -> str:
-    return text if len(text) <= _SHOWN_INPUT else f"{text[: _SHOWN_INPUT - 40]} ... {text[-35:]}"
-
-
-def _name(request: Request) -> str:
-    return str(Request(request.name, tuple(map(_shorten, request.inputs))))
-
-
-def _read_inputs(external: External, request: Request) -> list[Value]:
-    if not external.required <= len(request.inputs) <= len(external.inputs):
-        raise ExternalError("it has the wrong number of inputs", hint=f"it is declared as {external}")
-    values = list(map(read_value, request.inputs))
-    for type_, value, text in zip(external.inputs, values, request.inputs, strict=False):
-        if not type_.admits(value):
-            raise ExternalError(
-                f"the input {_shorten(text)} is not of type {type_}", hint=f"it is declared as {external}"
-            )
-    return values
 
 
 def _not_in_replay(fresh: bool, by_other_models: Sequence[Call] = ()) -> ExternalError:

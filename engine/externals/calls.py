@@ -11,6 +11,13 @@ NOTE = "#"
 """Starts the name of an entry in the record that is a note by Tenet. No rule, fact or recording can make one."""
 
 
+_SHOWN_INPUT = 120
+
+
+def shorten(text: str) -> str:
+    return text if len(text) <= _SHOWN_INPUT else f"{text[: _SHOWN_INPUT - 40]} ... {text[-35:]}"
+
+
 class Request(NamedTuple):
     """A ground external atom without its outputs. Inputs are canonical texts."""
 
@@ -19,6 +26,10 @@ class Request(NamedTuple):
 
     def __str__(self) -> str:
         return f"&{self.name}[{','.join(self.inputs)}]"
+
+    def brief(self) -> str:
+        """For a message, in which a whole prompt has no place."""
+        return str(Request(self.name, tuple(map(shorten, self.inputs))))
 
 
 @dataclass(frozen=True, kw_only=True)

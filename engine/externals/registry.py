@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from engine.errors import InputError
+from engine.errors import ExternalError, InputError
 from engine.externals import tools
+from engine.externals.calls import shorten
 from engine.terms.schema import Type, TypeName
-from engine.terms.values import IDENTIFIER
+from engine.terms.values import IDENTIFIER, Value, read_value
 
 if TYPE_CHECKING:
     from engine.externals.functions import TypedFunction
 
 Kind = Literal["pure", "volatile", "effectful"]
+
+_LATER = ("datetime.", "regex.", "text.format_number")
+"""The built-ins that the first release lacked. A program may have taken such a name, and then keeps it."""
 
 _MODEL_ANSWERS: dict[TypeName, str] = {
     "text": "free text",
@@ -54,6 +58,17 @@ class External:
         """Whether a live call counts towards the limit `calls`. That of a pure function does not."""
         return self.kind != "pure" or not self.function
 
+    def read_inputs(self, texts: Sequence[str]) -> list[Value]:
+        if not self.required <= len(texts) <= len(self.inputs):
+            raise ExternalError("it has the wrong number of inputs", hint=f"it is declared as {self}")
+        values = list(map(read_value, texts))
+        for type_, value, text in zip(self.inputs, values, texts, strict=False):
+            if not type_.admits(value):
+                raise ExternalError(
+                    f"the input {shorten(text)} is not of type {type_}", hint=f"it is declared as {self}"
+                )
+        return values
+
     def __str__(self) -> str:
         inputs = [f"{type_}{'?' * (index >= self.required)}" for index, type_ in enumerate(self.inputs)]
         return f"&{self.name}[{', '.join(inputs)}]({', '.join(map(str, self.outputs))})"
@@ -65,6 +80,8 @@ class Registry:
     def __init__(self) -> None:
         self._registered: dict[str, External] = {}
         self._tool_atoms: dict[str, External] = {}
+        self.stood_in: frozenset[str] = frozenset()
+        """The built-ins that are not computed, but answered by the caller."""
         self.tool_host: tools.ToolHost = tools.NoTools()
 
     def get(self, name: str) -> External | None:
@@ -85,6 +102,7 @@ class Registry:
     def copy(self) -> Registry:
         other = Registry()
         other._registered.update(self._registered)
+        other.stood_in = self.stood_in
         other.use_tools(self.tool_host)
         return other
 
@@ -104,12 +122,13 @@ class Registry:
             name = getattr(function, "__name__", repr(function))
         if not all(IDENTIFIER.fullmatch(part) for part in name.split(".")):
             raise InputError(f"{name!r} cannot name an external atom", hint='give one such as `name="geo.height"`')
-        if name in self._registered or name in _standard():
+        if name in self._registered or (name in _standard() and not name.startswith(_LATER)):
             raise InputError(f"there is already an external atom &{name}", hint="choose another `name`")
         if kind not in get_args(Kind):
             raise InputError(f"the kind of &{name} is {kind!r}", hint="use pure, volatile or effectful")
         external = _declare(function, name, kind=kind, version=str(version), concurrent=concurrent)
         self._registered[name] = external
+        self.stood_in |= {name} & _standard().keys()
         return external
 
 

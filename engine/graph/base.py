@@ -102,6 +102,7 @@ class Base:
         mine = branch.caller
         caller = Caller(mine.registry.copy(), mine.record, mine.models, limits or mine.limits, mine.replay)
         child._attach(Branch(branch.store, name, revision, caller, branch.author), self)
+        child._branch.start_from(branch)
         return child
 
     def close(self) -> None:

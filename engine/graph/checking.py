@@ -114,7 +114,7 @@ class _Facts:
                 types.check([atom])
             except WrongType as error:
                 yield Diagnostic(error.message, self._locate(atom) or error.location, error.hint)
-        for pair in keys.update((), self.atoms):
+        for pair in keys.clashes(self.atoms):
             clash = keys.error([pair])
             yield Diagnostic(clash.message, self._locate(pair[1]) or clash.location, clash.hint)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from engine.externals.registry import Registry
     from engine.graph import File, Graph
     from engine.history.change import Change
+    from engine.history.workspace import Workspace
 
 
 def record(graph: Graph) -> CallRecord:
@@ -42,3 +44,10 @@ def adopt(graph: Graph, state: snapshots.Snapshot, *, check: bool = True, messag
     Without `check`, its rules may use externals that this graph does not know.
     """
     return graph._commit(lambda draft: snapshots.adopt(draft, state, check), message)
+
+
+@contextlib.contextmanager
+def workspace(graph: Graph) -> Iterator[tuple[Workspace, int]]:
+    """The stored state and beliefs at the graph's revision, and its number. They stand still until the block ends."""
+    with graph._branch as branch:
+        yield branch.workspace, branch.revision

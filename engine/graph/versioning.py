@@ -51,7 +51,9 @@ class Versioning(Base):
     def diff(self, old: int | str, new: int | str | None = None) -> Change:
         """What differs between two revisions or branches; `new` defaults to this one."""
         with self._branch as branch:
-            return travel.diff(branch.ledger, branch.resolve(old), branch.resolve(new))
+            return travel.diff(
+                branch.ledger, branch.resolve(old), branch.resolve(new), lambda at: branch.workspace_at(at).state
+            )
 
     def at(self, revision: int | str) -> Self:
         """A read-only view of a revision."""
@@ -63,7 +65,8 @@ class Versioning(Base):
         with self._outside_transaction() as branch:
             number = branch.resolve(revision)
             return branch.commit(
-                lambda draft: travel.roll_back(draft, branch.ledger, number), message or f"roll back to {number}"
+                lambda draft: travel.roll_back(draft, branch.ledger, branch.revision, number),
+                message or f"roll back to {number}",
             )
 
     def fork(self, name: str | None = None, *, limits: Limits | None = None) -> Self:

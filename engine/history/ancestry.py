@@ -6,7 +6,7 @@ import functools
 from typing import TypeAlias
 
 from engine.history.sections import FACTS, MERGED
-from engine.ledger import Edits, Entry, Ledger, State, edits_between
+from engine.ledger import Edits, Entry, Ledger, Sections, edits_between
 
 Revisions: TypeAlias = tuple[int, ...]
 
@@ -18,7 +18,7 @@ def relation_of(atom: str) -> str:
     return atom.partition("(")[0].lstrip("-")
 
 
-def partial_merges(state: State) -> list[tuple[str, int]]:
+def partial_merges(state: Sections) -> list[tuple[str, int]]:
     """Each relation that was merged on its own, with the revision that it came from."""
     return [(relation, int(revision)) for relation, revision in map(str.split, state.get(MERGED, ()))]
 
@@ -29,13 +29,13 @@ class Ancestry:
     For the facts of one relation, a revision from which it was merged on its own counts as an ancestor too.
     """
 
-    def __init__(self, ledger: Ledger, known: dict[int, State]) -> None:
+    def __init__(self, ledger: Ledger, known: dict[int, Sections]) -> None:
         self._ledger = ledger
         self._states = known
         self._best = functools.cache(ledger.merge_bases)
         self._ancestors: dict[tuple[Revisions, int, str | None], Revisions] = {}
 
-    def state(self, revision: int) -> State:
+    def state(self, revision: int) -> Sections:
         """Not to be changed."""
         if revision not in self._states:
             self._states[revision] = self._ledger.state(revision)
@@ -44,7 +44,7 @@ class Ancestry:
     def descends(self, revision: int, ancestor: int) -> bool:
         return self._best((revision,), (ancestor,)) == (ancestor,)
 
-    def base(self, ours: int, theirs: int) -> State:
+    def base(self, ours: int, theirs: int) -> Sections:
         relations = {relation for side in (ours, theirs) for relation, _ in partial_merges(self.state(side))}
         ancestors = {relation: self._common((ours,), theirs, relation) for relation in (None, *relations)}
         first = self.state(newest := ancestors[None][0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from engine.errors import InputError, Source
+from engine.externals import builtins
 from engine.externals.calls import Call, Request
 from engine.history.draft import Draft
 from engine.history.oracle import answer_name
@@ -29,6 +30,8 @@ def _request(draft: Draft, wanted: Call | Request | str) -> Request:
 
 def _names(draft: Draft, request: Request) -> list[str]:
     plain, stored = answer_name(request), draft.workspace.state.get(ANSWERS, {})
+    if builtins.find(request.name):  # It is computed, so it has no stored answer until one is given.
+        return [plain]
     if not (names := [name for name in stored if name == plain or name.startswith(answer_name(request, ""))]):
         raise InputError(f"no rule needs {request} now", hint="`answers` lists the requests that have an answer")
     return names

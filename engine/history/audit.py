@@ -8,22 +8,29 @@ from collections.abc import Callable
 from engine.beliefs.search import Unproved
 from engine.errors import EngineError, LedgerError, LimitError
 from engine.history.sections import CHOICE, UNPROVED
+from engine.history.views import DECLARATIONS, apply_record, way_between
 from engine.history.workspace import Move, Workspace
-from engine.ledger import Ledger, Revision, edits_between
+from engine.ledger import Ledger, Revision
 from engine.limits import Limits
 from engine.solver.client import Solver
+from engine.terms.values import RESERVED
+from engine.view.storage import Storage
+from engine.view.view import View
 
 
 def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], object] | None = None) -> int:
     """Check the hash chain, then derive each revision's beliefs again. Returns the number of revisions."""
     count, solver = ledger.verify(), Solver()
+    heads = set(ledger.branches().values())
     try:
-        workspace, at = Workspace({}, solver, dataclasses.replace(limits, accept_best=False)), 0
+        workspace, at = Workspace(View(), solver, dataclasses.replace(limits, accept_best=False)), 0
         for number in range(1, count + 1):
             revision = ledger.revision(number)
             try:
                 if revision.parent != at:
-                    workspace.advance(edits_between(workspace.state, ledger.state(revision.parent)), Move())
+                    view, compiled = workspace.view, workspace.compiled()
+                    apply_record(view, *way_between(ledger, at, revision.parent))
+                    workspace.adopt(compiled)
                 problem = _derive_again(workspace, revision)
             except LimitError:
                 raise
@@ -32,6 +39,9 @@ def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], obj
             if problem:
                 message = f"{ledger.path or 'the ledger'}: revision {number} does not follow from its record: {problem}"
                 raise LedgerError(message, hint="the file was rewritten; restore it from a copy")
+            workspace.view.settle()
+            if number in heads:
+                _check_stored(ledger, workspace.view, number)
             at = number
             if on_progress:
                 on_progress(number, count)
@@ -40,8 +50,25 @@ def verify(ledger: Ledger, limits: Limits, on_progress: Callable[[int, int], obj
     return count
 
 
+def _check_stored(ledger: Ledger, derived: View, number: int) -> None:
+    """Ranks depend on the way by which a state was reached, so only their hashes are checked, as they are read."""
+    storage = Storage(ledger)
+    with ledger.reading():
+        if not (stored := storage.read(number)):
+            return
+        for family, expected in zip(stored.families, derived.families, strict=True):
+            for name in sorted({*family, *expected}):
+                found, wanted = family[name].whole(), expected[name].whole()
+                if family is stored.beliefs:
+                    same = found.keys() == wanted.keys() or (name.startswith(RESERVED) and not (found and wanted))
+                else:
+                    same = found == wanted or (family is stored.notes and (name != DECLARATIONS or not found))
+                if not same or len(found) != len(family[name]):
+                    raise storage.damaged(f"what it has stored of {name} at revision {number} is not what follows")
+
+
 def _derive_again(workspace: Workspace, revision: Revision) -> str | None:
-    choice = {**workspace.state.get(CHOICE, {}), **revision.edits.get(CHOICE, {})}
+    choice = {**dict.fromkeys(workspace.state.get(CHOICE, ()), 1), **revision.edits.get(CHOICE, {})}
     recorded = [atom for atom, held in choice.items() if held]
     if any({**workspace.state.get(UNPROVED, {}), **revision.edits.get(UNPROVED, {})}.values()):
         recorded = Unproved(recorded)

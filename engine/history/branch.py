@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import TracebackType
-from typing import TypeAlias
+from typing import ParamSpec, TypeAlias, TypeVar
 
 from engine.beliefs.beliefs import Inconsistent
 from engine.errors import EngineError, InputError
@@ -17,10 +18,15 @@ from engine.history.change import Change
 from engine.history.draft import Draft
 from engine.history.oracle import Effects
 from engine.history.sections import fact_sections
-from engine.history.workspace import Move, Step, Workspace
+from engine.history.views import view_at
+from engine.history.workspace import Compiled, Move, Step, Workspace
 from engine.ledger import Edits, Ledger, Revision, StaleError
 from engine.solver.client import Solver
+from engine.view.storage import ReplacedError, Storage
+from engine.view.view import View
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Plan: TypeAlias = Callable[[Draft], object]
 
 _ATTEMPTS = 5
@@ -35,6 +41,25 @@ class Store:
     """The folder that the names of loaded files are relative to."""
     blame: Callable[[Workspace, Inconsistent], EngineError]
     lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @functools.cached_property
+    def storage(self) -> Storage:
+        return Storage(self.ledger)
+
+
+def repeatable(read: Callable[P, T]) -> Callable[P, T]:
+    """Tables are read as they are needed, and if another writer has replaced one by then, the read starts again."""
+
+    @functools.wraps(read)
+    def repeated(*args: P.args, **options: P.kwargs) -> T:
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return read(*args, **options)
+            except ReplacedError:
+                continue
+        return read(*args, **options)
+
+    return repeated
 
 
 def change_of(revision: Revision, ledger: Ledger) -> Change:
@@ -59,14 +84,42 @@ class Branch:
         self.on_change: Callable[[Change], None] | None = None
         self.on_verified: Callable[[int, int], object] | None = None
         self._workspace: Workspace | None = None
+        self._near: tuple[View, int] | None = None
+        """A view of its own to start from, and the revision that it shows."""
+        self._compiled: Compiled | None = None
         self._changing = False
-        self._supposing = False
+        self._supposed: list[Plan] = []
 
     @property
     def workspace(self) -> Workspace:
         if self._workspace is None:
-            self._workspace = Workspace(self.ledger.state(self.revision), self.solver, self.caller.limits)
+            near, self._near = self._near, None
+            view = view_at(self.ledger, self.store.storage, self.revision, near)
+            self._workspace = Workspace(view, self.solver, self.caller.limits)
+            self._workspace.adopt(self._compiled)
+            try:
+                for plan in self._supposed:
+                    self._attempt(plan, {}, 0, "refused")
+            except BaseException:
+                self._start_again()
+                raise
         return self._workspace
+
+    def start_from(self, other: Branch) -> None:
+        """Share the tables and the compiled rules of another branch on this ledger."""
+        if (workspace := other._workspace) and not (other._changing or other._supposed):
+            self._near, self._compiled = (workspace.view.copy(), other.revision), workspace.compiled()
+
+    def workspace_at(self, revision: int) -> Workspace:
+        """To read another revision, with this branch's worker."""
+        other = Branch(self.store, None, revision, self.caller, self.author)
+        other.solver = self.solver
+        other.start_from(self)
+        return other.workspace
+
+    def _start_again(self) -> None:
+        """The ledger is right, whatever has become of the view."""
+        self._workspace = self._near = None
 
     def __enter__(self) -> Branch:
         self.store.lock.acquire()
@@ -87,9 +140,10 @@ class Branch:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if error is not None and not isinstance(error, EngineError):
-            # Ctrl-C can come between any two steps. The ledger is right, so start again from there.
-            self._workspace = None
+            self._start_again()  # Ctrl-C can come between any two steps.
             self.solver.stop()
+        elif isinstance(error, ReplacedError):
+            self._start_again()
         self.store.lock.release()
 
     def resolve(self, revision: int | str | None) -> int:
@@ -107,14 +161,18 @@ class Branch:
 
     def _catch_up(self) -> None:
         """Take in what other graphs have committed to the branch."""
-        if self.name is None or self._supposing or (head := self.ledger.head(self.name)) == self.revision:
+        if self.name is None or self._supposed or (head := self.ledger.head(self.name)) == self.revision:
             return
-        missed = self.ledger.between(self.revision, head) if self._workspace or self.on_change else []
-        workspace, self._workspace, self.revision = self._workspace, None, head
+        missed = self.ledger.between(self.revision, head) if self.on_change else []
+        workspace, old, self.revision = self._workspace, self.revision, head
+        self._start_again()
         if workspace:
-            workspace.advance(combined(revision.edits for revision in missed), Move())
-            self._workspace = workspace
-        for revision in missed if self.on_change else ():
+            with contextlib.suppress(ReplacedError):
+                self._compiled = workspace.compiled()
+                if self.store.storage.follow(workspace.view, old, head):
+                    workspace.adopt(self._compiled)
+                    self._workspace = workspace
+        for revision in missed:
             self._announce(change_of(revision, self.ledger))
 
     def _announce(self, change: Change) -> None:
@@ -122,16 +180,15 @@ class Branch:
             self.on_change(change)
 
     def _attempt(self, plan: Plan, obtained: dict[str, str], number: int, effects: Effects) -> tuple[Draft, Step]:
-        self._changing = True
+        workspace, self._changing = self.workspace, True
         try:
             self.caller.begin()
             move = Move(self.caller, blame=self.store.blame, obtained=obtained, effects=effects)
-            draft = Draft(self.workspace, self.caller, number, self.store.base, move)
+            draft = Draft(workspace, self.caller, number, self.store.base, move)
             plan(draft)
-            step = self.workspace.advance(draft.finish(), move)
+            step = workspace.advance(draft.finish(), move)
             if move.program and not draft.only_headers:
-                facts = self.workspace.beliefs.signatures_with_facts()
-                draft.warnings += move.program.warnings(facts, closed=move.listing is not None)
+                draft.warnings += move.program.warnings(set(self.workspace.view.told), closed=move.listing is not None)
             return draft, step
         finally:
             self._changing = False
@@ -149,18 +206,20 @@ class Branch:
     @contextlib.contextmanager
     def supposing(self, plan: Plan) -> Iterator[Change]:
         """As `preview`, but the beliefs stay as the change leaves them until the block ends."""
-        workspace, outer = self.workspace, self._supposing
+        workspace = self.workspace
         draft, step = self._attempt(plan, {}, 0, "refused")
-        self._supposing = True
+        self._supposed.append(plan)
         try:
             yield self._change(draft, step, None)
         finally:
-            self._supposing = outer
+            self._supposed.pop()
             if self._workspace is workspace:
                 workspace.revert(step)
+            else:
+                self._start_again()
 
     def commit(self, plan: Plan, message: str) -> Change:
-        if self._supposing:
+        if self._supposed:
             raise InputError("nothing can be changed while a change is supposed", hint="do it after the `with` block")
         if self.name is None:
             raise InputError(
@@ -181,9 +240,16 @@ class Branch:
         ledger = self.ledger
         self._catch_up()
         number = ledger.next_number()
-        draft, step = self._attempt(plan, obtained, number, effects)
+        try:
+            draft, step = self._attempt(plan, obtained, number, effects)
+        except ReplacedError:
+            self._start_again()
+            raise
+        workspace = self.workspace
         if not step.edits and draft.merged is None:
+            workspace.revert(step)
             return self._change(draft, step, None)
+        store_view = functools.partial(self.store.storage.write, workspace.view, name, self.revision)
         try:
             with ledger.writing(brief=True):
                 if (due := ledger.next_number()) != number:
@@ -199,10 +265,16 @@ class Branch:
                     author=self.author,
                     message=message,
                     merged=draft.merged,
+                    along=store_view if ledger.path else None,
                 )
-        except EngineError:
-            self.workspace.revert(step)
+        except ReplacedError:
+            self._start_again()
             raise
+        except EngineError:
+            workspace.revert(step)
+            raise
+        workspace.view.settle()
+        workspace.view.stored = True
         self.revision = revision.number
         change = self._change(draft, step, revision)
         self._announce(change)
@@ -214,12 +286,4 @@ class Branch:
             told = {atom: new for atom, number in changes.items() if number == old}
             if told:
                 changes.update(told)
-                self.workspace.state[section].update(told)
-
-
-def combined(all_edits: Iterable[Edits]) -> Edits:
-    result: Edits = {}
-    for edits in all_edits:
-        for name, changes in edits.items():
-            result.setdefault(name, {}).update(changes)
-    return result
+                self.workspace.view.update(self.workspace.view.state, section, told)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -28,9 +28,13 @@ from engine.language.pitfalls import check_hyphens, check_spellings
 from engine.language.program import Program, declared_relations
 from engine.ledger import Edits, Entry
 from engine.limits import MAX_DEPTH
+from engine.terms.columns import by_signature
 from engine.terms.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
 
 Fact: TypeAlias = str | Atom
+
+_SAMPLE = 500
+"""How many stored facts of each predicate are looked at for warnings about new rules."""
 
 _CHECKED = 100
 
@@ -65,7 +69,7 @@ def read_facts(facts: Iterable[Fact], program: Program, reader: FactReader) -> l
 
 
 def one_atom(fact: Fact, workspace: Workspace) -> str:
-    program = workspace.program
+    program = workspace.declarations
     reader = program.reader(workspace.limits, lambda atom: Cells(workspace, program, (), bool).held(atom))
     atoms = read_facts([fact], program, reader)
     if len(atoms) != 1:
@@ -154,7 +158,7 @@ class Draft:
         name = FACTS + source
         earlier = self.edits.pop(name, {})
         if known := self.workspace.state.get(name):
-            self.edits[name] = dict.fromkeys(sorted(known.keys() - set(atoms)))
+            self.edits[name] = dict.fromkeys(sorted(set(known).difference(atoms)))
         self._forget([*earlier, *self.edits.get(name, ())])
         self.tell(atoms, source)
 
@@ -290,17 +294,14 @@ class Draft:
 
     def finish(self) -> Edits:
         """Check the new facts, and let each supersede the told value that held its key."""
-        program, sources = self.program, self.workspace.sources
+        program = self.program
         if program.relations:
-            if self.move.program:
-                kept = [atom for atom in sources if atom not in self._told and self._stays(atom)]
-                types, keys = Types(program.relations), Keys(program.relations)
-                keys.update((), kept)
-            else:
-                kept, types, keys = [], self.workspace.beliefs.types, self.workspace.beliefs.keys
-            superseded = self._supersede(keys)
+            told = by_signature(self._told)
+            self._supersede(Keys(program.relations), told)
             try:
-                types.check([*self._told, *(atom for atom in kept if atom not in superseded)])
+                types = Types(program.relations)
+                for signature, atoms in [*told.items(), *self._declared_anew()]:
+                    types.check_all(signature, atoms)
             except WrongType as error:
                 at = next(filter(None, (locate(error.atom) for locate in self._locators)), error.location)
                 raise InputError(error.message, at, error.hint) from None
@@ -314,18 +315,21 @@ class Draft:
             new_rules = self.move.program and not self.only_headers
             if not new_rules:
                 self._warn_of_typos()
-            older = filter(self._stays, sources) if new_rules else ()
+            stored = self.workspace.view.told
+            sample = (atom for table in stored.values() for atom in table.some(_SAMPLE))
+            older = filter(self._stays, sample) if new_rules else ()
             self.warnings += program.flow.check_facts(itertools.chain(self._told, older))
             typed = self._told.keys() & self._typed
             loaded = (atom for atom in self._told if atom not in typed) if new_rules else ()
-            self.warnings += check_derived(typed, program, itertools.chain(sources, loaded))
+            known = (atom for table in stored.values() for atom in table.some(1)[:1])
+            self.warnings += check_derived(typed, program, itertools.chain(known, loaded))
         return {name: changes for name, changes in self.edits.items() if changes}
 
     def _warn_of_typos(self) -> None:
         """A told predicate that no rule or fact has used, and that is close to one that they have."""
-        tables = self.workspace.beliefs.stratified.tables
-        for signature in {signature_of(atom) for atom in itertools.islice(self._told, 100)} - tables.keys():
-            if signature not in (known := self.program.signatures):
+        tables = self.workspace.view.beliefs
+        for signature in {signature_of(atom) for atom in itertools.islice(self._told, 100)}:
+            if signature not in tables and signature not in (known := self.program.signatures):
                 name = signature.partition("/")[0]
                 names = {other.partition("/")[0]: other for other in sorted(known)}
                 others = (other for other in names if other.lstrip("-") != name.lstrip("-"))
@@ -335,15 +339,17 @@ class Draft:
     def _stays(self, atom: str) -> bool:
         return any(self.edits.get(name, {}).get(atom, 1) is not None for name in self.workspace.sources[atom])
 
-    def _supersede(self, keys: Keys) -> set[str]:
-        claimed: dict[str, str] = {}
-        for key, atom in keys.keyed(self._told):
-            if claimed.setdefault(key, atom) != atom:
-                raise keys.error([(claimed[key], atom)])
-        old = {
-            holder
-            for key, atom in claimed.items()
-            if (holder := keys.holder(key)) != atom and holder in self.workspace.sources
-        }
-        self.retract(sorted(old))
-        return old
+    def _declared_anew(self) -> Iterator[tuple[str, list[str]]]:
+        """The facts that stay, of the relations that new rules declare in another way."""
+        if self.move.program:
+            old = self.workspace.declarations.relations
+            names = {new.name for signature, new in self.program.relations.items() if old.get(signature) != new}
+            for signature, table in self.workspace.view.told.items():
+                if signature.lstrip("-").rpartition("/")[0] in names:
+                    yield signature, list(filter(self._stays, table))
+
+    def _supersede(self, keys: Keys, told: Mapping[str, list[str]]) -> None:
+        for signature, atoms in told.items():
+            if clashes := keys.clashes_among(signature, atoms):
+                raise keys.error(clashes[:1])
+            self.retract(sorted(holder for holder, _ in keys.rivals(atoms, self.workspace.view.told[signature])))

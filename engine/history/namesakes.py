@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from engine.errors import Diagnostic
 from engine.history.sections import FACTS, fact_sections
-from engine.ledger import Edits, State
+from engine.ledger import Edits, Sections
 from engine.terms.values import STRING
 
 
@@ -22,7 +22,7 @@ def namesakes(atoms: Iterable[str], names: Collection[str]) -> dict[str, str]:
     return found
 
 
-def left_behind(state: State, edits: Edits, names: Collection[str]) -> Iterator[Diagnostic]:
+def left_behind(state: Sections, edits: Edits, names: Collection[str]) -> Iterator[Diagnostic]:
     """Rules follow a new constant. Earlier facts cannot, since their text was not kept."""
     for section, atoms in fact_sections(state) if names else ():
         changes, source = edits.get(section, {}), section.removeprefix(FACTS)

@@ -1,31 +1,28 @@
-"""Answer a query from the beliefs: one atom by matching, anything more with a fresh Control."""
+"""Answer a query from the beliefs: read it, check it, and give its rows as Python values."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Literal
 
-from engine.beliefs.beliefs import Beliefs
 from engine.errors import Diagnostic, InputError, Location, Source
+from engine.externals import builtins
 from engine.externals.registry import Registry
-from engine.history.oracle import StateOracle
+from engine.history import matching
 from engine.history.rows import Rows as Rows
 from engine.history.workspace import Workspace
 from engine.language import checks
 from engine.language import syntax as s
 from engine.language.binding import global_variables
-from engine.language.closed import compile_closed
 from engine.language.columns import Columns
-from engine.language.dependencies import derives, reads
-from engine.language.modules import Module
+from engine.language.dependencies import reads
 from engine.language.parser import parse_query
 from engine.language.pitfalls import check_strings
 from engine.language.program import Program, refuse
-from engine.solver import runs
-from engine.solver.client import Solver
 from engine.terms.schema import NULL, Column, Relation, Type
-from engine.terms.values import IDENTIFIER, RESERVED, Atom, read_value, split_atom, term_order
+from engine.terms.values import IDENTIFIER, RESERVED, Atom, Value, read_value, term_order, write_value
 
 Mode = Literal["believed", "cautious", "brave"]
 
@@ -36,35 +33,76 @@ _PLAIN = re.compile(rf"({_NAME})(?:\(((?:{_LEAF.pattern})(?:, ?(?:{_LEAF.pattern
 
 
 def predicates(workspace: Workspace) -> list[str]:
-    return sorted(workspace.program.signatures | workspace.beliefs.signatures())
+    return sorted(workspace.program.signatures.union(workspace.view.signatures()))
 
 
-def query(workspace: Workspace, text: str, mode: Mode) -> Rows:
+def query(workspace: Workspace, text: str, mode: Mode, params: Mapping[str, object] | None = None) -> Rows:
     if mode not in ("believed", "cautious", "brave"):
         raise InputError(f"unknown mode {mode!r}", hint="use believed, cautious or brave")
     if not isinstance(text, str):
         raise InputError(f"{text!r} is not a query", hint='write it as text, such as "valid(X)"')
-    if mode == "believed" and (plain := _plain_atom(text, workspace.program)):
+    program = workspace.declarations
+    if mode == "believed" and not params and (plain := _plain_atom(text, program)):
         columns = [arg.name for arg in plain.args if isinstance(arg, s.Var) and arg.name != "_"]
-        return _rows(workspace, [plain], columns, _match(workspace, plain, columns))
-    program = workspace.program
+        tests = [
+            s.compare(plain.args[n], "!=", s.Fun(NULL, at=plain.at), plain.at) for n in program.columns.present(plain)
+        ]
+        return _rows(workspace, [plain], columns, matching.match(workspace, (plain, *tests), columns))
     body = tuple(map(program.columns.positional, parse_query(Source("<query>", text))))
+    body = _with_values(body, params, program) if params else body
     columns, at = global_variables(*body), body[0].at
     rules = program.prepare(s.Rule(s.Pred(_ROW, s.as_vars(columns, at), at=at), body, at=at))
-    if call := next(s.find(s.External, *rules), None):
-        raise InputError("a query cannot call an external", call.at, "derive its result with a rule, and query that")
+    if call := next((call for call in s.find(s.External, *rules) if not builtins.find(call.name)), None):
+        hint = "a query can use the built-in ones; derive this one's result with a rule, and query that"
+        raise InputError(f"a query cannot call the external `&{call.name}`", call.at, hint)
     registry = Registry()
     refuse(error for rule in rules for error in program.check(rule, registry))
 
     searched = mode != "believed" and any(reads(rule) & workspace.beliefs.search.open for rule in rules)
     match rules:
-        case [s.Rule(_, (s.Pred(sign=0) as atom, *tests))] if (
-            not searched and all(map(_is_flat, atom.args)) and all(isinstance(test, s.Implied) for test in tests)
+        case [s.Rule(_, (s.Pred(sign=0) as atom, *implied) as whole)] if (
+            not searched and all(map(_is_flat, atom.args)) and all(isinstance(test, s.Implied) for test in implied)
         ):
-            found = _match(workspace, atom, columns)
+            found = matching.match(workspace, whole, columns)
         case _:
-            found = _solve(workspace, rules, mode if searched else "believed")
+            found = matching.derive(workspace, rules, mode if searched else "believed")
     return _rows(workspace, body, columns, found)
+
+
+def _with_values(body: Sequence[s.Node], params: Mapping[str, object], program: Program) -> tuple[s.Node, ...]:
+    """The body with values in place of some variables. They become terms, and are never read as text of a query."""
+    names, types = s.variables(*body), _types(body, program)
+    if unknown := next((name for name in params if name not in names), None):
+        raise InputError(
+            f"the query has no variable {unknown!r}", hint=f"its variables are: {', '.join(names) or 'none'}"
+        )
+    texts = {name: write_value(types.get(name, Type("any")).from_python(value)) for name, value in params.items()}
+
+    def fill(node: s.Node) -> s.Node:
+        return (
+            _as_term(read_value(texts[node.name]), node.at) if isinstance(node, s.Var) and node.name in texts else node
+        )
+
+    return tuple(s.rewrite(literal, fill) for literal in body)
+
+
+def _as_term(value: Value, at: Location) -> s.Node:
+    if isinstance(value, int | Fraction):
+        return s.Num(value, isinstance(value, Fraction), at=at)
+    if isinstance(value, Atom | tuple):
+        name, args = (value.name, value.args) if isinstance(value, Atom) else ("", value)
+        return s.Fun(name, tuple(_as_term(arg, at) for arg in args), at=at)
+    return s.Str(value, at=at) if type(value) is str else s.Fun(write_value(value), at=at)
+
+
+def _types(body: Sequence[s.Node], program: Program) -> dict[str, Type]:
+    registry = Registry()
+    return {
+        term.name: kind
+        for literal in sorted(body, key=lambda literal: not getattr(literal, "sign", 0))
+        for term, kind in checks.declared_types(literal, program.relations, registry)
+        if isinstance(term, s.Var)
+    }
 
 
 def _plain_atom(text: str, program: Program) -> s.Pred | None:
@@ -87,8 +125,8 @@ def _plain_atom(text: str, program: Program) -> s.Pred | None:
 
 
 def _misspelt(workspace: Workspace, body: Sequence[s.Node]) -> Iterable[Diagnostic]:
-    written = workspace.program.signatures
-    if all(atom.signature in written for atom in s.find(s.Pred, *body)):
+    unknown = {atom.signature for atom in s.find(s.Pred, *body)} - workspace.view.beliefs.keys()
+    if not unknown or unknown <= workspace.program.signatures:
         return ()
     return checks.check_names([s.Rule(None, tuple(body), at=body[0].at)], (), set(predicates(workspace)), closed=False)
 
@@ -98,16 +136,11 @@ def _rows(workspace: Workspace, body: Sequence[s.Node], columns: Sequence[str], 
         nothing = Rows(columns, ())
         nothing.warnings += _misspelt(workspace, body)
         nothing.warnings += check_strings(
-            body, lambda atom: all(map(_is_flat, atom.args)) and _match(workspace, atom, ())
+            body, lambda atom: all(map(_is_flat, atom.args)) and matching.match(workspace, (atom.but(sign=0),), ())
         )
         return nothing
-    program, registry = workspace.program, Registry()
-    types = {
-        term.name: kind
-        for literal in body
-        for term, kind in checks.declared_types(literal, program.relations, registry)
-        if isinstance(term, s.Var) and not getattr(literal, "sign", 0)
-    }
+    program = workspace.declarations
+    types = _types([literal for literal in body if not getattr(literal, "sign", 0)], program)
     for atom in (literal for literal in body if isinstance(literal, s.Pred) and not literal.sign):
         for place, column in program.columns.optional.get(atom.signature, {}).items():
             types.setdefault(str(atom.args[place]), column.type)
@@ -160,58 +193,3 @@ def _as_queried(atom: s.Pred) -> Relation:
 
 def _is_flat(term: s.Node) -> bool:
     return isinstance(term, s.Var) or all(isinstance(part, s.Num | s.Str | s.Fun) for part in s.find(s.Node, term))
-
-
-def _match(workspace: Workspace, pattern: s.Pred, columns: Sequence[str]) -> set[tuple[str, ...]]:
-    beliefs, terms = workspace.beliefs, [str(arg) for arg in pattern.args]
-    given = [(index, terms[index]) for index, arg in enumerate(pattern.args) if not isinstance(arg, s.Var)]
-    if len(given) == len(terms):
-        return {()} if beliefs.holds(str(pattern)) else set()
-    atoms = beliefs.atoms(pattern.signature)
-    for _, text in given:
-        atoms = [atom for atom in atoms if text in atom]
-    places, present = [terms.index(name) for name in columns], workspace.program.columns.present(pattern)
-    repeated = [
-        (index, terms.index(text)) for index, text in enumerate(terms) if text in columns and index not in places
-    ]
-    return {
-        tuple([args[place] for place in places])
-        for _, args in map(split_atom, atoms)
-        if all(args[index] == text for index, text in given)
-        and all(args[one] == args[other] for one, other in repeated)
-        and all(args[index] != NULL for index in present)
-    }
-
-
-def _accumulate(workspace: Workspace, rules: list[s.Rule], facts: list[str]) -> set[tuple[str, ...]] | None:
-    """clasp takes only small weights, so a query with weights gets a network of its own, whose sums are exact."""
-    if not any(aggregate.function not in ("", "#count") for aggregate in s.find(s.Aggregate, *rules)):
-        return None
-    program, solver = Program({"": Module(rules[0].at.source, list(rules))}, {}, None), Solver()
-    if program.split.searched:
-        return None
-    try:
-        beliefs = Beliefs(program, solver)
-        beliefs.update(facts, [], [], StateOracle({}, None, {}), workspace.budget(len(facts)))
-    finally:
-        solver.stop()
-    return {tuple(split_atom(row)[1]) for row in beliefs.stratified.true_atoms(derives(rules[0]))}
-
-
-def _solve(workspace: Workspace, rules: list[s.Rule], mode: Mode) -> set[tuple[str, ...]]:
-    beliefs, head = workspace.beliefs, rules[0].head
-    assert isinstance(head, s.Pred)
-    verbatim: list[s.Node] = [s.Declaration("#show", head.signature, at=head.at)]
-    if mode == "believed":
-        facts = [atom for signature in set().union(*map(reads, rules)) for atom in beliefs.atoms(signature)]
-        if (rows := _accumulate(workspace, rules, facts)) is not None:
-            return rows
-    else:
-        facts, rules = beliefs.search.facts(rules), [*beliefs.search.rules, *rules]
-        verbatim += workspace.program.theories
-    budget = workspace.budget(len(facts))
-    compiled = compile_closed(rules, facts, verbatim)
-    outcome = runs.solve(workspace.solver, compiled, budget, models=0, mode="auto" if mode == "believed" else mode)
-    if not outcome.finished:
-        raise budget.exceeded("time")
-    return {tuple(split_atom(row)[1]) for model in outcome.models for row in model}

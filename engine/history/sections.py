@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from engine.ledger import State
+from engine.view.view import CHOICE as CHOICE
+from engine.view.view import FACTS as FACTS
 
 T = TypeVar("T")
 
@@ -13,16 +14,12 @@ RULES = "rules"
 """A module's name, and its text without the facts."""
 CONSTANTS = "constants"
 """The values that the user gave in place of `#const` statements."""
-FACTS = "facts:"
-"""With a source's name after it: each atom that it told, and the revision in which it did."""
 ANSWERS = "answers"
 """The call that answers each request that holds now."""
 PINNED = "pinned"
 """Answers that the user gave or asked for again. They outlast their requests."""
-CHOICE = "choice"
-"""The atoms of the open predicates in the answer set that is believed."""
 UNPROVED = "unproved"
-"""Empty unless that answer set is not proved optimal. Then a digest of it and its problem, with its costs."""
+"""Empty unless the choice is not proved optimal. Then a digest of it and its problem, with its costs."""
 MERGED = "merged"
 """`relation revision` for each merge of single relations. For them, the next merge starts from that revision."""
 
@@ -31,5 +28,5 @@ def fact_sections(sections: Mapping[str, T]) -> Iterator[tuple[str, T]]:
     return ((name, section) for name, section in sections.items() if name.startswith(FACTS))
 
 
-def texts(state: State, section: str) -> dict[str, str]:
+def texts(state: Mapping[str, Mapping[str, object]], section: str) -> dict[str, str]:
     return {key: str(value) for key, value in state.get(section, {}).items()}

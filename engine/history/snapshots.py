@@ -7,14 +7,11 @@ from typing import NamedTuple
 
 from engine.beliefs.search import Unproved
 from engine.errors import Diagnostic
-from engine.externals.registry import Registry
 from engine.history.branch import Branch, Plan
 from engine.history.draft import Draft
-from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, UNPROVED, fact_sections, texts
-from engine.history.workspace import Move
+from engine.history.sections import CHOICE, CONSTANTS, FACTS, MERGED, RULES, UNPROVED, fact_sections
+from engine.history.workspace import Move, program_of
 from engine.language.facts import signatures
-from engine.language.modules import Module
-from engine.language.program import Program
 from engine.ledger import State, edits_between
 from engine.ledger.state import apply_edits
 from engine.terms.schema import Relation
@@ -32,18 +29,13 @@ class Snapshot(NamedTuple):
 
     def gaps(self, facts: Sequence[str]) -> list[Diagnostic]:
         """Warnings of what the rules read and nothing gives, if `facts` are all that will be told."""
-        return _program(self.state).warnings(signatures([*self.told, *facts]), closed=True)
-
-
-def _program(state: State, registry: Registry | None = None) -> Program:
-    modules = {name: Module.restore(name, text) for name, text in sorted(texts(state, RULES).items())}
-    return Program(modules, texts(state, CONSTANTS), registry)
+        return program_of(self.state).warnings(signatures([*self.told, *facts]), closed=True)
 
 
 def take(branch: Branch, plan: Plan) -> Snapshot:
     draft = Draft(branch.workspace, branch.caller, 0, branch.store.base, Move())
     plan(draft)
-    state = {name: dict(section) for name, section in branch.workspace.state.items() if name != MERGED}
+    state = {name: section.whole() for name, section in branch.workspace.view.state.items() if name != MERGED}
     apply_edits(state, draft.finish())
     state |= {name: dict.fromkeys(section, 0) for name, section in fact_sections(state)}
     return Snapshot(state, dict(draft.program.relations), draft.warnings)
@@ -59,4 +51,4 @@ def adopt(draft: Draft, snapshot: Snapshot, check: bool) -> None:
                 draft.put(name, key, value)
     draft.move.former = (Unproved if theirs.get(UNPROVED) else list)(theirs.get(CHOICE, ()))
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
-        draft.move.program = _program(theirs, draft.caller.registry if check else None)
+        draft.move.program = program_of(theirs, draft.caller.registry if check else None)

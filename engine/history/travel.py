@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from engine.beliefs.integrity import KeyClash
 from engine.beliefs.search import Unproved
@@ -22,9 +22,10 @@ from engine.history.sections import (
     fact_sections,
     texts,
 )
-from engine.history.workspace import Workspace
+from engine.history.views import combined, net_change, way_between
+from engine.history.workspace import program_of
 from engine.language.modules import Module
-from engine.ledger import Edits, Ledger, State, edits_between
+from engine.ledger import Edits, Ledger, Sections, edits_between
 
 
 class MergeError(ConstraintError):
@@ -37,7 +38,7 @@ class MergeError(ConstraintError):
         self.conflicts = list(conflicts)
 
 
-def _changes(old: State, new: State) -> Edits:
+def _changes(old: Sections, new: Sections) -> Edits:
     """The edits between states, where a fact is the same fact whichever revision told it."""
     edits = edits_between(old, new)
     for name, section in edits.items():
@@ -47,23 +48,34 @@ def _changes(old: State, new: State) -> Edits:
     return {name: section for name, section in edits.items() if section}
 
 
-def diff(ledger: Ledger, old: int, new: int) -> Change:
-    balance: dict[str, int] = {}
-    for direction, revisions in zip((-1, 1), ledger.path_between(old, new), strict=True):
-        for revision in revisions:
-            for step, atoms in ((direction, revision.added), (-direction, revision.removed)):
-                for atom in atoms:
-                    balance[atom] = balance.get(atom, 0) + step
-    before = ledger.state(old)
-    rules: Edits = {name: dict(before.get(name, {})) for name in (RULES, CONSTANTS)}
-    added, removed = ([atom for atom, count in balance.items() if count == sign] for sign in (1, -1))
-    return Change(_changes(before, ledger.state(new)), added, removed, lambda: rules)
+def diff(ledger: Ledger, old: int, new: int, state_at: Callable[[int], Sections]) -> Change:
+    undo, redo = ledger.path_between(old, new)
+    before, touched = state_at(old), combined(revision.edits for revision in [*undo, *redo])
+    rules: Edits = {name: dict(texts(before, name)) for name in (RULES, CONSTANTS)}
+    edits = _differing(before, _values(touched, state_at(new)) if undo else touched)
+    return Change(edits, *net_change(undo, redo), lambda: rules)
 
 
-def roll_back(draft: Draft, ledger: Ledger, revision: int) -> None:
-    """The old state has its own answers and choice, so nothing is called or searched."""
-    draft.edits = _changes(draft.workspace.state, ledger.state(revision))
-    draft.move.caller = None
+def _values(keys: Edits, state: Sections) -> Edits:
+    return {name: {key: state.get(name, {}).get(key) for key in section} for name, section in keys.items()}
+
+
+def _differing(state: Sections, edits: Edits) -> Edits:
+    """The edits that change something, where a fact is the same fact whichever revision told it."""
+    result: Edits = {}
+    for name, changes in edits.items():
+        known, alike = state.get(name, {}), name.startswith(FACTS)
+        pairs = ((key, value, known.get(key)) for key, value in changes.items())
+        if section := {key: new for key, new, old in pairs if new != old and not (alike and None not in (new, old))}:
+            result[name] = section
+    return result
+
+
+def roll_back(draft: Draft, ledger: Ledger, head: int, revision: int) -> None:
+    """The history has the old state's beliefs, answers and choice, so nothing is derived, called or searched."""
+    way = way_between(ledger, head, revision)
+    draft.edits = _differing(draft.workspace.state, way.edits)
+    draft.move.caller, draft.move.recorded = None, (way.added, way.removed)
 
 
 def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection[str] | None) -> None:
@@ -100,13 +112,13 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
         raise InputError(f"neither branch has facts of `{min(unknown)}`", hint="name relations without their arity")
     if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
         stored = {**texts(state, RULES), **draft.edits.get(RULES, {})}
-        own, foreign = draft.program.constants, Workspace(other, draft.workspace.solver, draft.workspace.limits)
+        own, foreign = draft.program.constants, program_of(other)
         modules = {name: Module.restore(name, str(text)) for name, text in sorted(stored.items()) if text}
         draft.compile(modules)
         for name, module in modules.items():
             if module.dependent:
                 # Its facts may come from either side, each with its own constants.
-                for constants in (own, foreign.program.constants):
+                for constants in (own, foreign.constants):
                     draft.follow_constants(name, module, constants)
 
 
@@ -124,7 +136,7 @@ def _note_partial_merges(
         draft.put(MERGED, f"{relation} {theirs}", 1)
 
 
-def _relation_names(draft: Draft, *states: State) -> set[str]:
+def _relation_names(draft: Draft, *states: Sections) -> set[str]:
     atoms = (atom for state in states for _, section in fact_sections(state) for atom in section)
     return set(map(relation_of, atoms)) | {relation.name for relation in draft.program.relations.values()}
 

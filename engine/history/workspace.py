@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import contextlib
 import gc
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from engine.beliefs.beliefs import Beliefs, Delta, Inconsistent, Listing
+from engine.beliefs.bulk import retire_if_spent
 from engine.errors import EngineError
 from engine.externals.caller import Caller
+from engine.externals.registry import Registry
+from engine.history import keeping
 from engine.history.oracle import Effects, StateOracle
-from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, RULES, UNPROVED, fact_sections, texts
+from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, PINNED, RULES, UNPROVED, texts
+from engine.history.views import DECLARATIONS, apply_record
 from engine.language.modules import Module
 from engine.language.program import Program
-from engine.ledger import Edits, State, apply_edits
+from engine.ledger import Edits, Sections
 from engine.limits import Limits
 from engine.solver.client import Budget, Solver
+from engine.view.table import Table
+from engine.view.view import Sources, View
 
 _FACTS_A_SECOND = 10_000
 """The time limit grows by a second for this many facts, so that size alone does not reach it."""
-
-_BULK = 10_000
 
 
 @dataclass
@@ -33,12 +38,14 @@ class Move:
     program: Program | None = None
     """The rules after the edits, if they changed and are compiled already."""
     former: Collection[str] | None = None
-    """An answer set to prefer over the one believed. With no caller, the recorded choice is checked, not adopted."""
+    """An answer set to prefer over the one believed."""
     listing: Listing | None = None
     blame: Callable[[Workspace, Inconsistent], EngineError] | None = None
     """Explains a refusal, while the refused state can still be read."""
     obtained: dict[str, str] = field(default_factory=dict)
     effects: Effects = "made"
+    recorded: tuple[list[str], list[str]] | None = None
+    """The beliefs that come and go, if the history has them. Nothing is derived then."""
 
 
 @dataclass
@@ -47,173 +54,176 @@ class Step:
 
     edits: Edits
     undo: Edits
-    replaced: tuple[Program | None, Beliefs | None] | None
+    """The former values, but for those of facts."""
+    mark: int
+    compiled: tuple[Program | None, Program | None, Beliefs | None] | None
+    """What it had compiled, if the rules changed."""
     delta: Delta
 
 
+class Compiled(NamedTuple):
+    rules: dict[str, str]
+    constants: dict[str, str]
+    program: Program | None
+    declarations: Program | None
+
+
 @contextlib.contextmanager
-def _bulk() -> Iterator[None]:
-    """The collector would walk the growing network again and again, and find nothing."""
+def without_collector() -> Iterator[None]:
+    """The collector would walk the growing tables again and again, and find nothing."""
     enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        if not gc.get_freeze_count():
-            gc.freeze()  # With the next line this moves the new objects to the oldest generation, unvisited.
-            gc.unfreeze()
         if enabled:
             gc.enable()
 
 
-class Workspace:
-    """The program and the beliefs are built when first needed. After an EngineError it is as it was before."""
+def program_of(state: Sections, registry: Registry | None = None) -> Program:
+    return _compile(texts(state, RULES), texts(state, CONSTANTS), registry)
 
-    def __init__(self, state: State, solver: Solver, limits: Limits) -> None:
-        self.state = state
+
+def _compile(stored: Mapping[str, str], constants: Mapping[str, str], registry: Registry | None = None) -> Program:
+    return Program({name: Module.restore(name, text) for name, text in sorted(stored.items())}, constants, registry)
+
+
+class Workspace:
+    """The rules are compiled when first needed, and reading needs none. After an EngineError it is as it was before."""
+
+    def __init__(self, view: View, solver: Solver, limits: Limits) -> None:
+        self.view = view
+        self.state: Sections = view.state
+        self.sources = Sources(view)
         self.solver = solver
         self.limits = limits
-        self.sources: dict[str, tuple[str, ...]] = {}
-        """For each told atom, the sections that hold it."""
-        for name, section in fact_sections(state):
-            alone = (name,)
-            shared = {atom: self.sources[atom] + alone for atom in section.keys() & self.sources.keys()}
-            self.sources |= dict.fromkeys(section, alone) | shared
         self._program: Program | None = None
+        self._declarations: Program | None = None
         self._beliefs: Beliefs | None = None
 
     @property
     def program(self) -> Program:
         if self._program is None:
-            modules = {name: Module.restore(name, text) for name, text in sorted(texts(self.state, RULES).items())}
-            self._program = Program(modules, texts(self.state, CONSTANTS), None)
+            self._program = program_of(self.state).serving(keeping.builtins_in(self.state))
         return self._program
 
     @property
+    def declarations(self) -> Program:
+        """A program with the relations and the constants, and perhaps no rule: enough to read a fact or a query."""
+        if self._program is None and self._declarations is None and "" in (noted := self.view.notes[DECLARATIONS]):
+            self._declarations = _compile({name: noted[name] for name in noted if name}, texts(self.state, CONSTANTS))
+        return self._program or self._declarations or self.program
+
+    @property
     def beliefs(self) -> Beliefs:
-        if self._beliefs is None:
-            self._beliefs = self._build(Move())[0]
+        if self._beliefs is None or self._beliefs.program is not self._program:
+            self._beliefs = Beliefs(self.program, self.view, self.solver, self._standing)
         return self._beliefs
+
+    def _standing(self) -> tuple[StateOracle, Budget]:
+        return StateOracle(self.state, None, {}), self.budget(len(self.sources))
+
+    def compiled(self) -> Compiled:
+        return Compiled(texts(self.state, RULES), texts(self.state, CONSTANTS), self._program, self._declarations)
+
+    def adopt(self, compiled: Compiled | None) -> None:
+        """Take what was compiled if the rules are still those, and else forget what this workspace has."""
+        self._program = self._declarations = None
+        if compiled and compiled[:2] == self.compiled()[:2]:
+            self._program = compiled.program and compiled.program.serving(keeping.builtins_in(self.state))
+            self._declarations = compiled.declarations
 
     def budget(self, facts: int = 0) -> Budget:
         self.solver.notice_exit()
+        retire_if_spent(self.solver)
         return Budget(self.limits, facts // _FACTS_A_SECOND)
 
-    def _build(self, move: Move) -> tuple[Beliefs, Delta]:
-        if self.program.rules:
-            self.solver.start()
-        beliefs = Beliefs(self.program, self.solver)
-        return beliefs, self._update(beliefs, self.sources, [], {}, move)
-
-    def _update(self, beliefs: Beliefs, told: Collection[str], untold: list[str], edits: Edits, move: Move) -> Delta:
-        oracle = StateOracle(self.state, move.caller, move.obtained, move.effects)
-        adopt = move.caller is None and move.former is None and beliefs.search.rules
-        choice = self.state.get(CHOICE, {}) if adopt and (CHOICE in edits or beliefs is not self._beliefs) else None
-        former = self.state.get(CHOICE) if move.former is None and beliefs is not self._beliefs else move.former
-        size = len(told) + len(untold)
-        try:
-            with _bulk() if size > _BULK else contextlib.nullcontext():
-                return beliefs.update(
-                    told,
-                    untold,
-                    edits.get(ANSWERS, ()),
-                    oracle,
-                    self.budget(size),
-                    choice=choice,
-                    search=not adopt,
-                    former=former,
-                    listing=move.listing,
-                )
-        except Inconsistent as error:
-            if not move.blame:
-                raise
-            self._beliefs = beliefs
-            raise move.blame(self, error) from None
-
-    def _edit(self, edits: Edits, undo: Edits) -> tuple[list[str], list[str]]:
-        """Apply edits and note their reverse. Returns the atoms that gained a first source, and lost their last."""
-        sources = self.sources
-        told: dict[str, None] = {}
-        untold: dict[str, None] = {}
-        for name, changes in edits.items():
-            section = self.state.get(name)
-            reverse = {key: section.get(key) for key in changes} if section else dict.fromkeys(changes)
-            undo[name] = reverse | undo[name] if name in undo else reverse
-            if not name.startswith(FACTS):
-                continue
-            alone = (name,)
-            for atom, value in changes.items():
-                holders = sources.get(atom)
-                if value is None:
-                    if holders == alone:
-                        del sources[atom]
-                        untold[atom] = None
-                    elif holders:
-                        sources[atom] = tuple(holder for holder in holders if holder != name)
-                elif not holders:
-                    sources[atom] = alone
-                    told[atom] = None
-                elif name not in holders:
-                    sources[atom] = holders + alone
-        apply_edits(self.state, edits)
-        for atom in told.keys() & untold.keys():  # It only moved from one source to another.
-            del told[atom], untold[atom]
-        return list(told), list(untold)
-
     def advance(self, edits: Edits, move: Move) -> Step:
-        new_rules = RULES in edits or CONSTANTS in edits
-        old = self.beliefs if self.state or not new_rules else None
-        step = Step(edits, {}, (self._program, old) if new_rules else None, Delta([], [], []))
-        told, untold = self._edit(edits, step.undo)
+        step = Step(edits, {}, len(self.view.journal), None, Delta([], [], []))
         try:
-            if old and not new_rules:
-                step.delta = self._update(old, told, untold, edits, move)
-            else:
-                self._program = move.program
-                self._beliefs, step.delta = self._build(move)
-                if old:
-                    before, after = set(old.all_atoms()), set(step.delta.added)
-                    step.delta = Delta(sorted(after - before), sorted(before - after), step.delta.warnings)
+            with without_collector():
+                self._advance(step, move)
         except EngineError:
             self.revert(step)
             raise
-        if move.caller:
-            self._record(step, move.obtained)
         return step
 
-    def _record(self, step: Step, obtained: dict[str, str]) -> None:
+    def revert(self, step: Step) -> None:
+        self.view.undo(step.mark)
+        if step.compiled:
+            self._program, self._declarations, self._beliefs = step.compiled
+
+    def _note_undo(self, edits: Edits, undo: Edits) -> None:
+        for name, changes in edits.items():
+            if not name.startswith(FACTS):
+                section = self.view.state[name]
+                undo[name] = {key: section.get(key) for key in changes} | undo.get(name, {})
+
+    def _advance(self, step: Step, move: Move) -> None:
+        view, edits = self.view, step.edits
+        stood_in = move.caller.registry.stood_in if move.caller else frozenset()
+        if move.caller and edits and not stood_in:
+            self._leave_out_computable(edits)
+        self._note_undo(edits, step.undo)
+        edited = RULES in edits or CONSTANTS in edits or bool(keeping.builtins_in(edits))
+        if edited := edited or bool(stood_in and not stood_in <= self.program.served):
+            step.compiled = self._program, self._declarations, self._beliefs
+        if move.recorded:
+            apply_record(view, edits, *move.recorded)
+            step.delta = Delta(*move.recorded, [])
+            if edited:
+                self.adopt(None)
+            return
+
+        relations = self.declarations.relations if edited else {}
+        replaced = keeping.replaced_requests(edits, self.state)
+        told = view.edit(edits)
+        declared = None
+        if edited:
+            same = RULES not in edits and CONSTANTS not in edits and self._program
+            program = move.program or same or program_of(self.state)
+            self._program = program.serving(keeping.builtins_in(self.state) | stood_in)
+            declared = {new.name for name, new in program.relations.items() if relations.get(name) != new}
+        if edited or "" not in view.notes[DECLARATIONS]:
+            noted = {name: text for name, module in self.program.modules.items() if (text := module.declarations())}
+            view.replace(view.notes, Table.of(DECLARATIONS, {"": 1, **noted}))
+
+        oracle = StateOracle(self.state, move.caller, move.obtained, move.effects, replaced)
+        size = len(self.sources) if edited else sum([len(added) + len(removed) for added, removed in told.values()])
+        try:
+            step.delta = self.beliefs.update(
+                told, oracle, self.budget(size), declared=declared, former=move.former, listing=move.listing
+            )
+        except Inconsistent as error:
+            view.update(view.state, ANSWERS, move.obtained)  # The explanation reads them there.
+            raise (move.blame(self, error) if move.blame else error) from None
+        if move.caller:
+            self._record(step, oracle, edited)
+
+    def _leave_out_computable(self, edits: Edits) -> None:
+        """Earlier releases stored the answers of built-ins in dumps, and in ledgers, whose views have no notes."""
+        inherited = {} if self.view.notes or ANSWERS not in self.state else self.view.state[ANSWERS].whole()
+        if answers := inherited | edits.get(ANSWERS, {}):
+            changes, stored = edits.pop(ANSWERS, {}), self.view.state[ANSWERS]
+            for name in keeping.computable(answers, {*self.view.state[PINNED], *edits.get(PINNED, ())}):
+                changes[name] = None
+            if changes := {name: text for name, text in changes.items() if text or name in stored}:
+                edits[ANSWERS] = changes
+
+    def _record(self, step: Step, oracle: StateOracle, edited: bool) -> None:
         """Add to a step's edits the answers now in use and the answer set now believed."""
         beliefs, state = self.beliefs, self.state
-        answers, stored = beliefs.stratified.answers, state.get(ANSWERS, {})
         extra: Edits = {}
-        if stored or obtained:
-            doubtful = stored if step.replaced else [*answers.released, *step.edits.get(ANSWERS, ())]
-            extra[ANSWERS] = {name: None for name in doubtful if name not in answers.in_use}
-            extra[ANSWERS] |= {name: call for name, call in obtained.items() if name in answers.in_use}
-        answers.released.clear()
-        if beliefs.rechosen or step.replaced:
-            old, new = state.get(CHOICE, {}).keys(), set(beliefs.choice())
+        if ANSWERS in state or oracle.obtained:
+            extra[ANSWERS] = keeping.answer_edits(beliefs, oracle, step.edits.get(ANSWERS, ()), edited)
+        if beliefs.rechosen or edited:
+            old, new = set(state.get(CHOICE, ())), set(beliefs.choice())
             extra[CHOICE] = {**dict.fromkeys(sorted(old - new)), **dict.fromkeys(sorted(new - old), 1)}
             extra[UNPROVED] = {**dict.fromkeys(state.get(UNPROVED, ())), **beliefs.search.unproved}
-        if extra:
-            self._edit(extra, step.undo)
+        self._note_undo(extra, step.undo)
+        self.view.edit(extra)
         for name, changes in extra.items():
             before = step.undo[name]
             merged = {**step.edits.pop(name, {}), **changes}
             if merged := {key: value for key, value in merged.items() if value != before[key]}:
                 step.edits[name] = merged
-
-    def revert(self, step: Step) -> None:
-        told, untold = self._edit(step.undo, {})
-        if step.replaced:
-            self._program, self._beliefs = step.replaced
-            return
-        beliefs = self._beliefs
-        try:
-            if beliefs and beliefs.steady:
-                self._update(beliefs, told, untold, step.undo, Move())
-                beliefs.stratified.answers.released.clear()
-                return
-        except EngineError:
-            pass  # The state is right, and beliefs are built from it again when they are needed.
-        self._beliefs = None

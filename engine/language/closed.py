@@ -9,7 +9,7 @@ from engine.errors import Location
 from engine.language import syntax as s
 from engine.language.binding import Scope
 from engine.language.exact import Exact
-from engine.language.magnitudes import WIDE, Ranges, magnitude, with_wide_calls
+from engine.language.magnitudes import WIDE, Ranges, bounds_of_facts, magnitude, with_wide_calls
 
 
 class Compiled(NamedTuple):
@@ -23,7 +23,7 @@ class Compiled(NamedTuple):
 
 def compile_closed(rules: Sequence[s.Rule], facts: Sequence[str] | None, verbatim: Iterable[s.Node] = ()) -> Compiled:
     """With `facts` None they are not known, and all arithmetic is made exact."""
-    ranges = None if facts is None else Ranges(rules, facts)
+    ranges = None if facts is None else Ranges(rules, bounds_of_facts(facts))
     exact = Exact(ranges, scale_costs=any(_has_wide_cost(rule, ranges) for rule in rules))
     statements: list[tuple[str, s.Node]] = [(str(node), node) for node in verbatim]
     statements += [(str(rewritten), rule) for rule in rules for rewritten in exact.rewrite(rule)]

@@ -12,7 +12,7 @@ from engine.language.binding import Scope, is_positive
 from engine.language.requests import Site
 
 _MAX_BODY = 60
-"""A clause is compiled once for each atom of its body, which makes a long one too costly to maintain."""
+"""A clause is planned once for each atom of its body, which makes a long one too costly to maintain."""
 
 
 def components(edges: Mapping[str, Iterable[str]]) -> list[list[str]]:
@@ -84,7 +84,7 @@ def _is_plain_input(rule: s.Rule) -> bool:
 
 
 def _needs_clingo(rule: s.Rule) -> bool:
-    """Whether a rule has a form that the justification network cannot hold."""
+    """Whether a rule has a form that only the solver can decide."""
     if not isinstance(rule.head, s.Pred | None) or len(rule.body) > _MAX_BODY:
         return True
     if any(isinstance(node, s.Theory | s.Pool) for node in s.find(s.Node, rule)):
@@ -133,7 +133,7 @@ class Split:
     """Predicates that depend on each other have the same number."""
 
 
-def split(rules: Sequence[s.Rule], sites: Sequence[Site]) -> Split:
+def split(rules: Sequence[s.Rule], sites: Sequence[Site], computed: Mapping[str, s.External]) -> Split:
     edges: dict[str, set[str]] = defaultdict(set)
     for site in sites:
         edges[site.answer].add(site.request)
@@ -154,11 +154,12 @@ def split(rules: Sequence[s.Rule], sites: Sequence[Site]) -> Split:
         if any(member in opened or not opened.isdisjoint(edges.get(member, ())) for member in members):
             opened.update(members)
 
-    for site in sites:
-        if site.request in opened:
-            message = f"`&{site.name}` depends on a choice, a disjunction or a cycle through negation or an aggregate"
+    asked: dict[str, Site | s.External] = {**{site.request: site for site in sites}, **computed}
+    for signature, call in asked.items():
+        if signature in opened:
+            message = f"`&{call.name}` depends on a choice, a disjunction or a cycle through negation or an aggregate"
             hint = "call it in a rule of its own for every candidate, and let the choice read that rule's results"
-            raise InputError(message, site.at, hint)
+            raise InputError(message, call.at, hint)
 
     result = Split([], [], opened, component)
     for rule in rules:

@@ -24,15 +24,11 @@ FAULT = f"{RESERVED}fault"
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 
 
-def is_order_test(term: s.Node) -> bool:
-    return isinstance(term, s.Builtin) and term.name.partition("_")[0] in _COMPARISONS.values()
-
-
 class Exact:
-    """Without `ranges` any number may be told later, so every operation is rewritten."""
+    """Without `ranges` the facts are not known, so every operation is rewritten."""
 
-    def __init__(self, ranges: Ranges | None, scale_costs: bool = False) -> None:
-        self.sites: list[Location] = []
+    def __init__(self, ranges: Ranges | None, scale_costs: bool = False, sites: list[Location] | None = None) -> None:
+        self.sites = [] if sites is None else sites
         self._ranges = ranges
         self._scale_costs = scale_costs
         self._names = s.Names("X")
@@ -95,10 +91,7 @@ class Exact:
         return self._names.fresh(node.at) if isinstance(node, s.Var) and node.name == "_" else node
 
     def _inverses(self, literals: Sequence[s.Node], known: Magnitudes, given: set[str]) -> list[s.Node]:
-        """A call cannot be matched, so `V = X+1` needs `X = V-1` beside it to bind X.
-
-        In a live graph it is added even if X is bound anyway, so that a join can start from either end.
-        """
+        """A call cannot be matched, so `V = X+1` needs `X = V-1` beside it to bind X."""
         solvable = []
         for literal in literals:
             for value, term in (sides, sides[::-1]) if (sides := equation(literal)) else ():
@@ -112,7 +105,7 @@ class Exact:
         inverses: list[s.Node] = []
         for _, value, term, (variable, factor, offset) in solvable:
             binds = variable.name not in bound
-            if variable.name not in surely or not self._ranges:
+            if variable.name not in surely:
                 at = term.at
                 # As in clingo, `q(2*X)` does not match `q(3)`, unless X has its value from elsewhere.
                 integral = binds and not is_decimal(term) and not any(op.exact for op in s.find(s.Operation, term))
@@ -150,7 +143,7 @@ class Exact:
         if isinstance(node, s.Operation) and magnitude(node, known) == WIDE:
             name = operation_name(node.op, len(node.args), node.exact)
             call = self._call(name, node.at, *rewritten.children())
-            if _can_fail(name, node):
+            if can_fail(node):
                 self._add_fault(call, known, self._scope.context(context, s.variables(node), results))
             return rewritten if node.op == ".." else call
         return rewritten
@@ -235,6 +228,6 @@ class Exact:
         return element.but(literal=atom, condition=(*element.condition, atom))
 
 
-def _can_fail(name: str, node: s.Operation) -> bool:
-    divisor = node.args[-1]
+def can_fail(node: s.Operation) -> bool:
+    name, divisor = operation_name(node.op, len(node.args), node.exact), node.args[-1]
     return name not in TOTAL and not (name in ("div", "mod") and isinstance(divisor, s.Num) and divisor.value)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from engine.externals import builtins
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, patterns
 from engine.language.dependencies import derived_atoms, reads
+from engine.terms.columns import without_strings
 from engine.terms.numbers import SMALL, digit_outline, is_wide, may_have_wide, read_number
 from engine.terms.values import STRING, signature_of
 
@@ -23,6 +25,8 @@ _WIDEN_AFTER = 8
 _NUMBER = re.compile(rf"{STRING}|(?<![\w'])(-?[0-9]+(?:[.r][0-9]+)?)")
 
 Magnitudes = Mapping[str, float]
+Bounds = Callable[[str, int], float]
+"""For a predicate and a place, a bound for the numbers in that column."""
 
 
 def with_wide_calls(text: str, call: str) -> str:
@@ -45,8 +49,10 @@ def magnitude(term: s.Node, known: Magnitudes) -> float:
             return WIDE if is_wide(value) else abs(float(value))
         case s.Var(name):
             return known.get(name, WIDE)
+        case s.Builtin("call", (s.Str(name), *_)) if external := builtins.find(name):
+            return WIDE if any(output.admits(1) for output in external.outputs) else 0
         case s.Builtin(name):
-            return 0 if name == "format" else WIDE
+            return 0 if name == "format" else 1 if name in ("test", "fails") else WIDE
     parts = [magnitude(child, known) for child in term.children()]
     largest = max(parts, default=0)
     if not isinstance(term, s.Operation) or largest == WIDE:
@@ -68,35 +74,40 @@ def magnitude(term: s.Node, known: Magnitudes) -> float:
 
 
 class Ranges:
-    """A bound for each predicate, found by iterating the rules from the facts."""
+    """A bound for each column, found by iterating the rules from the bounds of the facts."""
 
-    def __init__(self, rules: Sequence[s.Rule], facts: Sequence[str]) -> None:
-        text = "\n".join(facts)
-        self._base = _largest_small_number(text)
-        wide = (atom for atom in facts if with_wide_calls(atom, "") != atom) if may_have_wide(text) else ()
-        self._predicates: dict[str, float] = dict.fromkeys(map(signature_of, wide), WIDE)
-
+    def __init__(self, rules: Sequence[s.Rule], given: Bounds) -> None:
+        self._given = given
+        self._raised: dict[tuple[str, int], float] = {}
         readers = defaultdict(list)
         for index, rule in enumerate(rules):
             for signature in reads(rule):
                 readers[signature].append(index)
-        raised: Counter[tuple[int, str]] = Counter()
+        raised: Counter[tuple[int, str, int]] = Counter()
         waiting = dict.fromkeys(range(len(rules)))
         while waiting:
             del waiting[index := next(iter(waiting))]
-            for signature, size in self._derived(rules[index]):
-                if size > self._predicates.get(signature, self._base):
-                    raised[index, signature] += 1
-                    self._predicates[signature] = WIDE if raised[index, signature] > _WIDEN_AFTER else size
+            for signature, place, size in self.derived(rules[index]):
+                if size > self.column(signature, place):
+                    raised[index, signature, place] += 1
+                    self._raised[signature, place] = WIDE if raised[index, signature, place] > _WIDEN_AFTER else size
                     waiting.update(dict.fromkeys(readers[signature]))
 
-    def _derived(self, rule: s.Rule) -> Iterable[tuple[str, float]]:
+    def column(self, signature: str, place: int) -> float:
+        return self._raised[signature, place] if (signature, place) in self._raised else self._given(signature, place)
+
+    def learn(self, rule: s.Rule) -> None:
+        """Bound the head of a rule that is its only one, and is not recursive."""
+        self._raised |= {(signature, place): size for signature, place, size in self.derived(rule)}
+
+    def derived(self, rule: s.Rule) -> Iterable[tuple[str, int, float]]:
         scope = Scope(rule)
         known = self.variables(rule.body, scope, {})
         local = {id(atom): element for element in s.find(s.Element, rule.head) for atom in derived_atoms(element)}
         for atom in derived_atoms(rule.head):
             condition = local[id(atom)].condition if id(atom) in local else ()
-            yield atom.signature, magnitude(atom, self.variables(condition, scope, known))
+            inner = self.variables(condition, scope, known)
+            yield from ((atom.signature, place, magnitude(arg, inner)) for place, arg in enumerate(atom.args))
 
     def variables(self, literals: Sequence[s.Node], scope: Scope, outer: Magnitudes) -> dict[str, float]:
         """The bounds of the variables that literals bind."""
@@ -114,7 +125,9 @@ class Ranges:
             before = dict(known)
             for literal in literals:
                 if isinstance(literal, s.Pred) and not literal.sign:
-                    match(self._predicates.get(literal.signature, self._base), *literal.args)
+                    for place, arg in enumerate(literal.args):
+                        if s.variables(arg):
+                            match(self.column(literal.signature, place), arg)
                 elif sides := equation(literal):
                     match(magnitude(sides[0], known), sides[1])
                     match(magnitude(sides[1], known), sides[0])
@@ -134,6 +147,28 @@ class Ranges:
             if element.terms
         ]
         return _capped(max(weights, default=0) * (MOST_ELEMENTS if aggregate.function.startswith("#sum") else 1))
+
+
+def bound_of(texts: Iterable[str]) -> float:
+    """A bound for the numbers in some terms."""
+    text = "\n".join(texts)
+    if '"' in text:
+        text = without_strings(text)
+    if may_have_wide(text) and any(found and is_wide(read_number(found)) for found in _numbers_in(text)):
+        return WIDE
+    return _largest_small_number(text)
+
+
+def _numbers_in(text: str) -> Iterable[str]:
+    return (found[1] for found in _NUMBER.finditer(text))
+
+
+def bounds_of_facts(facts: Sequence[str]) -> Bounds:
+    """One bound for all predicates but those with a wide number, which is quick to find."""
+    text = "\n".join(facts)
+    largest = _largest_small_number(text)
+    wide = {signature_of(atom) for atom in facts if with_wide_calls(atom, "") != atom} if may_have_wide(text) else ()
+    return lambda signature, _: WIDE if signature in wide else largest
 
 
 def _largest_small_number(text: str) -> float:

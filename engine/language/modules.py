@@ -85,9 +85,19 @@ class Module:
 
         Facts are stored one by one, so that editing one of many does not store the rest again.
         """
-        text, pieces, position, line = self.source.text, [], 0, 0
         kept = set(map(id, self.dependent))
-        for start, end in [*(fact.at[1:] for fact in self.facts if id(fact) not in kept), (len(text), len(text))]:
+        return self._without(fact for fact in self.facts if id(fact) not in kept)
+
+    def declarations(self) -> str | None:
+        """As `stored`, without the rules. None if that leaves nothing."""
+        rules = [statement for statement in self.statements if isinstance(statement, s.Rule | s.Concept)]
+        if self.relations or any(isinstance(statement, s.Const | s.Header) for statement in self.statements):
+            return self._without([*self.facts, *rules])
+        return None
+
+    def _without(self, statements: Iterable[s.Node]) -> str:
+        text, pieces, position, line = self.source.text, [], 0, 0
+        for start, end in [*sorted(statement.at[1:] for statement in statements), (len(text), len(text))]:
             if text[position:start].strip():
                 pieces.append([line, position - text.rfind("\n", 0, position) - 1, text[position:start]])
             line += text.count("\n", position, end)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from engine.errors import Diagnostic, InputError, LimitError, in_text_order
 from engine.externals.registry import Registry
@@ -19,7 +20,6 @@ from engine.language.division import mark_exact
 from engine.language.facts import FactReader
 from engine.language.flow import Flow
 from engine.language.free_text import check_free_text
-from engine.language.lowering import Lowering
 from engine.language.missing import require_present
 from engine.language.modules import Module
 from engine.language.normal import normalise
@@ -78,10 +78,23 @@ class Program:
                 ]
             )
 
-        requests = Requests()
-        self.rules = [requests.lower(rule) for rule in concepts.separate_unmet(self.written)] + requests.rules
-        self.sites = requests.sites
-        self.split = split(self.rules, self.sites)
+        self._separated = concepts.separate_unmet(self.written)
+        self._lower(frozenset())
+
+    def serving(self, names: Collection[str]) -> Program:
+        """The same rules, in which these built-ins are requested as any other external atom, and not computed."""
+        if self.served == set(names):
+            return self
+        other = copy.copy(self)
+        other._lower(frozenset(names))
+        return other
+
+    def _lower(self, served: frozenset[str]) -> None:
+        requests, self.served = Requests(served), served
+        self.rules = [requests.lower(rule) for rule in self._separated] + requests.rules
+        """They start with the written ones, in their order."""
+        self.sites, self.failures = requests.sites, requests.failures
+        self.split = split(self.rules, self.sites, self.failures)
         self.key_constraints = [
             _key_constraint(relation)
             for signature, relation in self.relations.items()
@@ -154,10 +167,6 @@ class Program:
     def signatures(self) -> set[str]:
         """The predicates that the rules mention or declare."""
         return {atom.signature for atom in s.find(s.Pred, *self.written) if not atom.internal} | self.relations.keys()
-
-    @functools.cached_property
-    def lowering(self) -> Lowering:
-        return Lowering(self.split)
 
     @functools.cached_property
     def shown(self) -> set[str] | None:

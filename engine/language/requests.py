@@ -1,14 +1,19 @@
-"""Compile each external atom to a request, which a rule derives, and an answer, which the host supplies."""
+"""Compile each external atom to a request, which a rule derives, and an answer, which the host supplies.
+
+A built-in one becomes a term that is computed in place, and a rule that finds the inputs on which it fails.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from engine.errors import InputError, Location
+from engine.externals import builtins
 from engine.language import syntax as s
 from engine.language.binding import Scope
+from engine.language.fingerprints import helper_name
 from engine.terms.values import RESERVED
 
 
@@ -47,8 +52,13 @@ def hoist_calls(rule: s.Rule, names: s.Names) -> s.Rule:
 
 
 class Requests:
-    def __init__(self) -> None:
+    """`served` names the built-ins whose answers the state may override. They are requested as any other."""
+
+    def __init__(self, served: Collection[str]) -> None:
         self.rules: list[s.Rule] = []
+        self.failures: dict[str, s.External] = {}
+        """By the signature of the helper that holds the inputs on which it fails, each built-in that is computed."""
+        self._served = served
         self._sites: dict[tuple[str, int, str], Site] = {}
         self._labels: Counter[str] = Counter()
 
@@ -93,7 +103,26 @@ class Requests:
             return node.but(condition=tuple(self._conjunction(rule, scope, outer, node.condition)))
         return node.map(lambda child: self._inside(rule, scope, outer, child))
 
-    def _answer(self, rule: s.Rule, external: s.External, before: list[s.Node]) -> s.Pred:
+    def _is_computed(self, external: s.External) -> bool:
+        """`not` before a term would mean "for some value", where it must mean "for none"."""
+        plain = not external.sign or not (external.outputs or any(s.find(s.Operation, external)))
+        return plain and external.name not in self._served and builtins.find(external.name) is not None
+
+    def _computed(self, rule: s.Rule, external: s.External, before: list[s.Node]) -> s.Node:
+        at, outputs = external.at, external.outputs
+        args = (s.Str(external.name, at=at), *external.inputs)
+        body = (*before, s.compare(s.Num(1, at=at), "=", s.Builtin("fails", args, at=at), at))
+        failed = s.Pred(helper_name("failed", *body), external.inputs, at=at)
+        if self.failures.setdefault(failed.signature, external) is external:
+            self.rules.append(s.Rule(failed, body, at=rule.at))
+        if not outputs:
+            return s.compare(s.Num(int(external.sign != 1), at=at), "=", s.Builtin("test", args, at=at), at)
+        result = outputs[0] if len(outputs) == 1 else s.Fun("", outputs, at=at)
+        return s.compare(result, "=", s.Builtin("call", args, at=at), at)
+
+    def _answer(self, rule: s.Rule, external: s.External, before: list[s.Node]) -> s.Node:
+        if self._is_computed(external):
+            return self._computed(rule, external, before)
         at = external.at
         key = s.Fun("", s.as_vars(s.variables(*external.inputs), at), at=at)
         number = len(self._sites) + 1

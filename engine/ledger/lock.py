@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from engine.errors import LedgerError
 from engine.ledger import branches, chain, record, schema
 from engine.ledger.branches import Tip
 from engine.ledger.database import POLL_SECONDS, Database
@@ -20,18 +19,17 @@ class Heads:
         self._version: tuple[int, int] | None = None
         self._tips: dict[str, Tip] = {}
         self._last: int | None = None
+        self.format = schema.FORMAT
 
     def refresh(self) -> None:
         db = self._db
         if db.path and (version := db.version()) != self._version:
             self.forget()
-            if db.format() != schema.FORMAT:
-                raise LedgerError(f"{db.name} has changed its format", hint="open it again")
-            self._version = version
+            self.format, self._version = db.format(), version
 
     def forget(self) -> None:
         self._tips.clear()
-        self._last = None
+        self._last = self._version = None
 
     def tip(self, branch: str) -> Tip:
         if (tip := self._tips.get(branch)) is None:

@@ -6,13 +6,28 @@ import sqlite3
 from collections.abc import Callable
 
 APPLICATION_ID = int.from_bytes(b"Tnet")
-FORMAT = 1
+FORMAT = 2
+WITH_VIEWS = 2
+"""The first format that has the tables of `engine.view.storage`."""
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {}
-"""The step from each older format to the next one. All steps share one transaction, so a step must not commit."""
+_VIEWS = """
+CREATE TABLE views(revision INTEGER PRIMARY KEY, version INTEGER NOT NULL, parent INTEGER, root INTEGER NOT NULL,
+    debt INTEGER NOT NULL, seal TEXT NOT NULL, data TEXT NOT NULL);
+CREATE TABLE view_runs(run TEXT PRIMARY KEY, users INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE view_pages(run TEXT NOT NULL, number INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE(run, number));
+"""
+
+
+def _add_views(connection: sqlite3.Connection) -> None:
+    for statement in _VIEWS.split(";"):
+        connection.execute(statement)
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _add_views}
+"""The step from each older format to the next one. None may commit: they share the first new revision's transaction."""
 
 # SQLite reads a row from the left, so the columns that can be huge come last.
-TABLES = """
+TABLES = f"""
 CREATE TABLE revisions(number INTEGER PRIMARY KEY, parent INTEGER NOT NULL, merged INTEGER, hash TEXT NOT NULL,
     about TEXT NOT NULL, edits TEXT NOT NULL, beliefs TEXT NOT NULL);
 CREATE TABLE branches(name TEXT PRIMARY KEY, head INTEGER NOT NULL, base INTEGER NOT NULL, debt INTEGER NOT NULL,
@@ -24,7 +39,7 @@ CREATE UNIQUE INDEX calls_by_request ON calls(request, hash);
 CREATE TABLE signatures(branch TEXT, key TEXT, revision INTEGER, calls INTEGER, signature TEXT NOT NULL,
     PRIMARY KEY(branch, key, revision, calls)) WITHOUT ROWID;
 CREATE TABLE ledger(schema_version INTEGER NOT NULL, calls_hash TEXT NOT NULL);
-"""
+{_VIEWS}"""
 
 _FORBIDDEN = {
     "revisions": ("UPDATE", "DELETE"),

@@ -13,7 +13,7 @@ from engine.ledger import branches, chain
 from engine.ledger.branches import Tip
 from engine.ledger.database import Database
 from engine.ledger.revision import Row, digest, encode
-from engine.ledger.state import State, apply_edits
+from engine.ledger.state import Sections, State, apply_edits, as_dict
 
 _ROW_COST = 800
 _LEAST_DEBT = 16 * _ROW_COST
@@ -34,9 +34,9 @@ def is_due(db: Database, debt: int, base_size: int) -> bool:
     return debt >= _LEAST_DEBT + base_size // 2
 
 
-def take(db: Database, branch: str, tip: Tip, state: State) -> Tip:
+def take(db: Database, branch: str, tip: Tip, state: Sections) -> Tip:
     """Store the state at a new head, and return that head with no debt."""
-    text = encode(state)
+    text = encode({name: as_dict(section) for name, section in state.items()})
     # A snapshot's span is the cost of replaying up to it from the milestone before.
     span = db.value("SELECT CAST(span AS INTEGER) FROM snapshots WHERE revision = ?", (tip.base,)) or 0
     if span >= _milestone_span(tip.base_size):

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TypeAlias
 
 Entry: TypeAlias = str | int
 State: TypeAlias = dict[str, dict[str, Entry]]
 """Section, key, value. An empty section does not exist."""
+Sections: TypeAlias = Mapping[str, Mapping[str, Entry]]
+"""A state that is only read."""
 Edits: TypeAlias = dict[str, dict[str, Entry | None]]
 """Section, key, new value. None deletes the key."""
+
+
+def as_dict(section: Mapping[str, Entry]) -> dict[str, Entry]:
+    return section if isinstance(section, dict) else dict(section.items())
 
 
 def apply_edits(state: State, edits: Edits) -> None:
@@ -24,11 +31,11 @@ def apply_edits(state: State, edits: Edits) -> None:
             del state[name]
 
 
-def edits_between(old: State, new: State) -> Edits:
+def edits_between(old: Sections, new: Sections) -> Edits:
     """The fewest edits that turn one state into another."""
     edits: Edits = {}
-    for name in old | new:
-        before, after = old.get(name, {}), new.get(name, {})
+    for name in {**old, **new}:
+        before, after = as_dict(old.get(name, {})), as_dict(new.get(name, {}))
         if before != after:
             changes: dict[str, Entry | None] = {key: None for key in before if key not in after}
             changes.update({key: value for key, value in after.items() if before.get(key) != value})

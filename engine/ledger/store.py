@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
@@ -17,7 +17,7 @@ from engine.ledger.branches import Tip
 from engine.ledger.database import StaleError
 from engine.ledger.lock import Heads, Writing
 from engine.ledger.revision import Revision, Row, Signature, encode
-from engine.ledger.state import Edits, State
+from engine.ledger.state import Edits, Sections, State
 
 
 class Ledger:
@@ -54,23 +54,16 @@ class Ledger:
     def _admit(self) -> None:
         db = self.database
         with db.reading():
-            current = db.format() == schema.FORMAT
+            db.format()
             opening.check_length(db)
-            guarded = current and opening.is_guarded(db)
-            if guarded:
+            if guarded := opening.is_guarded(db):
                 verify.check_ends(db)
-            elif current:  # Rows may have been edited, though a VACUUM or a backup looks the same.
+            else:  # Rows may have been edited, though a VACUUM or a backup looks the same.
                 verify.check_all(db)
                 checked = db.value("PRAGMA schema_version")
         db.accept()
         try:
-            if not current:
-                db.run("BEGIN IMMEDIATE")
-                opening.migrate(db)
-                verify.check_all(db)
-                opening.guard(db)
-                db.run("COMMIT")
-            elif not guarded:
+            if not guarded:
                 # This only spares the next opener the full check, so a read-only or busy file can do without.
                 with contextlib.suppress(LedgerError):
                     if db.try_lock() and db.value("PRAGMA schema_version") == checked:
@@ -185,13 +178,17 @@ class Ledger:
         added: list[str],
         removed: list[str],
         *,
-        state: State,
+        state: Sections,
         author: str,
         message: str,
         merged: int | None = None,
         time: str | None = None,
+        along: Callable[[int, str], None] | None = None,
     ) -> Revision:
-        """Durably append a revision and release the writer's lock. `state` is the whole state after the edits."""
+        """Durably append a revision and release the writer's lock. `state` is the whole state after the edits.
+
+        `along` is given the new number and hash, and writes in the same transaction.
+        """
         db, heads = self.database, self._heads
         try:
             if not db.in_transaction:
@@ -202,6 +199,11 @@ class Ledger:
                     f"`{branch}` in {db.name} is at revision {old.number}, but the change was made for {parent}",
                     hint="another writer was first; make the change again",
                 )
+            if heads.format < schema.FORMAT:
+                opening.migrate(db)
+                verify.check_all(db)
+                opening.guard(db)
+                heads.format = schema.FORMAT
             merged_hash = None
             if merged is not None:
                 chain.require(db, merged)
@@ -221,6 +223,8 @@ class Ledger:
                 tip = Tip(number, hash, 0, len(row.edits), 0)
             elif snapshots.is_due(db, tip.debt, tip.base_size):
                 tip = snapshots.take(db, branch, tip, state)
+            if along:
+                along(number, hash)
             branches.move(db, branch, tip)
             heads.advance(branch, tip)
             db.run("COMMIT")

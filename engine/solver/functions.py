@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
+from clingo import Function, Number, String, Symbol, SymbolType, Tuple_
 
 from engine.solver.scales import Scales
-from engine.solver.symbols import from_number, to_number
-from engine.terms.arithmetic import TOTAL, Refused, Undefined, calculate
-from engine.terms.numbers import is_too_large, read_number, whole_if_possible
-from engine.terms.values import SENTINEL, read_value, term_order, write_prose
+from engine.solver.symbols import from_number, from_text, to_number, to_text
+from engine.terms.arithmetic import TOTAL, Refused, Undefined, calculate, describe
+from engine.terms.numbers import is_too_large, whole_if_possible
+from engine.terms.values import read_value, term_order, write_prose
 
 Result = Symbol | Sequence[Symbol]
 
@@ -31,12 +31,6 @@ def _apply(name: str, symbols: Sequence[Symbol]) -> Symbol:
     if name == "neg" and symbol.type is SymbolType.Function:
         return Function(symbol.name, symbol.arguments, not symbol.positive)
     raise Undefined(f"{str(symbol)[:80]} is not a number")
-
-
-def _fault(error: Undefined | Refused) -> tuple[str, str, str]:
-    if isinstance(error, Refused):
-        return "error", error.args[0], error.args[1]
-    return "warning", str(error), "the rule does not apply to this value; add a test for it if that is intended"
 
 
 def _compare(tests: Sequence[Callable[[Any, Any], bool]], *symbols: Symbol) -> Symbol:
@@ -81,8 +75,8 @@ class Functions:
         try:
             return _apply(name, symbols)
         except (Undefined, Refused) as error:
-            if name in TOTAL and Function(SENTINEL) not in symbols:
-                severity, message, hint = _fault(error)
+            if name in TOTAL:
+                severity, message, hint = describe(error)
                 self.faults.setdefault((site, severity), (message, hint))
             return []
 
@@ -90,24 +84,28 @@ class Functions:
         try:
             _apply(name, symbols)
         except (Undefined, Refused) as error:
-            return Tuple_([String(part) for part in _fault(error)])
+            return Tuple_([String(part) for part in describe(error)])
         return []
 
     def num(self, text: Symbol) -> Symbol:
-        return from_number(read_number(text.string))
+        return from_text(text.string)
 
     def format(self, *pieces: Symbol) -> Symbol:
         return String("".join(write_prose(read_value(str(piece))) for piece in pieces))
 
-    def move(self, sign: Symbol, bound: Symbol, operand_sign: Symbol, operand: Symbol) -> Result:
-        """The bound of a comparison once an operand is moved over to it. A term that is no number is out of reach."""
-        limit, number = to_number(bound), to_number(operand)
-        if number is None:
-            return []
-        if limit is None:
-            return Infimum if (bound == Infimum) == (sign.number > 0) else Supremum
-        moved = sign.number * limit + operand_sign.number * number
-        return [] if is_too_large(moved) else from_number(moved)
+    def call(self, *symbols: Symbol) -> Result:
+        return self._builtin("call", symbols)
+
+    def test(self, *symbols: Symbol) -> Result:
+        return self._builtin("test", symbols)
+
+    def fails(self, *symbols: Symbol) -> Result:
+        return self._builtin("fails", symbols)
+
+    def _builtin(self, kind: str, symbols: Sequence[Symbol]) -> Result:
+        from engine.externals.builtins import TERMS
+
+        return list(map(from_text, TERMS[kind](*map(to_text, symbols))))
 
     def solve(self, value: Symbol, factor: Symbol, offset: Symbol, integral: Symbol) -> Result:
         """The X for which `factor * X + offset` is the value."""
@@ -115,7 +113,9 @@ class Functions:
         assert times
         assert plus is not None
         if total is None:
-            return _apply("neg", [value]) if (times, plus) == (-1, 0) and value.type is SymbolType.Function else []
+            if plus or times not in (1, -1) or value.type is not SymbolType.Function:
+                return []
+            return value if times == 1 else _apply("neg", [value])
         found = total - plus if times == 1 else whole_if_possible(Fraction(total - plus) / times)
         among_integers = total.denominator == times.denominator == plus.denominator == 1
         if is_too_large(found) or (found.denominator != 1 and among_integers and integral.number):

@@ -6,21 +6,25 @@ clingo sorts it above the integers and below every other term.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from fractions import Fraction
 
 from clingo import Function, Infimum, Number, String, Supremum, Symbol, SymbolType, Tuple_
 
 from engine.terms import numbers
-from engine.terms.values import Atom, Extreme, Id, Value
+from engine.terms.values import Atom, Extreme, Id, Value, read_value
 
+_REMEMBERED = 1 << 17
 _LINE_BREAK = Function("\n")
 
 
+@functools.lru_cache(_REMEMBERED)
 def from_number(number: numbers.Number) -> Symbol:
     return Function(numbers.write_number(number)) if numbers.is_wide(number) else Number(int(number))
 
 
+@functools.lru_cache(_REMEMBERED)
 def to_number(symbol: Symbol) -> numbers.Number | None:
     kind = symbol.type
     if kind is SymbolType.Number:
@@ -43,6 +47,16 @@ def from_value(value: Value) -> Symbol:
         case tuple():
             return Tuple_([from_value(item) for item in value])
     return Infimum if value is Extreme.INF else Supremum
+
+
+@functools.lru_cache(_REMEMBERED)
+def from_text(text: str) -> Symbol:
+    return from_value(read_value(text))
+
+
+@functools.lru_cache(_REMEMBERED)
+def to_text(symbol: Symbol) -> str:
+    return str(symbol)
 
 
 def to_lines(symbols: Sequence[Symbol]) -> list[str]:

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from engine.solver import cores, oneshot
-from engine.solver.live import Live
 from engine.solver.protocol import receive, send
+from engine.solver.stages import Stages
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
@@ -27,7 +27,7 @@ class Worker:
         self._replying = threading.Lock()
         self._job: tuple[float, int] | None = None
         """The deadline and the memory limit of the request under way."""
-        self._live: Live | None = None
+        self._stages: Stages | None = None
 
     def serve(self) -> NoReturn:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -47,18 +47,14 @@ class Worker:
             with self._replying:
                 self._job = None
                 send(self._replies, reply)
-            if name != "step":
+            if not self._stages:
                 gc.collect()
-            elif self._live:
-                self._live.store_the_rest()
 
     def _run(self, name: str, deadline: float, args: tuple[Any, ...]) -> Any:
-        if name == "start":
-            self._live = Live(*args)
-            return None
-        if name == "step":
-            assert self._live
-            return self._live.step(*args)
+        if name == "stage":  # The first of a pass names the file for its atoms, and one without text ends it.
+            text, path = args
+            self._stages = Stages(path) if path else text and self._stages
+            return self._stages and self._stages.ground(text)
         operation: Callable[..., Any] = getattr(cores if name == "core" else oneshot, name)
         return operation(args[0], deadline, *args[1:])
 

@@ -18,6 +18,13 @@ class Refused(Exception):
     """Any result would mislead, so it is an error. The arguments are a message and a hint."""
 
 
+def describe(error: Undefined | Refused) -> tuple[str, str, str]:
+    """The severity, the message and the hint."""
+    if isinstance(error, Refused):
+        return "error", error.args[0], error.args[1]
+    return "warning", str(error), "the rule does not apply to this value; add a test for it if that is intended"
+
+
 def _whole(what: str, hint: str, *numbers: Number) -> list[int]:
     for number in numbers:
         if number.denominator != 1:

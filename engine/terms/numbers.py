@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 from engine.errors import InputError
@@ -82,3 +83,12 @@ def write_decimal(number: Number, digits: int = 10) -> str:
         return text
     magnitude = len(str(abs(number.numerator))) - len(str(number.denominator))
     return write_number(round_half_away(number, max(2, digits - magnitude)))
+
+
+def exact_sum(numbers: Iterable[Number]) -> Number:
+    """As `sum`, and much quicker for fractions with few denominators, such as amounts of money."""
+    numerators: dict[int, int] = {}
+    for number in numbers:
+        numerators[number.denominator] = numerators.get(number.denominator, 0) + number.numerator
+    whole = numerators.pop(1, 0)
+    return whole_if_possible(sum((Fraction(above, below) for below, above in numerators.items()), whole))

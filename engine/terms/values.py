@@ -17,7 +17,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from engine.errors import InputError
-from engine.limits import MAX_DEPTH, MAX_DIGITS
+from engine.limits import MAX_BUILT_DEPTH, MAX_DEPTH, MAX_DIGITS
 from engine.terms.numbers import read_number, write_decimal, write_number
 
 RESERVED = "__tenet_"
@@ -118,8 +118,8 @@ def plain_value(value: object) -> object:
 
 def write_value(value: object, depth: int = 0) -> str:
     """The canonical text of a value. A float counts as the decimal it prints as; a date is its ISO string."""
-    if depth > 3 * MAX_DEPTH:  # Rules may build on a fact that is at the limit.
-        raise InputError(f"a term may nest at most {MAX_DEPTH} deep")
+    if depth > MAX_DEPTH and isinstance(value, Atom | tuple):
+        return _write_deep(value, depth)
     match value:
         case bool():
             return "true" if value else "false"
@@ -149,6 +149,26 @@ def write_value(value: object, depth: int = 0) -> str:
     else:
         return write_value(plain, depth)
     raise InputError(f"{value!r} cannot be a term", hint=hint)
+
+
+def _write_deep(value: object, depth: int) -> str:
+    """As `write_value`, without recursion: rules may build terms that nest deeper than Python's stack allows."""
+    pieces: list[str] = []
+    waiting: list[tuple[Any, int | None]] = [(value, depth)]
+    while waiting:
+        item, level = waiting.pop()
+        name, args = (item.name, item.args) if isinstance(item, Atom) else ("", item)
+        if level is None:
+            pieces.append(item)
+        elif not (isinstance(args, tuple) and args):
+            pieces.append(write_value(item))
+        elif level > MAX_BUILT_DEPTH + 2 * MAX_DEPTH:
+            raise InputError(f"a term may nest at most {MAX_DEPTH} deep")
+        else:
+            pieces.append(f"{name and _write_name(name)}(")
+            waiting.append((",)" if len(args) == 1 and not name else ")", None))
+            waiting += [entry for arg in reversed(args) for entry in ((arg, level + 1), (",", None))][:-1]
+    return "".join(pieces)
 
 
 def _read_leaf(token: str) -> Value:
@@ -231,11 +251,26 @@ def term_order(value: Value) -> tuple[Any, ...]:
             return (2, value[0] == "-", value)
         case str():
             return (3, value)
-        case Atom(name, args):
-            return (4, name[0] == "-", len(args), name, *map(term_order, args)) if args else term_order(Id(name))
-        case tuple():
-            return (4, False, len(value), "", *map(term_order, value)) if value else (2, False, "")
+        case Atom(name, ()):
+            return term_order(Id(name))
+        case Atom() | tuple():
+            return _compound_order(value) if value != () else (2, False, "")
     return (0,) if value is Extreme.INF else (5,)
+
+
+def _compound_order(value: Value) -> tuple[Any, ...]:
+    """The keys of its parts in a row. It is flat, so neither making nor comparing it recurses."""
+    key: list[Any] = []
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        name, args = (item.name, item.args) if isinstance(item, Atom) else ("", item)
+        if isinstance(args, tuple) and args:
+            key += (4, name[:1] == "-", len(args), name)
+            waiting += reversed(args)
+        else:
+            key += term_order(item)
+    return tuple(key)
 
 
 def atom_order(atom: Atom) -> tuple[Any, ...]:

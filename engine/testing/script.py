@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from engine.errors import ExternalError, InputError, Location
+from engine.externals import builtins
 from engine.externals.caller import Caller
 from engine.externals.calls import Call, CallRecord, Request
 from engine.externals.jobs import Job, read_question
@@ -23,6 +24,7 @@ class StandIns(Registry):
     def __init__(self, scripted: Iterable[s.External]) -> None:
         super().__init__()
         self.scripted = list(scripted)
+        self.stood_in = frozenset(atom.name for atom in self.scripted if builtins.find(atom.name))
 
     def declare_missing(self) -> None:
         for atom in self.scripted:

@@ -1,8 +1,11 @@
 """After every random edit, the beliefs are an optimal answer set of a fresh plain clingo solve.
 
+The edits go over rule edits, reopening, forks and rollbacks, and a change gives way to a bulk pass at random moments.
+
 TENET_STEPS sets the number of steps, and TENET_SEED the first seed.
 """
 
+import contextlib
 import os
 import random
 
@@ -10,8 +13,9 @@ import pytest
 from random_programs import Generator, best_cost, grounded, is_optimal_answer_set, is_valid, optimal_answer_sets
 
 from engine import ConstraintError, Graph, Limits
-from engine.beliefs import grounder, stratified
+from engine.beliefs import thresholds, update
 from engine.beliefs.direct import solve_directly
+from engine.view import runs, storage, table, view
 
 STEPS_A_PROGRAM = 100
 FIRST = int(os.environ.get("TENET_SEED", "0"))
@@ -32,34 +36,81 @@ def believed(graph):
     return set(map(str, graph.atoms()))
 
 
+def switch_at_random(monkeypatch, rng):
+    """Give way at any step of a join, and let the matcher try new rules."""
+    odds = rng.choice([0, 0.003, 0.02, 0.3])
+
+    def spend(meter, steps):
+        meter.left = -1
+        meter._check(0)
+
+    def check(self, steps):
+        if self._may_give_way and rng.random() < odds:
+            raise update._TooCostly
+
+    monkeypatch.setattr(update.Meter, "spend", spend)
+    monkeypatch.setattr(update.Update, "_check", check)
+    monkeypatch.setattr(update.Update, "_is_worth_trying", lambda *_: rng.random() < 0.3)
+    monkeypatch.setattr(thresholds, "_FEW_ROWS", 0)
+
+
+def shrink_storage(monkeypatch):
+    """Bring several pages, new runs and checkpoints within reach of a small program."""
+    monkeypatch.setattr(runs, "PAGE_SIZE", 3)
+    monkeypatch.setattr(view, "_SMALL", 2)
+    monkeypatch.setattr(table.Table, "room", lambda _: 3)
+    monkeypatch.setattr(storage, "_MOST_DEBT", 4000)
+
+
+def edit(graph, rng, generator, step, rules, facts):
+    roll = rng.random()
+    if step < 3 or roll < 0.03:
+        name = f"rules{step if step < 3 else rng.randrange(4)}"
+        rules[name] = "\n".join(valid_rule(generator) for _ in range(rng.randint(1, 4)))
+        graph.load_text(rules[name], name)
+    elif roll < 0.04 and rules:
+        graph.unload(name := rng.choice(sorted(rules)))
+        del rules[name]
+    for _ in range(rng.choice([1, 1, 1, 2, 6])):
+        if facts and rng.random() < len(facts) / 40:
+            facts.remove(fact := rng.choice(sorted(facts)))
+            graph.retract(fact)
+        else:
+            facts.add(fact := generator.fact())
+            graph.tell(fact)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_beliefs_follow_random_edits(seed, monkeypatch):
+def test_beliefs_follow_random_edits(seed, monkeypatch, tmp_path):
     rng = random.Random(seed)
-    if seed % 9 == 1:  # Bring eviction, restarts and leaps within reach of a small program.
-        monkeypatch.setattr(grounder, "_SLACK", 60)
-        monkeypatch.setattr(stratified, "_ROUNDS_BEFORE_LEAP", 1)
-    generator = Generator(rng, search=seed % 3 == 0)
-    rules, facts = {}, set()
-    with Graph() as graph:
+    switch_at_random(monkeypatch, random.Random(seed))
+    if seed % 4 < 2:
+        shrink_storage(monkeypatch)
+    path = tmp_path / "a.db" if seed % 2 else None
+    generator = Generator(rng, search=seed % 3 == 0, dense=seed % 5 == 0)
+    rules, facts, past = {}, set(), {}
+    root = graph = Graph(path, sync="normal")
+    try:
         for step in range(STEPS_A_PROGRAM):
-            new_rules, new_facts, before = dict(rules), set(facts), believed(graph)
+            past[graph.revision] = rules, facts, (before := believed(graph))
             roll = rng.random()
+            if roll < 0.02 and path:
+                root.close()
+                root = graph = Graph(path, branch=graph.branch, sync="normal")
+            elif roll < 0.03:
+                graph = graph.fork()
+            elif roll < 0.05:
+                rules, facts, before = past[revision := rng.choice(sorted(past))]
+                assert believed(graph.at(revision)) == before
+                graph.rollback(revision)
+            elif roll < 0.08:
+                with contextlib.suppress(ConstraintError):
+                    graph.what_if(generator.fact(), sorted(facts)[:2])
+            assert believed(graph) == before
+            new_rules, new_facts = dict(rules), set(facts)
             try:
                 with graph.transaction() as change:
-                    if step < 3 or roll < 0.03:
-                        name = f"rules{step if step < 3 else rng.randrange(4)}"
-                        new_rules[name] = "\n".join(valid_rule(generator) for _ in range(rng.randint(1, 4)))
-                        graph.load_text(new_rules[name], name)
-                    elif roll < 0.04 and rules:
-                        graph.unload(name := rng.choice(sorted(rules)))
-                        del new_rules[name]
-                    for _ in range(rng.choice([1, 1, 1, 2, 6])):
-                        if new_facts and rng.random() < len(new_facts) / 40:
-                            new_facts.remove(fact := rng.choice(sorted(new_facts)))
-                            graph.retract(fact)
-                        else:
-                            new_facts.add(fact := generator.fact())
-                            graph.tell(fact)
+                    edit(graph, rng, generator, step, new_rules, new_facts)
             except ConstraintError:
                 assert best_cost(grounded(new_rules.values(), new_facts)) is None, as_program(new_rules, new_facts)
                 assert believed(graph) == before
@@ -68,6 +119,10 @@ def test_beliefs_follow_random_edits(seed, monkeypatch):
             assert is_optimal_answer_set(grounded(rules.values(), facts), after), as_program(rules, facts)
             assert set(map(str, change.added)) == after - before
             assert set(map(str, change.removed)) == before - after
+        if seed % 4 == 1:
+            assert graph.verify() == max(graph.branches().values())
+    finally:
+        root.close()
 
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])

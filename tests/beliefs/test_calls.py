@@ -192,10 +192,10 @@ def test_a_preview_has_no_effect(g):
     assert sent == ["fire"]
 
 
-def test_a_recorded_answer_of_another_shape_is_refused(g):
-    call = '{"name": "math.sqrt", "inputs": ["4"], "rows": [[]]}'
+def test_a_recorded_answer_of_another_shape_is_refused(g, calls):
+    call = '{"name": "f", "inputs": ["\\"a\\""], "rows": [[]]}'
     with pytest.raises(ExternalError, match="does not have 1 outputs"):
-        g.load_text(f"r(R) :- &math.sqrt[4](R).\n%@call 1 {call}")
+        g.load_text(f'r(R) :- &f["a"](R).\n%@call 1 {call}')
 
 
 def test_an_external_cannot_use_its_own_graph(g):
@@ -207,3 +207,46 @@ def test_an_external_cannot_use_its_own_graph(g):
     with pytest.raises(ExternalError, match="cannot use the graph"):
         g.load_text("q(@meddle(1)).")
     assert g.atoms() == []
+
+
+def test_a_built_in_is_computed_and_neither_stored_nor_recorded(g):
+    g.load_text("root(R) :- n(X), &math.sqrt[X](R). n(4).")
+    g.tell("n(9)")
+    assert g.query("root(R)") == [{"R": 2}, {"R": 3}]
+    assert (g.answers(), g.calls(), g.call_counts) == ([], [], (0, 0))
+    assert g.query("n(X), &math.sqrt[X](R), R > 2, not &math.abs[X](4)") == [{"X": 9, "R": 3}]
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_built_in_fails_only_on_the_values_that_reach_it(g, together):
+    rules = "root(R) :- n(X), X != -1, &math.sqrt[X](R), wanted(R). n(-1)."
+    with pytest.raises(ExternalError, match=r"&math.sqrt\[-4\] failed: a negative number"):
+        g.load_text(rules + " n(-4)." * together)
+        g.tell("n(-4)")
+    assert g.revision == 1 - together
+
+
+def test_a_built_in_can_be_overridden(tmp_path):
+    with Graph(tmp_path / "a.db") as g:
+        g.load_text("root(R) :- n(X), &math.sqrt[X](R). n(4).")
+        assert str(g.override("&math.sqrt[4]", [(-2,)])) == "- root(2)\n+ root(-2)"
+    with Graph(tmp_path / "a.db") as g:
+        g.retract("n(4)")
+        g.tell(["n(4)", "n(9)"])
+        assert g.query("root(R)") == [{"R": -2}, {"R": 3}]
+        assert [call.overridden for call in g.answers()] == [True]
+        assert g.verify() == 4
+
+
+def test_a_program_keeps_a_name_that_a_later_built_in_has(tmp_path):
+    for fact in ('t("a")', 't("b")'):
+        with Graph(tmp_path / "a.db") as g:
+
+            @g.external(name="regex.matches")
+            def length(text: str) -> int:
+                return len(text)
+
+            g.load_text("n(T,N) :- t(T), &regex.matches[T](N).")
+            g.tell(fact)
+    with Graph(tmp_path / "a.db") as g:
+        assert (g.query("n(T,1)"), g.verify()) == ([{"T": "a"}, {"T": "b"}], 3)

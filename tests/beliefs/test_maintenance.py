@@ -2,12 +2,14 @@
 
 import os
 import random
+import types
 
 import psutil
 import pytest
 
 from engine import Atom, ConstraintError, Graph, Id, InputError, LimitError, Limits
-from engine.beliefs import grounder
+from engine.beliefs import bulk, incremental
+from engine.view.steps import Meter
 
 FOREST = (
     "#relation level(node: int, value: int) key(node). valid(X) :- level(X,V), V>0. valid(X) :- parent(X,P), valid(P)."
@@ -18,13 +20,23 @@ def inside(graph):
     return graph._branch.workspace.beliefs
 
 
-def rounds(graph):
-    return inside(graph).stratified.grounder.rounds
+@pytest.fixture
+def work(monkeypatch):
+    """The heads of the strata that went to clingo, and the number of atoms that were looked at one by one."""
+    done = types.SimpleNamespace(passes=[], atoms=0)
+    run, spend = bulk.Pass.run, Meter.spend
 
+    def counted_run(self, stage):
+        done.passes += [head for stratum, _ in stage for head in stratum.heads]
+        return run(self, stage)
 
-def size(graph):
-    stratified = inside(graph).stratified
-    return sum(len(table.nodes) for table in stratified.tables.values()) + stratified.network.instances.total()
+    def counted_spend(self, steps):
+        done.atoms += steps == incremental._ATOM
+        spend(self, steps)
+
+    monkeypatch.setattr(bulk.Pass, "run", counted_run)
+    monkeypatch.setattr(Meter, "spend", counted_spend)
+    return done
 
 
 def worker(graph):
@@ -116,16 +128,16 @@ def test_a_refusal_names_an_absent_atom_written_with_an_interval(g):
         g.load_text(":- not p(1..1).")
 
 
-def test_retracting_and_returning_ground_nothing(g):
+def test_retracting_and_returning_ground_nothing(g, work):
     g.load_text(FOREST)
     g.tell(f"level({i},3)" if i % 10 == 0 else f"parent({i},{i - 1})" for i in range(500))
-    before = rounds(g)
+    work.passes.clear()
     assert len(g.tell("level(20,0)").removed) == 11
     assert len(g.tell("level(20,5)").added) == 11
     assert len(g.retract("parent(35,34)").removed) == 6
     assert len(g.tell("parent(35,34)").added) == 6
     g.tell("unrelated(1)")
-    assert rounds(g) == before
+    assert work.passes == []
 
 
 def test_search_runs_only_when_its_inputs_change_and_keeps_its_choice(g, believed):
@@ -146,35 +158,81 @@ def test_consequences_are_those_of_the_optimal_answer_sets(g):
     assert g.query("not p(3)", mode="cautious") == [{}]
 
 
-def test_a_tick_touches_only_what_expires(g):
-    g.load_text("#relation now(t: int) key(). late(X) :- due(X,D), grace(G), now(T), T - D > G. grace(2). now(0).")
+def test_a_tick_touches_only_what_expires(g, work):
+    g.load_text("#relation now(t: int) key(). late(X) :- due(X,D), grace(G), now(T), T - D > G. grace(2). now(250).")
     g.tell(f"due({n},{n})" for n in range(300))
-    network = inside(g).stratified.network
-    instances = network.instances.total()
-    assert str(g.tell("now(4)")) == "- now(0)\n+ late(0)\n+ late(1)\n+ now(4)"
-    assert network.instances.total() - instances < 10
+    work.atoms = 0
+    assert str(g.tell("now(252)")) == "- now(250)\n+ late(248)\n+ late(249)\n+ now(252)"
+    assert work.atoms == 2
 
 
-def test_corrections_in_a_join_leave_nothing_behind(g, monkeypatch):
-    monkeypatch.setattr(grounder, "_SLACK", 300)
-    g.load_text(
-        "".join(f"#relation {name}(v: int) key(). {name}(0)." for name in "abc") + "s(X+Y+Z) :- a(X), b(Y), c(Z)."
-    )
-    workers, largest = set(), 0
-    for n in range(1, 600):
-        g.tell(f"{'abc'[n % 3]}({n})")
-        largest = max(largest, size(g))
-        workers.add(worker(g).pid)
-    assert g.query("s(S)") == [{"S": 597 + 598 + 599}]
-    assert largest < 50
-    assert len(workers) > 1, "clingo frees no symbol, so the worker must be replaced now and then"
+def test_a_changing_total_touches_only_the_rows_that_it_passes(g, work):
+    g.load_text("""total(S) :- S = #sum{ V,I : row(I,V) }. n(N) :- N = #count{ I : row(I,_) }.
+        high(I) :- row(I,V), total(S), n(N), V*N > S.""")
+    g.tell(f"row({n},{n})" for n in range(301))
+    work.atoms, work.passes = 0, []
+    assert [str(atom) for atom in g.tell("row(x,760)").removed] == ["high(151)", "high(152)", "n(301)", "total(45150)"]
+    assert work.atoms < 30 and not work.passes
 
 
-def test_a_long_chain_does_not_take_a_round_for_each_link(g):
-    g.load_text(FOREST)
-    assert len(g.tell(["level(0,1)", *(f"parent({i + 1},{i})" for i in range(5000))]).added) == 10_002
-    assert rounds(g) < 600
+def test_corrections_in_a_join_leave_nothing_behind(g):
+    g.load_text("#relation a(k: int, v: int) key(k). a(1..3,0). s(X+Y+Z) :- a(1,X), a(2,Y), a(3,Z).")
+    for n in range(1, 3000):
+        g.tell(f"a({n % 3 + 1},{n})")
+    assert g.query("s(S)") == [{"S": 2997 + 2998 + 2999}]
+    view = g._branch.workspace.view
+    tables = [table for family in view.families for table in family.values()]
+    assert sum(len(table.changes) + sum(map(len, table.watchers.values())) for table in tables) < 100
+
+
+def test_a_worker_that_has_seen_many_symbols_is_replaced(g, monkeypatch):
+    monkeypatch.setattr(bulk, "_MOST_SYMBOLS", 1000)
+    g.load_text("small(1..10). twice(2*X) :- small(X).")
+    first = worker(g)
+    g.load_text("many(1..2000) :- small(1).")
+    assert not first.is_running()
+
+
+def test_a_large_change_gives_way_to_a_pass_over_the_strata_that_it_reaches(g, work):
+    g.load_text(FOREST + " other(X) :- unrelated(X). unrelated(1).")
+    g.tell(["level(0,0)", *(f"parent({i + 1},{i})" for i in range(5000))])
+    work.passes.clear()
+    assert len(g.tell("level(0,1)").added) == 5002
+    assert work.passes == ["valid/1"]
     assert len(g.tell("level(0,0)").removed) == 5002
+
+
+def test_a_rule_edit_derives_only_the_strata_that_differ(g, work):
+    rules = "b(X) :- a(X). n(N) :- N = #count{ X : b(X) }. c(X) :- b(X), X > %d. a(1..5)."
+    g.load_text(rules % 1, "rules")
+    work.passes.clear()
+    g.load_text("first(X) :- a(X), X < 2. " + rules % 3, "rules")
+    assert sorted(work.passes) == ["c/1", "first/1"]
+
+
+def test_a_new_process_and_a_fork_follow_a_small_change_without_a_pass(tmp_path, work):
+    with Graph(tmp_path / "a.db") as g:
+        g.load_text(FOREST + " n(N) :- N = #count{ X : valid(X) }.")
+        g.tell(f"level({i},3)" if i % 10 == 0 else f"parent({i},{i - 1})" for i in range(5000))
+    work.passes.clear()
+    for root in (10, 20):
+        with Graph(tmp_path / "a.db") as g:
+            assert len(g.tell(f"level({root},0)").removed) == 12
+            assert len(g.fork().tell("level(90,0)").removed) == 12
+    assert work.passes == []
+
+
+def test_a_term_may_grow_deep_if_it_ends(g):
+    g.load_text("l(nil,0). l(c(N,L),N+1) :- l(L,N), N<900.")
+    [row] = g.query("l(L,900)")
+    assert str(row["L"]).count("(") == 900
+    assert len(g.atoms()) == 901
+
+
+def test_a_double_minus_matches_a_constant(g, believed):
+    g.load_text("same(X) :- side(-(-X)). zero(X) :- side(X+0). side(left). side(2.5).")
+    g.tell("side(right)")
+    assert believed(g, "same", "zero") == {"same(left)", "same(right)", "same(2.5)", "zero(2.5)"}
 
 
 @pytest.mark.parametrize(
@@ -240,9 +298,3 @@ def test_datalog_agrees_with_pydatalog(seed, g):
         for name in [*names, "rest"]:
             answer = pydatalog.ask(f"{name}(X,Y)")
             assert {(row["X"], row["Y"]) for row in g.query(f"{name}(X,Y)")} == set(answer.answers if answer else ())
-
-
-def test_no_join_leaves_gringo_a_projection_to_ground_in_every_round(g):
-    g.load_text("p(1,f(2)). q(1,3). r(X) :- p(X,f(_)), q(X,_).")
-    joins = [line for line in inside(g).stratified.deltas.compiled.text.splitlines() if "#program join" in line]
-    assert g.holds("r(1)") and joins and not any("_)" in line for line in joins)

@@ -91,7 +91,7 @@ def test_a_choice_says_chosen(graph_of):
 def test_a_stratified_proof_needs_no_worker_and_reads_no_table(graph_of, monkeypatch):
     graph = graph_of("p(1..50,a). r(X,Y) :- p(X,_), Y = X*X, not q(X,_), 0 < #count{ Z : p(X,Z) }.")
     monkeypatch.setattr("engine.solver.client.Solver.start", None)
-    monkeypatch.setattr("engine.beliefs.beliefs.Beliefs.atoms", None)
+    monkeypatch.setattr("engine.view.table.Table.atoms", None)
     assert graph.why("r(7,49)").bindings == {"X": 7, "Y": 49}
 
 

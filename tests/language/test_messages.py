@@ -7,10 +7,10 @@ import re
 import pytest
 
 from engine import Atom, EngineError, Graph, InputError, LimitError, Limits
+from engine.beliefs.strata import strata_of
 from engine.errors import Source
 from engine.externals.registry import Registry
 from engine.language.closed import compile_closed
-from engine.language.deltas import compile_deltas
 from engine.language.facts import FactReader
 from engine.language.modules import Module
 from engine.language.program import Program
@@ -204,7 +204,7 @@ def test_fuzzing_gives_only_located_errors():
             facts = [atom for fact in module.facts for atom in FactReader(program.constants, Limits()).atoms(fact)]
             program.warnings(set(), closed=True)
             compile_closed(program.rules, facts)
-            compile_deltas(program.lowering.clauses)
+            strata_of(program)
             compiled += 1
         except EngineError as error:
             assert error.location and error.hint, text

@@ -87,10 +87,10 @@ def test_a_ledger_can_be_created_without_hard_links(path, monkeypatch):
 def test_a_newer_format_is_refused(path):
     fill(path)
     with Ledger(path) as open_meanwhile:
-        tamper(path, "PRAGMA user_version = 2")
+        tamper(path, "PRAGMA user_version = 99")
         with pytest.raises(LedgerError, match="upgrade Tenet"):
             change(open_meanwhile, {})
-    assert "format 2" in refusal(path)
+    assert "format 99" in refusal(path)
 
 
 @pytest.mark.parametrize(
@@ -208,27 +208,35 @@ def test_a_vacuumed_file_is_verified_once_and_guarded_again(path, monkeypatch):
 
 
 @pytest.fixture
-def format_three(path, monkeypatch):
-    """A file of format 1, and an engine that is two formats further."""
+def two_formats_on(path, monkeypatch):
+    """A file of today's format, and an engine that is two formats further."""
     fill(path)
-    monkeypatch.setattr(schema, "FORMAT", 3)
-    monkeypatch.setitem(schema.MIGRATIONS, 1, lambda db: db.execute("CREATE TABLE notes(text)"))
-    monkeypatch.setitem(schema.MIGRATIONS, 2, lambda db: db.execute("INSERT INTO notes VALUES('migrated')"))
+    monkeypatch.setitem(schema.MIGRATIONS, schema.FORMAT, lambda db: db.execute("CREATE TABLE notes(text)"))
+    monkeypatch.setitem(schema.MIGRATIONS, schema.FORMAT + 1, lambda db: db.execute("INSERT INTO notes VALUES('new')"))
+    monkeypatch.setattr(schema, "FORMAT", schema.FORMAT + 2)
 
 
-@pytest.mark.usefixtures("format_three")
-def test_migrations_run_in_order_and_once(path):
-    for _ in range(2):
+@pytest.mark.usefixtures("two_formats_on")
+def test_migrations_run_in_order_and_once_with_the_first_new_revision(path):
+    before = path.read_bytes()
+    with Ledger(path) as ledger:
+        assert ledger.verify() == 42
+    assert path.read_bytes() == before
+    for count in (43, 44):
         with Ledger(path) as ledger:
-            assert ledger.database.run("SELECT * FROM notes, pragma_user_version") == [("migrated", 3)]
-            assert ledger.verify() == 42
+            change(ledger, {})
+            assert ledger.database.run("SELECT * FROM notes, pragma_user_version") == [("new", schema.FORMAT)]
+            assert ledger.verify() == count
 
 
-@pytest.mark.usefixtures("format_three")
+@pytest.mark.usefixtures("two_formats_on")
 @pytest.mark.parametrize(
     ("sql", "problem"),
     [("INSERT INTO absent VALUES(1)", "cannot upgrade"), ("UPDATE branches SET head = 1", "damaged")],
 )
 def test_a_migration_that_fails_or_breaks_the_ledger_changes_nothing(path, monkeypatch, sql, problem):
-    monkeypatch.setitem(schema.MIGRATIONS, 2, lambda db: db.execute(sql))
-    assert problem in refusal(path)
+    monkeypatch.setitem(schema.MIGRATIONS, schema.FORMAT - 1, lambda db: db.execute(sql))
+    before = path.read_bytes()
+    with Ledger(path) as ledger, pytest.raises(LedgerError, match=problem):
+        change(ledger, {})
+    assert path.read_bytes() == before
