@@ -1,4 +1,4 @@
-"""The reference in docs/cli.md, from the declarations that `--help` prints. Run this module to update the page."""
+"""docs/reference/cli.md, from the declarations that `--help` prints. Run this module to update the page."""
 
 import dataclasses
 import inspect
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.cli import app, options
 
-PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference/cli.md"
 MARK = "<!-- The rest is written by `python -m tests.cli.reference`. -->\n"
 
 _BOUNDS = [field.name for field in dataclasses.fields(options.Bounds)]

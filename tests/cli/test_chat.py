@@ -39,7 +39,7 @@ def test_the_opening_example_of_the_page(tenet, monkeypatch):
     models = {"a": speaker("a", "Yes."), "b": speaker("b", "No."), "judge": judge()}
     monkeypatch.setattr("bridges.models.open_models", lambda choices: {name: models[name] for name in choices})
     monkeypatch.setattr("sys.stdin", io.StringIO("Is the bridge safe?\n"))
-    (run,) = (tenet(*command) for command in opening_commands("consensus.md"))
+    (run,) = (tenet(*command) for command in opening_commands("how-to/ask-several-models.md"))
     assert run.status == 0, run.err
     assert "integrity low (conflict)" in run.lines[1]
 

@@ -69,7 +69,7 @@ def test_a_model_that_only_chats_is_named_as_the_trouble(tenet, monkeypatch):
 
 def test_the_opening_example_of_the_page(tenet, monkeypatch):
     monkeypatch.setattr("bridges.models.open_models", lambda choices: dict.fromkeys(choices, Bench()))
-    asked, listed, graded = (tenet(*command) for command in opening_commands("council.md"))
+    asked, listed, graded = (tenet(*command) for command in opening_commands("how-to/convene-a-council.md"))
     assert asked.lines[0].startswith("d1: yes")
     assert any("d1/analyst" in line for line in listed.lines)
     assert graded.lines[0] == "d1/analyst: correct"

@@ -54,11 +54,11 @@ def _props(page):
         case "accuracy.md":
             pages = [invented_page(seed) for seed in range(3)]
             return {"dev.json": json.dumps(pages), "test.jsonl": _json_lines(PROBLEMS), **_solutions("solutions")}
-        case "consensus.md":
+        case "ask-several-models.md":
             return {"gsm8k/test.jsonl": _json_lines(PROBLEMS), **_solutions("gsm8k/recorded")}
-        case "models.md":
+        case "connect-a-model.md":
             return {"small.gguf": "GGUF"}
-        case "numeric.md":
+        case "answer-numeric-questions.md":
             return {"train.json": json.dumps([invented_page(seed) for seed in range(160)])}
     return {}
 

@@ -31,7 +31,7 @@ from benchmarks.__main__ import app as benchmarks
 from tests.cli.reference import all_commands
 from tests.docs.stage import ROOT, Stage
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 FENCED = re.compile(
     r"^(?P<indent> *)(?P<fence>`{3,})(?P<kind>\w*)(?P<info>.*)\n(?P<text>(?s:.*?))^(?P=indent)(?P=fence)$",
@@ -194,7 +194,7 @@ def test_commands_that_are_named_in_prose_exist_with_their_flags():
 
 
 def test_the_python_page_has_every_public_name_and_parameter():
-    spans = re.findall(r"`([^`\n]+)`", prose(ROOT / "docs/python.md"))
+    spans = re.findall(r"`([^`\n]+)`", prose(ROOT / "docs/reference/python.md"))
     members = {name: member for name, member in inspect.getmembers(engine.Graph) if not name.startswith("_")}
     missing = [name for name in [*engine.__all__, *members] if not any(re.match(rf"@?{name}\b", s) for s in spans)]
     for name, function in {"Graph": engine.Graph, **members}.items():

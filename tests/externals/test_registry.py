@@ -160,7 +160,7 @@ def test_only_a_models_text_is_free_text():
 
 
 def test_the_manual_lists_every_standard_atom():
-    manual = (Path(__file__).parents[2] / "docs" / "externals.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference/externals.md").read_text(encoding="utf-8")
     assert [name for name in Registry().names() if f"&{name}[" not in manual] == []
 
 
