@@ -1,4 +1,4 @@
-"""A user's file: its kind, and its bytes within the size limit."""
+"""A user's file: its bytes within the size limit, and the rule files of a folder."""
 
 from __future__ import annotations
 
@@ -10,18 +10,7 @@ from typing import BinaryIO
 from engine.errors import InputError, LimitError
 from engine.limits import Limits
 
-DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
-DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
-"""SQLite. These are kept apart, since a ledger may have such a name, and so none belongs in a pack."""
-
-OTHER_TABLES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".parquet", ".feather", ".arrow")
-"""Tables that are not read, and that must not be taken for rules."""
 _INSTALLED = ("node_modules", "site-packages")
-
-
-def is_data_file(path: Path) -> bool:
-    """Any other file holds rules."""
-    return path.suffix.lower() in (*DATA_SUFFIXES, *DATABASE_SUFFIXES, *OTHER_TABLES)
 
 
 def check_size(path: Path, size: int, limits: Limits, state: str = "") -> None:

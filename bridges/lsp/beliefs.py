@@ -15,9 +15,9 @@ from bridges.lsp.document import Document, Statement
 from bridges.lsp.project import Register, header_of
 from engine import Atom, Graph, InputError, Limits
 from engine.errors import Source
-from engine.files import is_data_file
 from engine.language import syntax as s
 from engine.language.parser import parse, parse_query
+from engine.tables.suffixes import is_data_file
 
 Question = Literal["why", "why_not"]
 

@@ -13,7 +13,7 @@ from bridges.lsp.document import Document
 from engine import tables
 from engine.errors import Diagnostic, EngineError, InputError, Source
 from engine.externals.registry import Registry
-from engine.files import is_data_file, rule_files
+from engine.files import rule_files
 from engine.graph import Graph
 from engine.graph.checking import registry_after
 from engine.language.modules import Module, read_source
@@ -22,6 +22,7 @@ from engine.packs import externals, loading
 from engine.packs.manifest import FILE_NAME as MANIFEST
 from engine.packs.pack import is_rule_file
 from engine.packs.resolution import Resolution
+from engine.tables.suffixes import is_data_file
 
 Register = Callable[[Graph], object]
 

@@ -14,12 +14,13 @@ from pathlib import Path
 from bridges.api import Session
 from engine.errors import InputError, Source
 from engine.externals.calls import Call
-from engine.files import is_data_file, read_bytes
+from engine.files import read_bytes
 from engine.history import recordings
 from engine.history.draft import source_name
 from engine.language import syntax as s
 from engine.language.modules import Unsaved, read_modules, read_source
 from engine.language.parser import parse
+from engine.tables.suffixes import is_data_file
 
 
 class StaleError(InputError):

@@ -1,1 +1,1 @@
-"""What holds, kept up to date through a network of justifications."""
+"""What holds: derived by clingo in bulk, and kept up to date by following small changes."""

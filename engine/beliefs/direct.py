@@ -1,4 +1,4 @@
-"""Solve rule files once, with a single fresh Control, where nothing needs the justification network."""
+"""Solve rule files once, with a single fresh Control, where no belief has to be kept up to date."""
 
 from __future__ import annotations
 

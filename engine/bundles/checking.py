@@ -12,7 +12,6 @@ from typing import Any
 
 from engine.bundles.paths import check_paths, refusal
 from engine.errors import Diagnostic, EngineError, InputError, Location
-from engine.files import is_data_file
 from engine.language import syntax as s
 from engine.language.modules import read_source
 from engine.language.parser import parse_file
@@ -23,6 +22,7 @@ from engine.packs.pack import Pack
 from engine.packs.resolution import resolve
 from engine.packs.seal import LARGEST_MB, too_large
 from engine.packs.testing import run_pack_tests
+from engine.tables.suffixes import is_data_file
 from engine.testing.cases import Load
 from engine.testing.reader import read_cases
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from engine.errors import InputError
-from engine.files import DATA_SUFFIXES
 from engine.packs.manifest import is_name
+from engine.tables.suffixes import DATA_SUFFIXES
 
 MAX_FILES = 1000
 

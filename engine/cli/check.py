@@ -106,7 +106,7 @@ def compile(
 ) -> None:
     """Print the ASP that rule files become."""
     from engine.beliefs.strata import strata_of
-    from engine.files import is_data_file
+    from engine.tables.suffixes import is_data_file
 
     if data := next(filter(is_data_file, files or ()), None):
         raise InputError(f"{data} is a data file, and only rules are compiled", hint="`tenet query` shows its facts")

@@ -11,10 +11,11 @@ from typer import Argument, Exit, Option
 from engine.cli import output, stdin
 from engine.cli.options import MaxFileMb
 from engine.errors import EngineError, InputError, Source
-from engine.files import is_data_file, read_bytes, rule_files
+from engine.files import read_bytes, rule_files
 from engine.language.formatting import format_source
 from engine.language.modules import decode_source
 from engine.limits import Limits
+from engine.tables.suffixes import is_data_file
 
 
 def fmt(

@@ -25,7 +25,7 @@ from engine.cli.options import (
 )
 from engine.cli.spreading import Spreading
 from engine.errors import InputError
-from engine.files import is_data_file
+from engine.tables.suffixes import is_data_file
 from engine.terms.values import Atom, Id, write_value
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from engine.beliefs.direct import solve_directly
 from engine.cli import output
 from engine.cli.common import whole_run
 from engine.errors import ConstraintError, Diagnostic, InputError, LimitError, Source
-from engine.files import is_data_file
 from engine.language.modules import Module, NeedsSteps, Unsaved, read_source
 from engine.solver.options import SolverOptions
 from engine.solver.solution import RuleStats, Solution
+from engine.tables.suffixes import is_data_file
 from engine.terms.numbers import Number, write_number
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ import watchfiles
 
 from engine.cli import output
 from engine.errors import EngineError, Source
-from engine.files import is_data_file
 from engine.graph import Graph
 from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution
+from engine.tables.suffixes import is_data_file
 from engine.terms.numbers import write_number
 from engine.terms.values import STRING, read_value
 

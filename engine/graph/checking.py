@@ -11,7 +11,6 @@ from engine.beliefs.direct import Files
 from engine.beliefs.integrity import Keys, Types, WrongType
 from engine.errors import Diagnostic, InputError, Location, Source, in_text_order
 from engine.externals.registry import Registry
-from engine.files import is_data_file
 from engine.history import recordings
 from engine.language.facts import signatures
 from engine.language.modules import Module
@@ -20,6 +19,7 @@ from engine.language.program import Program
 from engine.language.recovery import MAX_ERRORS, Recovery
 from engine.limits import Limits
 from engine.solver.client import Budget, Solver
+from engine.tables.suffixes import is_data_file
 
 if TYPE_CHECKING:
     from engine.graph import Graph

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 from engine.beliefs.integrity import Keys, Types, WrongType
 from engine.errors import Diagnostic, InputError, LimitError, Location, Source, did_you_mean
 from engine.externals.caller import Caller
-from engine.files import is_data_file
 from engine.history import recordings
 from engine.history.cells import Cells
 from engine.history.namesakes import left_behind
@@ -28,6 +27,7 @@ from engine.language.pitfalls import check_hyphens, check_spellings
 from engine.language.program import Program, declared_relations
 from engine.ledger import Edits, Entry
 from engine.limits import MAX_DEPTH
+from engine.tables.suffixes import is_data_file
 from engine.terms.columns import by_signature
 from engine.terms.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from engine import Atom, Call, Graph, Id, InputError, Limits
 from engine.errors import Diagnostic
-from engine.files import is_data_file, read_bytes
+from engine.files import read_bytes
 from engine.graph import internals
 from engine.history.sections import CONSTANTS, RULES
 from engine.history.snapshots import Snapshot
@@ -22,6 +22,7 @@ from engine.language.modules import is_header
 from engine.packs.loading import load_pack, resolve_beside
 from engine.reasoning.strategies.planner import Planner
 from engine.tables import Row, TableOptions, read_rows
+from engine.tables.suffixes import is_data_file
 from engine.tables.text import read_text
 from engine.terms.values import read_atom, write_prose
 

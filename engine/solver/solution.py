@@ -20,7 +20,7 @@ class RuleStats(NamedTuple):
     seconds: float
     """Spent grounding it."""
     incremental: bool
-    """Whether the justification network maintains it. If not, clasp solves it again when its inputs change."""
+    """Whether a change is followed through it. If not, clasp solves it again when its inputs change."""
 
 
 @dataclass

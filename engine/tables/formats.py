@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from engine.errors import Diagnostic, InputError, Source
-from engine.files import DATA_SUFFIXES, DATABASE_SUFFIXES, OTHER_TABLES
 from engine.limits import Limits
 from engine.tables.delimited import read_delimited
 from engine.tables.grid import Grid, Table, Target, first_text, quote
@@ -15,6 +14,7 @@ from engine.tables.layout import find_table
 from engine.tables.naming import declared_as, find_target, fold, listing
 from engine.tables.options import TableOptions
 from engine.tables.records import find_records, read_json, read_json_lines
+from engine.tables.suffixes import DATA_SUFFIXES, DATABASE_SUFFIXES, OTHER_TABLES
 from engine.tables.text import composed, read_text
 from engine.terms.schema import Relation
 

@@ -30,7 +30,7 @@ def test_the_help_imports_no_command():
 
 def test_commands_on_a_ledger_import_nothing_that_they_do_not_use():
     unused = {"pydantic", "rich", "numpy", "openpyxl", "bridges", "engine.reasoning", "engine.packs", "engine.tools"}
-    unused |= {"engine.tables"}
+    unused |= {"engine.tables.formats", "engine.tables.export"}
     for command in ("tell", "query", "why"):
         assert not imported(command, "p(1)", "--db", "a.db") & unused, command
 
