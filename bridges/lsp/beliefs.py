@@ -122,7 +122,7 @@ class Beliefs:
 
     def _count(self, rule: object) -> str:
         if isinstance(rule, s.Rule):
-            # A query makes no call, so a rule with one is counted as a concept is.
+            # A query calls only built-ins, so a rule with another call is counted as a concept is.
             with contextlib.suppress(InputError):
                 true = parse_query(Source("<query>", "#true"))
                 heads = ((atom, [*rule.body, *condition] or true) for atom, condition in _heads(rule.head))

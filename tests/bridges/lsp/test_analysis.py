@@ -257,7 +257,8 @@ SUPPORTS = {
     "{ pick(X) : n(X) } = 1.": "supports 1 belief",
     "all :- n(X) : big(X), X > 1; n(1).": "supports 1 belief",
     "person(id: X, tier: low) :- n(X).": "supports 3 beliefs",
-    'size(L) :- &text.length["ab"](L).': "1 belief of size",
+    'size(L) :- &text.length["ab"](L).': "supports 1 belief",
+    'sure(A) :- n(7), &llm.bool["Sure?"](A).': "0 beliefs of sure",
     "#concept c(X) { require big(X). }": "3 beliefs of c",
 }
 
