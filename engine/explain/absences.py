@@ -152,9 +152,7 @@ class Absences:
             step.children = [self._cite(atom) for atom in itertools.islice(joins.matching(literal, env), 1)]
             step.note = "is false" if step.children else "is undefined"
         elif isinstance(literal, s.Pred):
-            step = self.pattern(literal, env, depth)
-            gaps = list(self._gaps(literal, env))
-            return dataclasses.replace(step, children=[*gaps, *step.children]) if gaps else step
+            return self.unmatched(literal, env, depth)
         elif isinstance(literal, s.External):
             step.text, step.note = show(literal, env), "has no answer, and was not asked"
             for inputs in combinations(literal.inputs, env):
@@ -169,6 +167,11 @@ class Absences:
             case = next(case for case in joins.cases(literal, scope, env) if case.failed is not None)
             step.children = [*self._proofs.premises(case, self._cite), self.failure(case, scope, depth)]
         return step
+
+    def unmatched(self, literal: s.Pred, env: Env, depth: int = DEPTH) -> Explanation:
+        """As `pattern`, with the empty cells that are the cause."""
+        step, gaps = self.pattern(literal, env, depth), list(self._gaps(literal, env))
+        return dataclasses.replace(step, children=[*gaps, *step.children]) if gaps else step
 
     def _gaps(self, literal: s.Pred, env: Env) -> Iterator[Explanation]:
         """For each optional column in which a value is asked for, a row that fits but for lacking it."""

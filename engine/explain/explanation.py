@@ -20,6 +20,7 @@ Kind = Literal[
     "test",
     "absent",
     "aggregate",
+    "matches",
     "missing",
     "rule",
     "failed",

@@ -90,6 +90,16 @@ class Proofs:
             self._promised.append(self._steps[atom])
         return self._steps[atom]
 
+    def several(self, pattern: str, atoms: list[str]) -> Explanation:
+        rest = len(atoms[MOST_MEMBERS:])
+        step = Explanation("matches", pattern, f"has {len(atoms):,} matches")
+        step.details = {"members": len(atoms), "omitted": rest}
+        step.children = [
+            *map(self.step, atoms[:MOST_MEMBERS]),
+            *[Explanation("note", f"and {rest:,} more")] * bool(rest),
+        ]
+        return step
+
     def finish(self) -> None:
         while self._promised:
             self._prove(self._promised.pop())

@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from engine.explain.absences import Absences
-from engine.explain.alternatives import add_alternative
-from engine.explain.conflicts import possibility
 from engine.explain.explanation import Explanation
-from engine.explain.falls import explain_fall
 from engine.explain.proofs import Proofs
+from engine.explain.terms import match
 from engine.explain.world import World
 from engine.history.branch import Branch
+from engine.language import syntax as s
 from engine.terms.values import signature_of
+from engine.view.evaluation import parts
 
 
-def why(branch: Branch, atom: str) -> Explanation:
-    """The proof of an atom, or if it does not hold, what keeps it from holding."""
-    world = World(branch.workspace)
-    proofs = Proofs(world, branch.ledger)
-    if world.holds(atom):
-        root = proofs.step(atom)
+def why(branch: Branch, atom: str | s.Pred) -> Explanation:
+    """The proof of an atom or of those that fit a pattern; if there is none, what keeps it from holding."""
+    proofs = Proofs(World(branch.workspace), branch.ledger)
+    if not (found := _matches(proofs, atom)):
+        root = _absence(proofs, atom)
     else:
-        root = Absences(proofs).atom(atom)
-        if world.is_searched(atom) and signature_of(atom) in world.ways:
-            possibility(proofs, root)
-            if root.details["possible"]:
-                add_alternative(branch.workspace, root)
+        root = proofs.step(found[0]) if len(found) == 1 else proofs.several(str(atom), found)
     proofs.finish()
     return root
 
@@ -32,13 +27,42 @@ def why(branch: Branch, atom: str) -> Explanation:
 why_not = why
 
 
-def why_fell(branch: Branch, atom: str) -> Explanation:
+def _matches(proofs: Proofs, atom: str | s.Pred) -> list[str]:
+    return [atom] * proofs.world.holds(atom) if isinstance(atom, str) else list(proofs.joins.matching(atom, {}))
+
+
+def _absence(proofs: Proofs, atom: str | s.Pred) -> Explanation:
+    world, absences = proofs.world, Absences(proofs)
+    root = absences.atom(atom) if isinstance(atom, str) else absences.unmatched(atom, {})
+    if world.is_searched(root.text) and signature_of(root.text) in world.ways:
+        from engine.explain.alternatives import add_alternative
+        from engine.explain.conflicts import possibility
+
+        possibility(proofs, root)
+        if root.details["possible"] and root.atom:
+            add_alternative(world.workspace, root)
+    return root
+
+
+def why_fell(branch: Branch, atom: str | s.Pred) -> Explanation:
     """How an atom last stopped holding. For one that holds, or never did, this is `why`."""
-    if branch.workspace.beliefs.holds(atom):
+    from engine.explain.falls import explain_fall
+
+    if _matches(Proofs(World(branch.workspace), None), atom):
         return why(branch, atom)
     for revision in branch.ledger.history(branch.revision):
-        if atom in revision.removed:
-            return explain_fall(branch, atom, revision)
+        if isinstance(atom, str):
+            fallen = [atom] * (atom in revision.removed)
+        else:
+            fallen = [text for text in revision.removed if _fits(atom, text)]
+        if fallen:
+            return explain_fall(branch, min(fallen), revision)
     root = why(branch, atom)
-    root.note = root.note.replace("does not hold", "has never held", 1)
+    root.note = root.note.replace("does not hold", "has never held", 1).replace("has no", "has never had a", 1)
     return root
+
+
+def _fits(pattern: s.Pred, atom: str) -> bool:
+    if not atom.startswith(pattern.name) or signature_of(atom) != pattern.signature:
+        return False
+    return match(pattern.args, parts(atom)[1], {}) is not None

@@ -124,10 +124,11 @@ class Reading(Base):
 
     @repeatable
     def _explain(self, question: str, atom: Fact) -> Explanation:
-        from engine import explain
+        from engine.explain import questions
+        from engine.explain.asked import read_asked
 
         with self._branch as branch:
-            explanation: Explanation = getattr(explain, question)(branch, one_atom(atom, branch.workspace))
+            explanation: Explanation = getattr(questions, question)(branch, read_asked(atom, branch.workspace))
             return explanation
 
     @repeatable
