@@ -13,6 +13,7 @@ from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question
 from engine.externals.model import Model
 from engine.externals.record import by_model, recorded
 from engine.externals.registry import External, Registry
+from engine.interruption import report_calls
 from engine.limits import Limits
 
 _SECONDS_UNSAVED = 0.05
@@ -185,6 +186,7 @@ class Caller:
         already, unsaved, saved_at = len(calls), list[Call](), time.monotonic()
 
         def report() -> None:
+            report_calls(len(calls) - already, len(jobs))
             if self.on_progress:
                 self.on_progress(len(calls) - already, len(jobs))
 

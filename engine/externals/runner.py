@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from engine.externals.calls import Call
 from engine.externals.deadline import Overdue, call_within
 from engine.externals.jobs import Job, Lane
+from engine.interruption import checkpoint
 
 # On Windows, Ctrl-C does not end a wait for a lock.
 _LONGEST_WAIT = 0.1
@@ -27,6 +28,7 @@ def run(jobs: Sequence[Job], seconds: float, finish: Callable[[Job, Call], None]
         return failure
     for job in jobs:
         if job.lane is None:
+            checkpoint()
             try:
                 call = call_within(seconds, job.attempt)
             except (Exception, SystemExit, Overdue) as error:
@@ -55,6 +57,7 @@ class _Background:
             self._start_jobs()
             while self._deadlines:
                 self._wait()
+                checkpoint()
                 self._start_jobs()
         finally:
             # After Ctrl-C, keep what has already been paid for.

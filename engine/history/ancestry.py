@@ -10,7 +10,7 @@ from engine.ledger import Edits, Entry, Ledger, Sections, edits_between
 
 Revisions: TypeAlias = tuple[int, ...]
 
-_DISPUTED = "<disputed>"
+DISPUTED = "<disputed>"
 """What ancestors that conflict leave for a key. No side has it, so both count as having changed that key."""
 
 
@@ -85,6 +85,6 @@ class Ancestry:
                 if theirs != mine:
                     ancestors = self._common(revisions[:at], revisions[at], relation)
                     original = self._merged(ancestors, name, key, relation, found)
-                    mine = theirs if mine == original else mine if theirs == original else _DISPUTED
+                    mine = theirs if mine == original else mine if theirs == original else DISPUTED
             found[revisions] = mine
         return found[revisions]

@@ -20,6 +20,8 @@ PINNED = "pinned"
 """Answers that the user gave or asked for again. They outlast their requests."""
 UNPROVED = "unproved"
 """Empty unless the choice is not proved optimal. Then a digest of it and its problem, with its costs."""
+WRITTEN = "written"
+"""A source's whole `text` as the studio last saved it, and the `first` that it opened. No belief depends on it."""
 MERGED = "merged"
 """`relation revision` for each merge of single relations. For them, the next merge starts from that revision."""
 

@@ -9,6 +9,7 @@ from engine.beliefs.search import Unproved
 from engine.errors import ConstraintError, Diagnostic, InputError
 from engine.history.ancestry import Ancestry, partial_merges, relation_of
 from engine.history.change import Change
+from engine.history.conflicts import Conflict, Settle, Side, merged_writing, narrowed
 from engine.history.draft import Draft
 from engine.history.sections import (
     ANSWERS,
@@ -19,12 +20,14 @@ from engine.history.sections import (
     PINNED,
     RULES,
     UNPROVED,
+    WRITTEN,
     fact_sections,
     texts,
 )
 from engine.history.views import combined, net_change, way_between
 from engine.history.workspace import program_of
 from engine.language.modules import Module
+from engine.language.program import Program
 from engine.ledger import Edits, Ledger, Sections, edits_between
 
 
@@ -78,7 +81,9 @@ def roll_back(draft: Draft, ledger: Ledger, head: int, revision: int) -> None:
     draft.move.caller, draft.move.recorded = None, (way.added, way.removed)
 
 
-def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection[str] | None) -> None:
+def merge(
+    draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection[str] | None, settle: Settle = lambda _: None
+) -> None:
     """Apply what they changed since the two parted. Two values for a key then clash; neither supersedes."""
     ancestry = Ancestry(ledger, {ours: draft.workspace.state})
     if ancestry.descends(ours, theirs):
@@ -86,7 +91,8 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
     base, state, other = ancestry.base(ours, theirs), draft.workspace.state, ancestry.state(theirs)
     _note_partial_merges(draft, ancestry, ours, theirs, only)
     conflicts = []
-    for name, section in _changes(base, other).items():
+    settled: dict[str, Side] = {}
+    for name, section in sorted(_changes(base, other).items(), key=lambda each: each[0] == WRITTEN):
         for key, value in section.items():
             mine, original = state.get(name, {}).get(key), base.get(name, {}).get(key)
             if name.startswith(FACTS):
@@ -96,9 +102,15 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
                 if value is not None and (mine is None or (mine == original and only is None)):
                     draft.put(name, key, value)
             elif name not in (CHOICE, UNPROVED, MERGED) and only is None:
-                if mine not in (original, value):
-                    what = {RULES: "the rules in", CONSTANTS: "the constant", PINNED: "the answer to"}[name]
-                    conflicts.append(f"both branches changed {what} {key}")
+                if mine not in (original, value) and name == WRITTEN:
+                    value = merged_writing(original, mine, value, settled.get(key, "mine"))
+                elif mine not in (original, value):
+                    conflict = narrowed(Conflict(name, key, mine, value), original)
+                    if not (side := "mine" if conflict.mine == conflict.theirs else settle(conflict)):
+                        conflicts.append(str(conflict))
+                    elif name == RULES:
+                        settled[key] = side
+                    value = conflict.mine if side == "mine" else conflict.theirs
                 draft.put(name, key, value)
                 if name == PINNED and key in state.get(ANSWERS, {}):
                     draft.put(ANSWERS, key, value)
@@ -110,7 +122,7 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
             draft.move.former = Unproved(other.get(CHOICE, ())) if other.get(UNPROVED) else other.get(CHOICE)
     elif unknown := set(only) - _relation_names(draft, base, state, other):
         raise InputError(f"neither branch has facts of `{min(unknown)}`", hint="name relations without their arity")
-    if draft.edits.get(RULES) or draft.edits.get(CONSTANTS):
+    if draft.edits.get(RULES) or draft.edits.get(CONSTANTS) or settled:
         stored = {**texts(state, RULES), **draft.edits.get(RULES, {})}
         own, foreign = draft.program.constants, program_of(other)
         modules = {name: Module.restore(name, str(text)) for name, text in sorted(stored.items()) if text}
@@ -120,6 +132,20 @@ def merge(draft: Draft, ledger: Ledger, ours: int, theirs: int, only: Collection
                 # Its facts may come from either side, each with its own constants.
                 for constants in (own, foreign.constants):
                     draft.follow_constants(name, module, constants)
+        for name in settled:
+            _drop_overruled_facts(draft, name, modules.get(name), (draft.workspace.program, foreign))
+
+
+def _drop_overruled_facts(draft: Draft, name: str, merged: Module | None, sides: Sequence[Program]) -> None:
+    """A fact that uses a constant is a line of the rules, and goes if that line lost a conflict."""
+
+    def given(program: Program, module: Module | None) -> set[str]:
+        reader = program.reader(draft.workspace.limits)
+        return {atom for fact in (module.dependent if module else ()) for atom in reader.atoms(fact)}
+
+    either = set().union(*(given(side, side.modules.get(name)) for side in sides))
+    for atom in sorted(either - given(draft.program, merged)):
+        draft.put(FACTS + name, atom, None)
 
 
 def _note_partial_merges(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import LimitError
+from engine.interruption import checkpoint, waiting
 from engine.limits import Limits
 from engine.solver.protocol import receive, send
 
@@ -47,6 +48,7 @@ class Budget:
                 raise self.exceeded("memory")
 
     def seconds_left(self) -> float:
+        checkpoint()
         if (left := min(self._deadline, self.limits.deadline) - time.monotonic()) <= 0:
             raise self.exceeded("time")
         return min(left, 1e9)
@@ -144,7 +146,8 @@ class Solver:
         process = self.start()
         assert process.stdout
         try:
-            outcome, value = receive(process.stdout)
+            with waiting(process.kill):
+                outcome, value = receive(process.stdout)
             self.busy = False
         except (EOFError, OSError):
             self.stop()
