@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from engine.graph.asynchronous import AsyncGraph
     from engine.graph.subscribers import Matches
     from engine.history.change import Change
+    from engine.history.impact import Impact
     from engine.history.travel import MergeError
     from engine.limits import Limits
     from engine.solver.options import SolverOptions
@@ -32,6 +33,7 @@ _HOMES = {
     "graph.asynchronous": ["AsyncGraph"],
     "graph.subscribers": ["Matches"],
     "history.change": ["Change"],
+    "history.impact": ["Impact"],
     "history.travel": ["MergeError"],
     "limits": ["Limits"],
     "solver.options": ["SolverOptions"],
@@ -51,6 +53,7 @@ __all__ = [
     "ExternalError",
     "Graph",
     "Id",
+    "Impact",
     "InputError",
     "LedgerError",
     "LimitError",

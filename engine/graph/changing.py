@@ -6,17 +6,16 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, overload
 
 from engine.errors import InputError, Source
-from engine.graph.arguments import Facts, File, listed, origins, telling
+from engine.graph.arguments import Facts, File, listed, origins, telling, trying
 from engine.graph.blocks import Supposition, Transaction, outside_blocks
 from engine.graph.reading import Reading
 from engine.graph.subscribers import Delivery, Matches, following, logged
 from engine.history import listing
 from engine.history.change import Change
-from engine.history.draft import Draft, constant_texts, source_name
+from engine.history.draft import Draft, constant_texts
 from engine.history.sections import CONSTANTS
 from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution
@@ -61,10 +60,7 @@ class Changing(Reading):
 
     def unload(self, source: File, *, message: str = "") -> Change:
         """Remove a file, a named text or a source of told facts, with its rules and its support for facts."""
-        as_file = source_name(Path(source), self._own.store.base)
-        return self._commit(
-            lambda draft: draft.unload(as_file if as_file in draft.source_names() else str(source)), message
-        )
+        return self._commit(lambda draft: draft.unload(str(source)), message)
 
     def solve(
         self,
@@ -101,13 +97,25 @@ class Changing(Reading):
                 yield transaction.change
             transaction.commit()
 
-    def what_if(self, tell: Facts = (), retract: Facts = (), *, load: Sequence[File | Source] = ()) -> Change:
-        """The consequences of a change, without making it. Raises if it would be refused."""
+    def what_if(
+        self,
+        tell: Facts = (),
+        retract: Facts = (),
+        *,
+        load: File | Source | Sequence[File | Source] = (),
+        source: File | None = None,
+        constants: Mapping[str, object] | None = None,
+        **options: Any,
+    ) -> Change:
+        """The consequences of a change, without making it. Raises if it would be refused.
+
+        The files to `load`, `constants` and `options` are as for `load`. With a `source`, the file takes its place.
+        """
         paths, facts = origins([load] if isinstance(load, str | os.PathLike | Source) else load), telling(tell, retract)
+        loading = trying(paths, constant_texts(constants), options, source)
 
         def plan(draft: Draft) -> None:
-            if paths:
-                draft.load(paths, {}, {})
+            loading(draft)
             facts(draft)
 
         with self._branch as branch:

@@ -195,7 +195,7 @@ class Branch:
 
     def _change(self, draft: Draft, step: Step, revision: Revision | None) -> Change:
         (added, removed, warnings), undo = step.delta, step.undo
-        return Change(step.edits, added, removed, lambda: undo, revision, draft.warnings + warnings)
+        return Change(step.edits, added, removed, lambda: undo, revision, draft.warnings + warnings, draft.earlier)
 
     def preview(self, plan: Plan) -> Change:
         """What a change would do. The calls that it makes are recorded, and nothing else."""

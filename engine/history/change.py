@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from engine.errors import Diagnostic
 from engine.externals.calls import Call
 from engine.history.sections import ANSWERS, CONSTANTS, MERGED, PINNED, RULES, UNPROVED, fact_sections
-from engine.language.modules import stored_text
+from engine.language.modules import Module, stored_text
 from engine.ledger import Edits, Revision
 from engine.terms.values import Atom, sorted_atoms
+
+if TYPE_CHECKING:
+    from engine.history.impact import Impact
 
 
 class Change:
@@ -24,7 +28,10 @@ class Change:
         earlier: Callable[[], Edits],
         revision: Revision | None = None,
         warnings: Sequence[Diagnostic] = (),
+        modules: Mapping[str, Module] | None = None,
     ) -> None:
+        """`modules` are the rules before the change, if `earlier` has only those that it edits."""
+        self._modules = modules
         self._edits, self._added, self._removed, self._earlier = edits, added, removed, earlier
         self.revision = revision and revision.number
         """None if this is no revision: a preview, a diff, or a change that changed nothing."""
@@ -91,6 +98,18 @@ class Change:
             lines = list(difflib.unified_diff(old, new, lineterm="", n=1))[2:]
             diffs[name] = "\n".join("@@" if line.startswith("@@") else line for line in lines[1:])
         return {name: diff for name, diff in diffs.items() if diff}
+
+    def impact(self, *relations: str) -> Impact:
+        """The beliefs that went and came as tables, paired by key: of these relations, or of all that changed."""
+        from engine.history.impact import impact
+
+        def restored(stored: Mapping[str, object]) -> dict[str, Module]:
+            return {name: Module.restore(name, str(text)) for name, text in stored.items() if text}
+
+        edited = self._edits.get(RULES, {})
+        before = restored(self._earlier().get(RULES, {})) if self._modules is None else self._modules
+        after = {name: module for name, module in before.items() if name not in edited} | restored(edited)
+        return impact(self._removed, self._added, [before, after], relations)
 
     def __bool__(self) -> bool:
         return bool(self._edits.keys() - {MERGED} or self._added or self._removed)

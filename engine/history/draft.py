@@ -94,6 +94,8 @@ class Draft:
         """The second parent, if this is a merge."""
         self.only_headers = False
         """Whether the program differs only in what data files call their columns, so that no rule is new."""
+        self.earlier: Mapping[str, Module] = {}
+        """The rules before the change, once it is finished."""
         self._number = number
         self._base = base
         self._told: dict[str, None] = {}
@@ -175,10 +177,24 @@ class Draft:
         return any(by is not None for by in changes.values()) or any(kept)
 
     def load(
-        self, origins: Sequence[Path | Source], constants: Mapping[str, str | None], options: Mapping[str, Any]
+        self,
+        origins: Sequence[Path | Source],
+        constants: Mapping[str, str | None],
+        options: Mapping[str, Any],
+        *,
+        instead_of: str | None = None,
     ) -> None:
-        """Load rule files and texts first, so that data files are read by the relations that those declare."""
-        limits, name_of = self.workspace.limits, functools.partial(source_name, base=self._base)
+        """Load rule files and texts first, so that data files are read by the relations that those declare.
+
+        `instead_of` is a source that the one origin takes the place of.
+        """
+        limits, names = self.workspace.limits, dict[Path, str]()
+        if instead_of is not None:
+            origins, names = self._standing_in(origins, self.source_named(instead_of))
+
+        def name_of(path: Path) -> str:
+            return names.get(path) or source_name(path, self._base)
+
         if options:
             from engine.tables.options import TableOptions
 
@@ -193,6 +209,8 @@ class Draft:
         current = self.program.modules
         for name, module in loaded.items():
             module.root |= name in current and current[name].root
+            if instead_of is not None and name in current and module.root:
+                module.root = current[name].root
         for name, value in constants.items():
             self.put(CONSTANTS, name, value)
         rows, changed = {}, dict(loaded)
@@ -200,7 +218,8 @@ class Draft:
             from engine import tables
 
             declared = declared_relations(reachable({**current, **loaded}))
-            contents = tables.read_contents(path, declared, tables.TableOptions(**options), limits, self.warnings)
+            reading = tables.TableOptions(**options, named=Path(names[path]).stem if path in names else None)
+            contents = tables.read_contents(path, declared, reading, limits, self.warnings)
             rows[path], changed[name_of(path)] = contents.facts, Module.of_header(name_of(path), contents.inferred)
         self.set_modules({**current, **changed}, changed)
 
@@ -215,6 +234,16 @@ class Draft:
             self.warnings += check_spellings(self.program.written, atoms, path.name)
             self._warn_of_earlier_copy(name_of(path), atoms)
             self.replace(name_of(path), atoms)
+
+    def _standing_in(self, origins: Sequence[Path | Source], name: str) -> tuple[list[Path | Source], dict[Path, str]]:
+        match origins:
+            case [Source() as text]:
+                return [Source(name, text.text)], {}
+            case [Path() as path] if is_data_file(path) == is_data_file(Path(name)) or not Path(name).suffix:
+                return [path], {path: name}
+            case [path]:
+                raise InputError(f"{path} cannot take the place of {name}: one holds rules, and the other data")
+        raise InputError(f"one file can take the place of {name}, and {len(origins)} are given")
 
     def _warn_of_earlier_copy(self, name: str, atoms: Sequence[str]) -> None:
         """A file that was saved under a new name does not replace the old one, whose deleted rows still hold."""
@@ -242,9 +271,16 @@ class Draft:
         told = (name.removeprefix(FACTS) for name in sections if self._has_facts(name))
         return sorted({*self.program.modules, *told})
 
-    def unload(self, name: str) -> None:
-        if name not in (known := self.source_names()):
-            raise InputError(f"nothing was loaded as `{name}`", hint=f"the sources are: {', '.join(known) or 'none'}")
+    def source_named(self, given: str) -> str:
+        """The source that a path or a name stands for."""
+        known = self.source_names()
+        for name in (source_name(Path(given), self._base), given):
+            if name in known:
+                return name
+        raise InputError(f"nothing was loaded as `{given}`", hint=f"the sources are: {', '.join(known) or 'none'}")
+
+    def unload(self, given: str) -> None:
+        name = self.source_named(given)
         modules = {other: module for other, module in self.program.modules.items() if other != name}
         if including := [other for other, module in reachable(modules).items() if name in module.includes]:
             raise InputError(f"`{name}` is included by `{including[0]}`", hint="unload that, or edit its `#include`")
@@ -294,7 +330,7 @@ class Draft:
 
     def finish(self) -> Edits:
         """Check the new facts, and let each supersede the told value that held its key."""
-        program = self.program
+        program, self.earlier = self.program, self.workspace.program.modules
         if program.relations:
             told = by_signature(self._told)
             self._supersede(Keys(program.relations), told)

@@ -159,8 +159,12 @@ def write_results(path: Path, atoms: Iterable[Atom], relations: Mapping[str, Rel
 
     A `.json` or `.xlsx` file holds any number of relations, and the others one. A folder gets a CSV file a relation.
     """
+    return write_groups(path, group_atoms(atoms, relations), relations)
+
+
+def write_groups(path: Path, groups: list[Group], relations: Mapping[str, Relation]) -> list[Path]:
     try:
-        files = _files(path, group_atoms(atoms, relations), relations)
+        files = _files(path, groups, relations)
         for file, text in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             _replace(file, text)

@@ -20,7 +20,7 @@ from engine.terms.schema import Relation
 
 
 def _file_target(path: Path, relations: Mapping[str, Relation], options: TableOptions) -> Target:
-    return find_target(options.relation or path.stem, relations, chosen=bool(options.relation))
+    return find_target(options.relation or options.named or path.stem, relations, chosen=bool(options.relation))
 
 
 def _unread_sheets(path: Path, unread: Mapping[str, Grid], unfilled: list[Relation]) -> Iterator[Diagnostic]:
@@ -59,7 +59,7 @@ def sheet_tables(
 def _choose_sheets(
     path: Path, sheets: Mapping[str, Grid], relations: Mapping[str, Relation], options: TableOptions
 ) -> list[tuple[Grid, Target]]:
-    name = options.relation or path.stem
+    name = options.relation or options.named or path.stem
     by_file_name = options.relation or (len(sheets) == 1 and declared_as(name, relations))
     if not by_file_name and all(grid.relation for grid in sheets.values()):
         return [(grid, find_target(grid.relation or "", relations, chosen=True)) for grid in sheets.values()]
@@ -94,7 +94,7 @@ def find_tables(
     if suffix not in DATA_SUFFIXES:
         hint = f"its name must end in one of {', '.join((*DATA_SUFFIXES, *DATABASE_SUFFIXES))}"
         raise InputError(f"{path} is not a data file", hint=hint)
-    name = options.relation or path.stem
+    name = options.relation or options.named or path.stem
     if suffix == ".xlsx":
         tables = sheet_tables(path, filled_sheets(path, options, limits), relations, options)
     else:

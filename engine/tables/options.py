@@ -26,6 +26,8 @@ class TableOptions:
     """Whether the table's first row names its columns."""
     missing: Sequence[str] = ()
     """Texts that stand for a missing value, such as "NA", in a column that is optional or undeclared."""
+    named: str | None = None
+    """The name, without its suffix, of the file that this one takes the place of."""
 
     def __post_init__(self) -> None:
         missing = [self.missing] if isinstance(self.missing, str) else self.missing or ()
