@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
+import sys
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +19,9 @@ from engine.terms.values import IDENTIFIER
 
 FORMAT = 1
 FILE_NAME = "tenet.toml"
-_SETTINGS = {"temperature": int | float, "max_tokens": int, "concurrency": int}
+IGNORE = "TENET_NO_CONFIG"
+"""The environment variable with which no file is read."""
+_SETTINGS = {"temperature": int | float, "max_tokens": int, "concurrency": int, "thinking": bool | str}
 
 
 class ModelChoice(NamedTuple):
@@ -26,6 +31,7 @@ class ModelChoice(NamedTuple):
     temperature: float | None = None
     max_tokens: int | None = None
     concurrency: int | None = None
+    thinking: bool | str | None = None
 
     def settings(self) -> dict[str, Any]:
         return {name: value for name in _SETTINGS if (value := getattr(self, name)) is not None}
@@ -36,6 +42,13 @@ class Config:
     path: Path = Path(FILE_NAME)
     """Paths in the file are relative to its folder."""
     tables: Mapping[str, Any] = field(default_factory=dict)
+    found: bool = False
+    """Whether the file merely lies in the working folder, so that the user may not know what it says."""
+
+    def announce(self, action: str) -> None:
+        """Say on standard error, once, what a file that was found has Tenet do."""
+        if self.found:
+            _say_once(self.path.absolute(), action)
 
     def table(self, name: str) -> dict[str, Any]:
         """A table of the file, or an empty one."""
@@ -55,6 +68,14 @@ class Config:
     def models(self) -> dict[str, ModelChoice]:
         return {role: self._model(role, entry) for role, entry in self.table("models").items()}
 
+    def announce_url(self, url: str, what: str) -> None:
+        """Only the host is shown, since the rest may hold a key."""
+        from urllib.parse import urlsplit
+
+        with contextlib.suppress(ValueError):  # Whatever opens the URL refuses it.
+            if (host := urlsplit(url).hostname) not in (None, "localhost", "127.0.0.1", "::1"):
+                self.announce(f"sends {what} to {host}")
+
     def _model(self, role: str, entry: object) -> ModelChoice:
         if not IDENTIFIER.fullmatch(role):
             raise self.error(f"{role!r} cannot name a role", "write a lower-case name, such as default or judge")
@@ -67,6 +88,12 @@ class Config:
         if not spec.startswith(("hf:", "~")) and "://" not in spec:
             spec = str(self.path.parent / spec)
         return ModelChoice(spec, **options)
+
+
+@functools.cache
+def _say_once(path: Path, action: str) -> None:
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in action)
+    sys.stderr.write(f"% {FILE_NAME} in this folder {shown}; `tenet --no-config` ignores it\n")
 
 
 def check_table(path: Path, name: str, table: Any, fields: Mapping[str, object]) -> dict[str, Any]:
@@ -88,10 +115,13 @@ def read_config() -> Config:
     """The file that TENET_CONFIG names, or else tenet.toml in the working folder, if there is one."""
     named = os.environ.get("TENET_CONFIG")
     path = Path(named or FILE_NAME)
-    if not named and not path.exists():
+    if os.environ.get(IGNORE, "") not in ("", "0") or not (named or path.exists()):
         return Config()
+    if not named and hasattr(os, "geteuid") and not {path.lstat().st_uid, path.stat().st_uid} <= {os.geteuid(), 0}:
+        hint = f"ignore it with `tenet --no-config COMMAND`, or read it and then set TENET_CONFIG={FILE_NAME}"
+        raise InputError(f"{path.absolute()} belongs to another user", hint=hint)
     try:
-        config = Config(path, tomllib.loads(read_bytes(path, Limits(file_mb=1)).decode("utf-8-sig")))
+        config = Config(path, tomllib.loads(read_bytes(path, Limits(file_mb=1)).decode("utf-8-sig")), not named)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         hint = "save it as UTF-8, and put a path with backslashes in single quotes"
         raise InputError(f"{path} is not valid TOML: {error}", hint=hint) from None

@@ -80,21 +80,31 @@ def transcript(messages: Sequence[Mapping[str, Any]]) -> str:
     return "\n\n".join(turns)
 
 
+def _extra_content(part: Json) -> Json:
+    """Where Gemini puts the signature of its reasoning, without which it refuses the next turn."""
+    return {"extra_content": part["extra_content"]} if "extra_content" in part else {}
+
+
 def joined(pieces: Iterable[Piece]) -> Json:
     """The message that pieces add up to."""
     texts: dict[str, list[str]] = {}
     calls: dict[int, Json] = {}
+    signed: Json = {}
     for delta, *_ in pieces:
         for name, text in delta.items():
             if isinstance(text, str):
                 texts.setdefault(name, []).append(text)
+        if details := delta.get("reasoning_details"):
+            signed.setdefault("reasoning_details", []).extend(details)
+        signed |= _extra_content(delta)
         for part in delta.get("tool_calls", ()):
             empty = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
             call = calls.setdefault(part["index"], empty)
             call["id"] = part.get("id") or call["id"]
+            call |= _extra_content(part)
             for name in call["function"]:
                 call["function"][name] += (part.get("function") or {}).get(name) or ""
-    message: Json = {name: "".join(parts) for name, parts in texts.items()}
+    message: Json = {name: "".join(parts) for name, parts in texts.items()} | signed
     if calls:
         message["tool_calls"] = [calls[index] for index in sorted(calls)]
     return message

@@ -71,6 +71,7 @@ class LocalModel:
         else:
             raise InputError(f"{spec} names no file on the Hugging Face Hub", hint="write hf:owner/repo/file.gguf")
         self.settings = {"temperature": temperature, "max_tokens": max_tokens}
+        self.max_tokens_chosen = False
         self._temperature = temperature
         self._max_tokens = max_tokens
         self._runtime: Runtime | None = None

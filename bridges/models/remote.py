@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from bridges.extras import needs_extra
+from bridges.models import parameters
 from bridges.models.chat import Json, ModelError, Piece
+from bridges.models.thoughts import Thoughts
 from engine.errors import ExternalError, InputError
 from engine.externals.model import Completion, Question
 
@@ -34,7 +36,9 @@ _OVERFLOW = re.compile("context[ _](?:length|size|window)", re.IGNORECASE)
 class RemoteModel:
     """A key goes only to the host that its environment variable names, and never into a name or a message."""
 
-    def __init__(self, spec: str, temperature: float, max_tokens: int, concurrency: int) -> None:
+    def __init__(
+        self, spec: str, temperature: float, max_tokens: int, concurrency: int, thinking: bool | str | None = None
+    ) -> None:
         try:
             url = urlsplit(spec)
             host, _ = url.hostname, url.port
@@ -55,13 +59,18 @@ class RemoteModel:
         # Some gateways carry a token in the path, so a name holds only its digest.
         route = "" if path == "/v1" else "/" + hashlib.sha256(path.encode()).hexdigest()[:8]
         self.name = f"{url.fragment}@{url.netloc.lower()}{route}"
-        self.settings = {"temperature": temperature, "max_tokens": max_tokens}
+        self.settings: dict[str, object] = {"temperature": temperature, "max_tokens": max_tokens}
+        self.settings |= {} if thinking is None else {"thinking": thinking}
+        self.max_tokens_chosen = False
         self.concurrency = concurrency
         self._base_url = origin + path
         self._model = url.fragment
         self._temperature = temperature
         self._max_tokens = max_tokens
-        self._refused: set[str] = set()
+        self._thinking = parameters.thinking_parameters(thinking)
+        self._thoughts = Thoughts()
+        self._refused: frozenset[str] = frozenset()
+        """What a request has gone through without, after the server refused it."""
         self._client: openai.OpenAI | None = None
         self._chatting: tuple[asyncio.AbstractEventLoop, openai.AsyncOpenAI] | None = None
         self._loading = threading.Lock()
@@ -96,21 +105,22 @@ class RemoteModel:
         key = self._key()
         return {**headers, "Authorization": f"Bearer {key}" if key else Omit()}
 
-    def _body(self, question: Question, temperature: float, max_tokens: int) -> dict[str, Any]:
-        body: dict[str, Any] = {
+    def _body(self, question: Question, temperature: float, max_tokens: int, refused: frozenset[str]) -> Json:
+        body = {
             "model": self._model,
             "messages": [{"role": "user", "content": question.message}],
             "seed": question.sample,
-            "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": max_tokens,
+            "max_tokens": max_tokens,
+            "temperature": temperature if question.sample else 0,
+            **self._thinking,
+            **parameters.response_format(question.schema, refused),
         }
-        if "temperature" not in self._refused:
-            body["temperature"] = temperature if question.sample else 0
-        if schema := question.schema:
-            body["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "strict": True, "schema": schema},
-            }
-        return body
+        return parameters.without(body, refused)
+
+    def _options(self, seconds: float) -> Any:
+        from openai import Timeout
+
+        return {"headers": self._headers(), "timeout": Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))}
 
     def complete(self, question: Question, /) -> Completion:
         return self.complete_with(question, self._temperature, self._max_tokens)
@@ -120,29 +130,38 @@ class RemoteModel:
         client = self.load()
         import openai
 
+        from bridges.models.remote_chat import ReportedError, whole
+
         deadline = time.monotonic() + question.seconds
-        pauses = list(_PAUSES)
+        pauses, refused = list(_PAUSES), self._refused
         while True:
-            body = self._body(question, temperature, max_tokens)
-            left = min(max(deadline - time.monotonic(), 0.001), threading.TIMEOUT_MAX)
-            timeout = openai.Timeout(left, connect=min(left, _CONNECT_SECONDS))
+            body = self._body(question, temperature, max_tokens, refused)
+            options = self._options(min(max(deadline - time.monotonic(), 0.001), threading.TIMEOUT_MAX))
             try:
-                return self._read(
-                    client.chat.completions.create(**body, extra_headers=self._headers(), timeout=timeout)
-                )
-            except openai.APIError as error:
-                # Reasoning models refuse these two parameters, and name the one they refuse.
-                refusal = str(error.code).startswith("unsupported_")
-                if refusal and error.param in ("max_tokens", "temperature") and error.param in body:
-                    self._refused.add(error.param)
+                first, last = whole(client.post("/chat/completions", cast_to=bytes, body=body, options=options))
+            except (openai.APIError, ReportedError) as error:
+                if named := _refused_by(error, body, or_format=True) - refused:
+                    refused |= named
                     continue
                 pause = _pause(error, pauses.pop(0)) if pauses else None
                 if pause is None or time.monotonic() + pause >= deadline:
                     # Not chained: the SDK's error may quote the key.
                     raise self._explain(error) from None
+                time.sleep(pause)
             except ValueError:
                 raise self._no_completion() from None
-            time.sleep(pause)
+            else:
+                self._refused |= refused
+                return self._completion(first.delta, last)
+
+    def _completion(self, message: Json, last: Piece) -> Completion:
+        if "refusal" in message or last.finish == "content_filter":
+            raise ExternalError(
+                f"{self.name} refused to answer: {self._quote(message.get('refusal', 'content filter'))}"
+            )
+        text = message.get("content", "")
+        cut_off, reasoned = last.finish == "length", "reasoning_content" in message
+        return Completion(text, last.prompt_tokens, last.reply_tokens, cut_off, reasoned)
 
     def check(self) -> None:
         """Raise if the server is out of reach or refuses the key. Not every server lists its models."""
@@ -167,29 +186,36 @@ class RemoteModel:
     async def _send(self, client: openai.AsyncOpenAI, request: Json, seconds: float) -> Any:
         import openai
 
-        bounded = request.keys() & {"max_tokens", "max_completion_tokens"}
+        asked = {**request, "model": self._model}
+        if not request.keys() & {"max_tokens", "max_completion_tokens"}:
+            asked["max_tokens"] = self._max_tokens
+        if not request.keys() & self._thinking.keys():
+            asked |= self._thinking
+        streaming: Json = {}
+        if request.get("stream"):
+            asked["stream_options"] = {"include_usage": True}
+            streaming = {"stream": True, "stream_cls": openai.AsyncStream[object]}
+        refused = self._refused
         while True:
-            body = {**request, "model": self._model}
-            if not bounded:
-                body["max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"] = self._max_tokens
-            if stream := bool(body.get("stream")):
-                body["stream_options"] = {"include_usage": True}
-            timeout = openai.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
-            options: Any = {"headers": self._headers(), "timeout": timeout}
+            body, form = parameters.without(asked, refused), object if streaming else bytes
             try:
-                if stream:
-                    chunks = openai.AsyncStream[object]
-                    return await client.post(
-                        "/chat/completions", cast_to=object, body=body, options=options, stream=True, stream_cls=chunks
-                    )
-                return await client.post("/chat/completions", cast_to=bytes, body=body, options=options)
-            except openai.BadRequestError as error:
-                if bounded or error.param != "max_tokens" or "max_tokens" not in body:
+                response = await client.post(
+                    "/chat/completions", cast_to=form, body=body, options=self._options(seconds), **streaming
+                )
+            except openai.APIStatusError as error:
+                # A client's `response_format` stays: nothing else tells the model the schema, or checks the reply.
+                if not (named := _refused_by(error, body, or_format=False) - refused):
                     raise
-                self._refused.add("max_tokens")
+                refused |= named
+            else:
+                self._refused |= refused
+                return response
 
-    async def chat(self, request: Json, seconds: float) -> AsyncGenerator[Piece]:
-        """Pass a request on, once: a client that wants retries makes them itself."""
+    def chat(self, request: Json, seconds: float) -> AsyncGenerator[Piece]:
+        """Pass a request on. A client that wants a failed one retried does that itself."""
+        return self._thoughts.apart(self._pieces(request, seconds), bool(request.get("stream")))
+
+    async def _pieces(self, request: Json, seconds: float) -> AsyncGenerator[Piece]:
         client = await asyncio.to_thread(self._async_client, asyncio.get_running_loop())
         import openai
 
@@ -201,7 +227,7 @@ class RemoteModel:
                 for piece in remote_chat.whole(response):
                     yield piece
                 return
-        except openai.APIError as error:
+        except (openai.APIError, remote_chat.ReportedError) as error:
             raise self._explain(error) from None
         except ValueError:
             raise self._no_completion() from None
@@ -209,28 +235,12 @@ class RemoteModel:
             async with response, contextlib.aclosing(remote_chat.streamed(response)) as pieces:
                 async for piece in pieces:
                     yield piece
-        except openai.APITimeoutError as error:
+        except (openai.APITimeoutError, remote_chat.ReportedError) as error:
             raise self._explain(error) from None
         except Exception as error:  # The SDK lets its HTTP library's errors through here.
             reason = self._quote(error) or type(error).__name__
             message = f"the stream of {self.name} broke off: {reason}"
             raise ModelError(message, 502, "upstream_stream_broken", "try again") from None
-
-    def _read(self, response: Any) -> Completion:
-        # The SDK does not validate: a web page arrives as a `str`, and any JSON as an object with fields missing.
-        try:
-            choice = response.choices[0]
-            text, refusal = choice.message.content, choice.message.refusal
-        except (AttributeError, IndexError, TypeError):
-            raise self._no_completion() from None
-        if refusal or choice.finish_reason == "content_filter":
-            raise ExternalError(f"{self.name} refused to answer: {self._quote(refusal or 'content filter')}")
-        if not isinstance(text, str | None):
-            raise self._no_completion()
-        prompt_tokens, reply_tokens = (
-            getattr(response.usage, f"{part}_tokens", 0) for part in ("prompt", "completion")
-        )
-        return Completion(text or "", prompt_tokens or 0, reply_tokens or 0, cut_off=choice.finish_reason == "length")
 
     def _no_completion(self) -> ExternalError:
         return ExternalError(f"the server of {self.name} sent no chat completion", hint=f"check the URL: {_FORM}")
@@ -239,7 +249,7 @@ class RemoteModel:
         text, key = str(said), self._key()
         return " ".join((text.replace(key, "[key]") if key else text).split())[:300]
 
-    def _explain(self, error: openai.APIError) -> ExternalError:
+    def _explain(self, error: Exception) -> ExternalError:
         import openai
 
         if isinstance(error, openai.APITimeoutError):
@@ -249,15 +259,14 @@ class RemoteModel:
                 "upstream_timeout",
                 hint="check the server, or allow more with --call-timeout (in Python, `Limits(call_seconds=...)`)",
             )
-        if not isinstance(error, openai.APIStatusError):
-            reason = self._quote(error.__cause__ or error.message)
+        if not (status := _status(error)):
+            reason = self._quote(error.__cause__ or error)
             return ExternalError(f"cannot reach {self.name}: {reason}", hint="check the URL, and that the server runs")
-        status = error.status_code
         if status in (401, 403):
             # Servers quote part of a wrong key, so their words are left out.
             problem = "refused the key" if self._key() else "needs a key"
             return ExternalError(f"{self.name} {problem} (HTTP {status})", hint=f"set {self._key_variable}")
-        said = self._quote(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
+        said = self._quote(_said(error))
         if _OVERFLOW.search(said):
             return ModelError(
                 f"the prompt does not fit the context of {self.name}: {said}",
@@ -267,10 +276,10 @@ class RemoteModel:
             )
         hints = {404: "check the URL and the model's name", 429: "try again later, or lower `concurrency`"}
         hint = "try again, or read the server's log" if status >= 500 else hints.get(status)
-        message = f"{self.name} answered HTTP {status}: {said}"
+        what = f"answered HTTP {status}" if isinstance(error, openai.APIError) else "reported an error"
+        message = f"{self.name} {what}: {said}"
         if status == 429:
-            wait = error.response.headers.get("retry-after", "")
-            return ModelError(message, 429, "rate_limit_exceeded", hint, wait if _SECONDS.fullmatch(wait) else None)
+            return ModelError(message, 429, "rate_limit_exceeded", hint, _retry_after(error))
         if status in (400, 413, 422):
             return ModelError(message, 400, "upstream_refused", hint)
         if status in (408, 504):
@@ -278,13 +287,37 @@ class RemoteModel:
         return ExternalError(message, hint=hint)
 
 
-def _pause(error: openai.APIError, usual: float) -> float | None:
+def _status(error: Exception) -> int | None:
+    """None if the server gave no answer."""
+    from bridges.models.remote_chat import ReportedError
+
+    return error.status if isinstance(error, ReportedError) else getattr(error, "status_code", None)
+
+
+def _said(error: Exception) -> str:
+    from bridges.models.remote_chat import message_in
+
+    return message_in(getattr(error, "body", error))
+
+
+def _retry_after(error: Exception) -> str | None:
+    asked = error.response.headers.get("retry-after", "") if hasattr(error, "response") else ""
+    return asked if _SECONDS.fullmatch(asked) else None
+
+
+def _refused_by(error: Exception, body: Json, *, or_format: bool) -> set[str]:
+    if _status(error) not in (400, 422):
+        return set()
+    said, param = _said(error), getattr(error, "param", None)
+    refused = parameters.refused_in(body, said, param, getattr(error, "code", None))
+    return refused or (parameters.format_refused_in(body, said, param) if or_format else set())
+
+
+def _pause(error: Exception, usual: float) -> float | None:
     """The seconds to wait before a retry; None if a retry cannot help."""
     import openai
 
-    if not isinstance(error, openai.APIStatusError):
-        return None if isinstance(error, openai.APITimeoutError) else usual
-    if error.status_code != 429 and error.status_code < 500:
+    status = _status(error)
+    if isinstance(error, openai.APITimeoutError) or (status and status not in (408, 429) and status < 500):
         return None
-    asked = error.response.headers.get("retry-after", "")
-    return float(asked) if _SECONDS.fullmatch(asked) else usual
+    return float(_retry_after(error) or usual)

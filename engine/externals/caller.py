@@ -181,6 +181,7 @@ class Caller:
                 self.record.record_calls(finished)
 
     def _run_costly(self, jobs: Mapping[Job, _Wanted], calls: dict[int, Call]) -> None:
+        from engine.externals.deadline import Overdue
         from engine.externals.runner import run
 
         already, unsaved, saved_at = len(calls), list[Call](), time.monotonic()
@@ -206,11 +207,22 @@ class Caller:
             self.models_live += bool(call.model)
             report()
 
+        def fail(job: Job, error: BaseException) -> None:
+            if not isinstance(job, ModelJob) or isinstance(error, KeyboardInterrupt):
+                return
+            if isinstance(error, UnusableReplyError):
+                unsaved.append(unusable.note(job.call, error))
+                return
+            # The words of another library's exception may hold a key.
+            known = isinstance(error, EngineError | Overdue)
+            reason = self._failure(jobs[job], error).reason if known else type(error).__name__
+            unsaved.append(unusable.failure_note(job.call, reason))
+
         self._load_models(jobs)
         self._spent += sum(wanted.external.limited for wanted in jobs.values())
         report()
         try:
-            failure = run(list(jobs), self.limits.call_seconds, finish)
+            failure = run(list(jobs), self.limits.call_seconds, finish, fail)
         finally:
             save()
         if failure:
@@ -218,7 +230,6 @@ class Caller:
             if isinstance(error, KeyboardInterrupt):
                 raise error
             if isinstance(job, ModelJob) and isinstance(error, UnusableReplyError):
-                self.record.record_calls([unusable.note(job.call, error)])
                 self.live += 1
                 self.models_live += 1
             raise self._failure(jobs[job], error) from error

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from engine.errors import ExternalError
@@ -67,6 +67,8 @@ class Completion:
     reply_tokens: int = 0
     cut_off: bool = False
     """Whether a token limit ended the reply."""
+    reasoned: bool = field(default=False, compare=False)
+    """Whether tokens went on reasoning that is not in `text`."""
 
 
 class Model(Protocol):

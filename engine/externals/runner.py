@@ -19,12 +19,17 @@ _LONGEST_WAIT = 0.1
 Failure = tuple[Job, BaseException]
 
 
-def run(jobs: Sequence[Job], seconds: float, finish: Callable[[Job, Call], None]) -> Failure | None:
+def run(
+    jobs: Sequence[Job],
+    seconds: float,
+    finish: Callable[[Job, Call], None],
+    fail: Callable[[Job, BaseException], None] = lambda job, error: None,
+) -> Failure | None:
     """Run jobs and return the first failure. After a failure no job starts, and those under way are awaited.
 
-    `finish` is called on this thread, as soon as a job has its call.
+    `finish` is called on this thread, as soon as a job has its call, and `fail` for each background job that fails.
     """
-    if failure := _Background(jobs, seconds, finish).run():
+    if failure := _Background(jobs, seconds, finish, fail).run():
         return failure
     for job in jobs:
         if job.lane is None:
@@ -41,9 +46,15 @@ def run(jobs: Sequence[Job], seconds: float, finish: Callable[[Job, Call], None]
 class _Background:
     """The threads are daemons, and not an executor's, because Python joins those at exit even if they hang."""
 
-    def __init__(self, jobs: Sequence[Job], seconds: float, finish: Callable[[Job, Call], None]) -> None:
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        seconds: float,
+        finish: Callable[[Job, Call], None],
+        fail: Callable[[Job, BaseException], None],
+    ) -> None:
         self._seconds = seconds
-        self._finish = finish
+        self._finish, self._fail = finish, fail
         self._waiting: dict[Lane, deque[Job]] = {}
         self._deadlines: dict[Job, float] = {}
         self._outcomes: queue.SimpleQueue[tuple[Job, Call | BaseException | None]] = queue.SimpleQueue()
@@ -95,6 +106,7 @@ class _Background:
             return  # It was given up as overdue.
         if isinstance(outcome, BaseException):
             self._failure = self._failure or (job, outcome)
+            self._fail(job, outcome)
         elif outcome:
             self._finish(job, outcome)
         elif job.lane:

@@ -1,16 +1,25 @@
 """The OpenAI-compatible back end, against a scripted server on loopback."""
 
+import asyncio
 import json
 import socket
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from bridges import open_model
+from bridges.models.chat import Piece, joined
+from bridges.models.thoughts import Thoughts
+from engine import Graph
 from engine.errors import ExternalError
 from engine.externals.model import Completion, Question
+from engine.externals.unusable import failure_in
+from engine.reasoning.consensus import Chat
+from engine.reasoning.consensus.replaying import Replay
+from engine.terms.replies import read_reply
 from engine.terms.schema import Type
 
 pytest.importorskip("openai")
@@ -106,9 +115,121 @@ def test_parameters_that_a_model_refuses_are_dropped_for_good(server):
     assert set(server.bodies[3]) == {"model", "messages", "seed", "max_completion_tokens", "response_format"}
 
 
+GEMINI = 'Invalid JSON payload received. Unknown name "seed": Cannot find field.'
+DEEPSEEK = failure(400, "This response_format type is unavailable now", param=None, code="invalid_request_error")
+FRAGMENT = {"message": {"content": "4"}, "finish_reason": "error", "error": {"code": 502, "message": "Provider left"}}
+
+
+@pytest.mark.parametrize(
+    ("refusals", "dropped", "form"),
+    [
+        ([(400, [{"error": {"code": 400, "message": GEMINI, "status": "INVALID_ARGUMENT"}}])], "seed", "json_schema"),
+        ([failure(400, "`temperature` is deprecated for this model.", param=None)], "temperature", "json_schema"),
+        ([DEEPSEEK], None, "json_object"),
+        ([DEEPSEEK, DEEPSEEK], "response_format", None),
+    ],
+)
+def test_what_an_error_names_is_dropped_or_downgraded_for_good(server, refusals, dropped, form):
+    server.replies = [*refusals, completion(), completion()]
+    assert [server.model.complete(QUESTION).text for _ in range(2)] == ["4", "4"]
+    first, *_, second, last = server.bodies
+    assert (second, first.keys() - last.keys()) == (last, {dropped} - {None})
+    assert last.get("response_format", {}).get("type") == form
+
+
+def test_a_parameter_returns_if_dropping_it_did_not_help(server):
+    server.replies = [failure(400, GEMINI), failure(400, "temperature must be at most 1"), completion()]
+    with pytest.raises(ExternalError, match="at most 1"):
+        server.model.complete(QUESTION)
+    server.model.complete(QUESTION)
+    assert server.bodies[0] == server.bodies[2]
+
+
+def test_an_error_in_a_200_is_retried_and_the_record_has_the_failure_and_no_fragment(server, monkeypatch):
+    monkeypatch.setattr("bridges.models.remote._PAUSES", (0, 0))
+    server.replies = [(200, {"choices": [FRAGMENT]})] * 4 + [completion("42")]
+    with Graph(model=server.model) as graph:
+        with pytest.raises(ExternalError, match="reported an error: Provider left"):
+            graph.load_text('n(N) :- &llm.int["How many?"](N).')
+        ((call, why),) = map(failure_in, graph.calls(notes=True))
+        assert (graph.calls(), call.name, "Provider left" in why) == ([], "llm.int", True)
+        graph.load_text('n(N) :- &llm.int["How many?"](N).')
+        assert graph.holds("n(42)")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion("<think>Is it Rome?</think>\n\nOslo"),
+        completion("Is it Rome?\n</think>\n\nOslo"),
+        completion("Oslo", reasoning="Is it Rome?"),
+        completion([{"type": "thinking", "thinking": [{"text": "Rome?"}]}, {"type": "text", "text": "Oslo"}]),
+    ],
+)
+def test_reasoning_is_no_part_of_the_answer(server, reply):
+    server.replies = [reply]
+    assert read_reply(server.model.complete(QUESTION).text, Type("text")) == "Oslo"
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 100])
+@pytest.mark.parametrize(
+    ("text", "thought", "answer"),
+    [
+        (" <think>Rome?</think>\n\nOslo", "Rome?", "Oslo"),
+        ("Rome?\n</think>\n\nOslo", "Rome?\n", "Oslo"),
+        ("<think>Rome, or", "Rome, or", None),
+        ("<b>Oslo</b>", None, "<b>Oslo</b>"),
+        ("It ends with `</think>`, the </think> tag.", None, "It ends with `</think>`, the </think> tag."),
+    ],
+)
+def test_reasoning_is_set_apart_however_a_stream_is_cut(text, thought, answer, size):
+    async def source():
+        for start in range(0, len(text), size):
+            yield Piece({"content": text[start : start + size]})
+        yield Piece({}, "stop")
+
+    async def twice():
+        thoughts = Thoughts()
+        return [joined([piece async for piece in thoughts.apart(source(), streaming=True)]) for _ in range(2)]
+
+    with ThreadPoolExecutor(1) as thread:  # Another test's browser may hold this thread's loop.
+        first, second = thread.submit(asyncio.run, twice()).result()
+    assert (second.get("reasoning_content"), second.get("content")) == (thought, answer)
+    assert first == ({"content": text} if text.startswith("Rome") else second)
+
+
+def test_thinking_is_sent_in_the_forms_that_the_server_takes(server):
+    model = open_model(f"http://127.0.0.1:{server.server_port}/v1#m", thinking=False)
+    server.replies = [failure(400, "Unrecognized request argument supplied: chat_template_kwargs"), completion()]
+    model.complete(QUESTION)
+    sent = [(body["reasoning_effort"], body.get("chat_template_kwargs")) for body in server.bodies]
+    assert (sent, model.settings["thinking"]) == ([("none", {"enable_thinking": False}), ("none", None)], False)
+
+
+@pytest.mark.parametrize(("chosen", "budgets"), [(None, [192, 2048, 2048]), (4000, [4000, 4000])])
+def test_a_reasoning_model_in_a_chat_gets_room_to_answer(server, tmp_path, chosen, budgets):
+    models = {"m": open_model(f"http://127.0.0.1:{server.server_port}/v1#m", max_tokens=chosen)}
+    server.replies = [completion("Ye", "length", reasoning="Hm")] * (not chosen) + [completion("Yes.")] * 2
+    with Chat(tmp_path / "c.db", models=models) as chat:
+        assert [chat.say(text).answer for text in ("Is ice cold?", "Is fire hot?")] == ["Yes.", "Yes."]
+        assert Replay(chat.graph, models, "default").say("Is ice cold?").answer == "Yes."
+    assert [body["max_tokens"] for body in server.bodies] == budgets
+
+
+def test_a_turn_that_was_recorded_within_the_rules_budget_replays_with_a_chosen_one(server, tmp_path):
+    models = {"m": open_model(f"http://127.0.0.1:{server.server_port}/v1#m", max_tokens=4000)}
+    server.replies = [completion("Yes.")]
+    with Chat(tmp_path / "c.db", models=models) as chat:
+        chat.setting = chat.setting._replace(firm_budget=True)
+        chat.say("Is ice cold?")
+        assert Replay(chat.graph, models, "default").say("Is ice cold?").answer == "Yes."
+    assert [body["max_tokens"] for body in server.bodies] == [192]
+
+
 @pytest.mark.parametrize(
     ("replies", "message"),
     [
+        ([failure(200, "No credit", code=402)], "reported an error: No credit"),
         ([failure(429, "slow down")] * 3, "HTTP 429: slow down"),
         ([(500, "out of memory")] * 3, "HTTP 500: out of memory"),
         ([failure(401, "who?")], "set TENET_API_KEY_127_0_0_1"),

@@ -6,10 +6,11 @@ import json
 from collections.abc import Sequence
 
 from bridges.api import Session
-from bridges.models.chat import Json, Piece, as_delta, joined
+from bridges.models.chat import Json, ModelError, Piece, as_delta, joined
 from engine import Call, Completion, Model
 from engine.externals.calls import Request
 from engine.externals.record import by_model, call_of, recorded
+from engine.externals.unusable import failure_note
 from engine.terms.values import read_value, write_value
 
 _NAME = "llm.chat"
@@ -25,6 +26,10 @@ def as_call(model: Model, body: Json, pieces: Sequence[Piece], seconds: float, r
     reply = Completion(message.get("content", ""), last.prompt_tokens, last.reply_tokens)
     rows = ((write_value(json.dumps({"message": message, "finish_reason": last.finish})),),)
     return call_of(_request(body), model, reply, seconds, rows, kind="pure" if repeatable else "volatile")
+
+
+def as_failure(model: Model, body: Json, error: ModelError, seconds: float) -> Call:
+    return failure_note(call_of(_request(body), model, Completion(""), seconds), error.message)
 
 
 def keep(session: Session, calls: Sequence[Call]) -> None:

@@ -128,11 +128,16 @@ class _Route:
         turn.served_from, turn.calls = str(tier), turn.calls + 1
         sent = {**body, "stream": True} if turn.request.stream else body
         reply = self._replies[tier] = []
-        async with contextlib.aclosing(chat(model, sent, turn.session.limits.call_seconds)) as pieces:
-            async for piece in pieces:
-                reply.append(piece)
-                if not piece.finish:
-                    yield piece
+        try:
+            async with contextlib.aclosing(chat(model, sent, turn.session.limits.call_seconds)) as pieces:
+                async for piece in pieces:
+                    reply.append(piece)
+                    if not piece.finish:
+                        yield piece
+        except ModelError as error:
+            failure = record.as_failure(model, body, error, time.perf_counter() - started)
+            await in_thread(record.keep, turn.session, [failure])
+            raise
         repeatable = _fact("route_record", tier, "missing") in self._facts
         if reply[-1].finish != "content_filter":
             self._calls.append(record.as_call(model, body, reply, time.perf_counter() - started, repeatable))
@@ -150,7 +155,7 @@ class _Route:
             self._turn.details.setdefault("gates", {})[str(tier)] = said
 
     async def _conclude(self, source: str) -> list[Piece]:
-        """Calls are recorded only now, so that a request that failed or was abandoned leaves none."""
+        """Replies are recorded only now, so that a request that failed or was abandoned leaves none."""
         turn, (*pieces, last) = self._turn, self._replies[source]
         if self._calls:
             await in_thread(record.keep, turn.session, self._calls)

@@ -86,6 +86,7 @@ class _Watched:
     def __init__(self, model: Model, ended: threading.Event) -> None:
         self.name, self.settings, self.concurrency = model.name, model.settings, model.concurrency
         self.load = getattr(model, "load", lambda: None)
+        self.max_tokens_chosen = getattr(model, "max_tokens_chosen", False)
         self.replies: list[Completion] = []
         self.failures: list[ModelError] = []
         self.started: list[Question] = []

@@ -43,6 +43,7 @@ def _self_contained(schema: Any, depth: int = 0) -> Any:
 
 Text = Annotated[str, AfterValidator(_whole)]
 Schema = Annotated[dict[str, Any], AfterValidator(_self_contained)]
+Opaque = Annotated[Schema, Field(description="A provider's signed reasoning, which is passed on as it is.")]
 Penalty = Annotated[float, Field(ge=-2, le=2)]
 Tokens = Annotated[int, Field(ge=1, lt=2**31)]
 Stop = Annotated[Text, Field(max_length=200)]
@@ -90,6 +91,7 @@ class ToolCall(BaseModel):
     id: Text
     type: Literal["function"]
     function: FunctionCall
+    extra_content: Opaque | None = None
 
 
 class Message(BaseModel):
@@ -98,6 +100,8 @@ class Message(BaseModel):
     name: Text | None = None
     refusal: Text | None = None
     reasoning_content: Text | None = None
+    reasoning_details: list[Opaque] | None = None
+    extra_content: Opaque | None = None
     tool_calls: list[ToolCall] | None = None
     tool_call_id: Text | None = None
 
@@ -136,6 +140,10 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
+class TemplateOptions(BaseModel):
+    enable_thinking: bool | None = None
+
+
 class ChatRequest(BaseModel):
     """Fields that are not listed are ignored."""
 
@@ -157,6 +165,7 @@ class ChatRequest(BaseModel):
     presence_penalty: Penalty | None = None
     logit_bias: dict[Text, Annotated[float, Field(ge=-100, le=100)]] | None = None
     reasoning_effort: Text | None = None
+    chat_template_kwargs: TemplateOptions | None = None
     verbosity: Text | None = None
     tools: list[Tool] | None = None
     tool_choice: Literal["none", "auto", "required"] | Tool | None = None
@@ -205,6 +214,8 @@ class Reply(BaseModel):
     content: str | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
+    reasoning_details: list[Opaque] | None = None
+    extra_content: Opaque | None = None
     tool_calls: list[ToolCall] | None = None
 
 

@@ -36,6 +36,8 @@ class Setting(NamedTuple):
     has_judge: bool
     instructions: str = ""
     max_tokens: int | None = None
+    firm_budget: bool = False
+    """Whether the rules' token budget holds against a model's own `max_tokens`, as it did in version 0.1."""
 
 
 def prepare(graph: Graph) -> None:
@@ -199,9 +201,9 @@ class Chat:
         graph, number = self.graph, len(held)
         word = self._pose(held, failures)
         warmth, tokens = self._only("chat_sampling", number, "W, T")
-        tokens = min(tokens, self.setting.max_tokens or tokens)
+        tokens = self.setting.max_tokens or tokens
         for voice in self._voices:
-            voice.tune(float(warmth), tokens)
+            voice.tune(float(warmth), tokens, firm=bool(self.setting.max_tokens) or self.setting.firm_budget)
         serve(graph, self._is_mine)
         cases = [(self.conversation, number, k) for (k,) in self._rows("chat_case", number, "K")]
         facts = [fact for case in cases for fact in self._answered(case, records)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,6 +26,14 @@ class Replay:
         return turns.rows(self._ledger, self._conversation, predicate, number, columns)
 
     def say(self, text: str) -> Reply:
+        try:
+            return self._say(text, firm_budget=False)
+        except ExternalError as error:
+            with contextlib.suppress(ExternalError):
+                return self._say(text, firm_budget=True)
+            raise error from None
+
+    def _say(self, text: str, firm_budget: bool) -> Reply:
         text = turns.checked(text)
         places = [place for place, turn in enumerate(self._recorded) if turn.said == text]
         place = next((each for each in places if each >= len(self._held)), places[-1] if places else None)
@@ -36,7 +45,7 @@ class Replay:
                 ((window, judge, instructions),) = given
                 rows = sorted(self._rows("chat_member", place + 1, "N, M, T"))
                 members = {name: (model, twin) for name, model, twin in rows}
-                chat.setting = Setting(members, window, judge == "true", instructions)
+                chat.setting = Setting(members, window, judge == "true", instructions, firm_budget=firm_budget)
                 failures = [Atom("model_failure", *row) for row in self._rows("chat_failed", place + 1, "Id, Why")]
                 records = dict(self._rows("chat_weighed", place + 1, "Model, Reputation"))
             elif not chat.setting.members and not turns.command_in(text):

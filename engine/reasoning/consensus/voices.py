@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from engine import Completion, ExternalError, InputError, Model, Question
 from engine.config import read_config
+from engine.terms.replies import split_thought
 
 JUDGE = "judge"
 WINDOW = 10
@@ -43,21 +44,44 @@ class Voice:
         self.name, self.concurrency, self.settings = model.name, model.concurrency, model.settings
         self.load = getattr(model, "load", lambda: None)
         self._model = model
-        self._sampling: tuple[float, int] | None = None
+        self._sampling: tuple[float, int, int] | None = None
+        """The temperature, the tokens for an answer, and those for an answer after reasoning."""
+        self._reasons = False
 
-    def tune(self, warmth: float, tokens: int) -> None:
-        """The model's own `max_tokens` stays the ceiling. A model without `complete_with` samples as it always does."""
+    def tune(self, warmth: float, tokens: int, *, firm: bool = False) -> None:
+        """`tokens` gives way to a `max_tokens` that the user chose for the model, unless it is `firm`.
+
+        The model's own `max_tokens` stays the ceiling. A model without `complete_with` samples as it always does.
+        """
         own = self._model.settings
         temperature, most = own.get("temperature"), own.get("max_tokens")
         if hasattr(self._model, "complete_with") and isinstance(temperature, int | float) and isinstance(most, int):
-            self._sampling = round(min(temperature * warmth, _HOTTEST), 4), min(tokens, most)
-            self.settings = {**own, "temperature": self._sampling[0], "max_tokens": self._sampling[1]}
+            tokens = most if getattr(self._model, "max_tokens_chosen", False) and not firm else min(tokens, most)
+            self._sampling = round(min(temperature * warmth, _HOTTEST), 4), tokens, tokens if firm else most
+            self.settings = {**own, "temperature": self._sampling[0], "max_tokens": tokens}
 
     def complete(self, question: Question, /) -> Completion:
-        tuned = getattr(self._model, "complete_with", None)
-        reply: Completion = (
-            tuned(question, *self._sampling) if tuned and self._sampling else self._model.complete(question)
-        )
-        if reply.cut_off and reply.text.strip() and reply.text.count("<think>") <= reply.text.count("</think>"):
+        reply = self._sample(question)
+        if reply.cut_off and _has_answer(reply):
             return dataclasses.replace(reply, text=reply.text.rstrip() + CUT_OFF, cut_off=False)
         return reply
+
+    def _sample(self, question: Question) -> Completion:
+        """A model that spends the budget on reasoning is asked again, and from then on, with all that it may use."""
+        tuned = getattr(self._model, "complete_with", None)
+        if not (tuned and self._sampling):
+            return self._model.complete(question)
+        temperature, tokens, most = self._sampling
+        spent = Completion("")
+        if not self._reasons and tokens < most:
+            spent = tuned(question, temperature, tokens)
+            if not spent.cut_off or (_has_answer(spent) and not spent.reasoned and "</think>" not in spent.text):
+                return spent
+            self._reasons = True
+        reply: Completion = tuned(question, temperature, most)
+        prompt_tokens, reply_tokens = spent.prompt_tokens + reply.prompt_tokens, spent.reply_tokens + reply.reply_tokens
+        return dataclasses.replace(reply, prompt_tokens=prompt_tokens, reply_tokens=reply_tokens)
+
+
+def _has_answer(reply: Completion) -> bool:
+    return bool(split_thought(reply.text)[1].strip())

@@ -10,6 +10,7 @@ import openai
 import pytest
 
 from engine import Graph
+from engine.externals.unusable import failure_in
 from engine.resources import resource
 
 REPORT = resource("rules/demo/report.md").read_text(encoding="utf-8")
@@ -176,6 +177,66 @@ def test_tools_formats_and_parts_are_passed_on(served, upstream):
     again = served.client.chat.completions.create(model="tenet", **request).choices[0]
     assert (again.finish_reason, again.message.tool_calls[0].to_dict()) == ("tool_calls", call)
     assert upstream.bodies == [{**request, "model": "small", "stream": True, "stream_options": {"include_usage": True}}]
+
+
+@BOTH
+def test_signed_tool_calls_with_no_index_are_passed_on_whole(served, upstream, stream):
+    signed = {"extra_content": {"google": {"thought_signature": "EjQK"}}}
+    calls = [{"id": id, "type": "function", "function": {"name": "weather", "arguments": "{}"}} for id in "ab"]
+    calls[0] |= signed
+
+    def gemini(handler):
+        if not stream:
+            return handler.send(200, {"choices": [{"message": {"tool_calls": calls}, "finish_reason": "stop"}]})
+        handler.open_stream({"tool_calls": calls[:1]})
+        for part in (calls[1] | {"function": {"name": "weather", "arguments": "{"}}, {"function": {"arguments": "}"}}):
+            handler.event({"choices": [{"delta": {"tool_calls": [part]}}]})
+        return handler.close_stream("stop")
+
+    upstream.script = [gemini]
+    request = {"model": "tenet", "messages": said(f"Two towns, {stream}?"), "tools": TOOLS, "temperature": 0}
+    if stream:
+        with served.client.chat.completions.stream(**request) as events:
+            first, second = events.get_final_completion().choices[0].message.tool_calls
+        assert (first.extra_content, second.id, second.function.arguments) == (signed["extra_content"], "b", "{}")
+    choice = served.client.chat.completions.create(**request).choices[0]
+    assert (choice.finish_reason, [call.to_dict() for call in choice.message.tool_calls]) == ("tool_calls", calls)
+    served.client.chat.completions.create(model="tenet", messages=[*request["messages"], choice.message, *said("Go")])
+    assert (len(upstream.bodies), upstream.bodies[1]["messages"][1]["tool_calls"]) == (2, calls)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Hm</think>\nOslo",
+        {"content": "Oslo", "reasoning": "Hm"},
+        {"content": [{"type": "thinking", "thinking": [{"text": "Hm"}]}, {"type": "text", "text": "Oslo"}]},
+    ],
+)
+def test_reasoning_has_one_field_and_a_client_can_set_thinking(served, upstream, reply):
+    upstream.script, thinking = [reply], {"chat_template_kwargs": {"enable_thinking": True}}
+    message = served.client.chat.completions.create(model="tenet", messages=said("Where?"), extra_body=thinking)
+    assert (message.choices[0].message.reasoning_content, message.choices[0].message.content) == ("Hm", "Oslo")
+    assert upstream.bodies[0].items() >= thinking.items()
+
+
+@BOTH
+def test_an_error_in_a_200_is_an_error_and_is_noted(served, upstream, stream):
+    part = {"delta" if stream else "message": {"content": "Ha"}}
+    body = {"choices": [part | {"finish_reason": "error", "error": {"code": 502, "message": f"left, {stream}"}}]}
+    upstream.script = [lambda h: (h.open_stream({"content": "Ha"}), h.event(body)) if stream else h.send(200, body)]
+    with pytest.raises(openai.APIError, match=f"left, {stream}"):
+        ask(served, f"Half, {stream}.", stream)
+    with Graph(served.db, read_only=True) as graph:
+        assert f"left, {stream}" in failure_in(graph.calls(1, notes=True)[0])[1]
+    assert ask(served, f"Half, {stream}.", stream) == ("reply 2", "model", 1)
+
+
+def test_a_parameter_that_the_model_refuses_is_dropped(served, upstream):
+    refusal = {"error": {"message": 'Unknown name "frequency_penalty": Cannot find field.'}}
+    upstream.script = [lambda handler: handler.send(400, [refusal])]
+    assert [ask(served, text, frequency_penalty=1)[0] for text in ("One.", "Two.")] == ["reply 2", "reply 3"]
+    assert ["frequency_penalty" in body for body in upstream.bodies] == [True, False, False]
 
 
 def test_no_request_names_a_url_or_a_file(served, upstream):
