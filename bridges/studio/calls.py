@@ -13,6 +13,7 @@ from bridges.models.chat import text_of
 from bridges.server.chat.numeric import Numeric, read_asked
 from bridges.studio.files import Files
 from engine.externals.calls import NOTE, Call
+from engine.externals.unusable import failure_in
 from engine.ledger import record
 from engine.terms.values import read_value, write_prose
 
@@ -53,6 +54,14 @@ def _prose(term: str) -> str:
     return write_prose(read_value(term))
 
 
+def _is_listed(call: Call) -> bool:
+    return not call.name.startswith(NOTE) or bool(failure_in(call))
+
+
+def _as_asked(call: Call) -> Call:
+    return failed[0] if (failed := failure_in(call)) else call
+
+
 def _prompt(call: Call) -> str:
     text = _prose(call.inputs[0]) if call.inputs else ""
     if call.name != _CHAT:
@@ -78,13 +87,15 @@ class Calls:
     def _newest_first(self, session: Session) -> list[tuple[int, Call]]:
         with self._turn, session.ledger() as ledger:
             for number in range(self._read + 1, record.count(ledger.database) + 1):
-                if (call := record.read(ledger.database, number)).model and not call.name.startswith(NOTE):
+                if (call := record.read(ledger.database, number)).model and _is_listed(call):
                     self._calls.append((number, call))
                 self._read = number
             return self._calls[::-1]
 
     def _judge(self, call: Call) -> Gate:
         """The record keeps no verdict, so the numeric gates read the recorded reply again."""
+        if failed := failure_in(call):
+            return Gate(result="refused", detail=f"The call failed: {failed[1]}")
         if call.name == "llm.text":
             return Gate(result="unchecked", detail="Free text has no type to check.")
         if call.name != _CHAT:
@@ -114,10 +125,10 @@ class Calls:
         listed = [
             ModelCall(
                 number=number,
-                name=call.name,
+                name=_as_asked(call).name,
                 model=call.model,
-                prompt=_prompt(call),
-                answer=_answer(call),
+                prompt=_prompt(_as_asked(call)),
+                answer=_answer(_as_asked(call)),
                 reply=call.reply,
                 gate=self._gate(call),
                 seconds=call.seconds,

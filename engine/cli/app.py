@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
 import types
 from collections.abc import Callable, Iterable, Sequence
@@ -33,6 +34,7 @@ def _tenet(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
+    no_config: Annotated[bool, typer.Option("--no-config", help="Read no tenet.toml.")] = False,
 ) -> None:
     """Typed facts and rules, with beliefs that follow their premises.
 
@@ -40,6 +42,10 @@ def _tenet(
 
     Exit status: 0 done, 1 unsatisfiable or refused, 2 bad input, 3 a limit was reached or an external failed.
     """
+    if no_config:
+        from engine.config import IGNORE
+
+        os.environ[IGNORE] = "1"  # Worker processes read it too.
 
 
 class _ByJob(TyperGroup):

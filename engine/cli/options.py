@@ -318,7 +318,10 @@ def model_choices(specs: Sequence[str] | None, max_tokens: int | None = None) ->
         if role in named:
             raise InputError(f"--llm names two models for the role {role}", hint="write the other as --llm ROLE=SPEC")
         named[role] = ModelChoice(spec)
-    choices = read_config().models | named
+    config = read_config()
+    choices = config.models | named
+    for role in sorted(choices.keys() - named.keys()):
+        config.announce_url(choices[role].spec, "prompts")
     return {role: each._replace(max_tokens=max_tokens or each.max_tokens) for role, each in choices.items()}
 
 

@@ -22,13 +22,15 @@ def read_toolbox(workspace: Path | None, servers: Sequence[str], lists: Mapping[
     """Flags add to the file's lists, and replace its workspace and a server of the same name."""
     config = read_config()
     table, folder = config.checked("tools", _KEYS), config.path.parent
-    named = {name: _server(config, name, entry) for name, entry in table.get("servers", {}).items()}
+    flagged = dict(map(_flagged, servers))
+    listed = table.get("servers", {})
+    named = {name: _server(config, name, entry) for name, entry in listed.items() if name not in flagged}
     paths = {name: folder / Path(table[name]).expanduser() for name in ("workspace", "policy") if name in table}
     flags = {name: [part.strip() for each in lists.get(name, ()) for part in each.split(",")] for name in _LISTS}
     joined: dict[str, Any] = {name: [*table.get(name, ()), *flags[name]] for name in _LISTS}
     return Toolbox(
         workspace or paths.get("workspace"),
-        servers=named | dict(map(_flagged, servers)),
+        servers=named | flagged,
         policy=paths.get("policy"),
         guarded=[config.path],
         max_output=table.get("max_output", MAX_OUTPUT),
@@ -42,6 +44,10 @@ def _server(config: Config, name: str, entry: object) -> ToolServer:
     table = check_table(config.path, f"tools.servers.{name}", entry, _SERVER_KEYS)
     if ("command" in table) == ("url" in table):
         raise config.error(f"the server {name} needs either `command` or `url`", 'such as command = ["npx", "server"]')
+    if "command" in table:
+        config.announce(f"starts the command `{shlex.join(table['command'])}` when a tool is needed")
+    else:
+        config.announce_url(table["url"], "tool calls")
     env = {key: os.path.expandvars(str(value)) for key, value in table.get("env", {}).items()}
     return McpServer(table.get("command") or table.get("url", ""), env=env, cwd=config.path.parent)
 

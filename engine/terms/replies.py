@@ -13,7 +13,8 @@ from engine.terms.numbers import Number, is_too_large, whole_if_possible
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, Id, Value
 
-_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# A tag between spaces or quotes is one that the reply talks about.
+_END_OF_THOUGHT = re.compile(r"""(?<![ `"'])</think>|</think>(?![ `"'.,])""")
 _FENCE = re.compile(r"```(?:\w*\n)?(.*)```", re.DOTALL)
 _LEAD_IN = re.compile(r"\A(?:the\s+)?(?:final\s+)?answer\s*(?:is\b:?|:)", re.IGNORECASE)
 _DECORATION = " \t\r\n*`\"'\u201c\u201d\u2018\u2019"
@@ -94,9 +95,20 @@ def _json_answer(text: str) -> str | None:
     return None
 
 
+def split_thought(reply: str) -> tuple[str, str]:
+    """The reasoning that a reply starts with, and the rest. A chat template may have written the opening tag."""
+    if (start := reply.lstrip()).startswith("<think>"):
+        thought, _, rest = start.removeprefix("<think>").partition("</think>")
+        return thought, rest.lstrip()
+    end = _END_OF_THOUGHT.search(reply)
+    if not end or "<think>" in reply[: end.start()]:
+        return "", reply
+    return reply[: end.start()], reply[end.end() :].lstrip()
+
+
 def read_reply(reply: str, answer: Type) -> Value | None:
     """The value of a type that a reply spells, or None."""
-    text = _THOUGHT.sub("", reply).strip()
+    text = split_thought(reply)[1].strip()
     if answer.name == "text":
         return text if text and not _UNSTORABLE.search(text) else None
     if fenced := _FENCE.fullmatch(text):
