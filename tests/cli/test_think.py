@@ -1,4 +1,4 @@
-"""The commands of think mode and task memory. docs/how-to/gate-decisions.md runs their plain output."""
+"""The commands of think mode and task memory. The manual runs their plain output."""
 
 from tests.cli.support import write
 

@@ -51,10 +51,10 @@ def _solutions(folder):
 
 def _props(page):
     match page:
-        case "accuracy.md":
+        case "measure-accuracy.md":
             pages = [invented_page(seed) for seed in range(3)]
             return {"dev.json": json.dumps(pages), "test.jsonl": _json_lines(PROBLEMS), **_solutions("solutions")}
-        case "ask-several-models.md":
+        case "accuracy.md":
             return {"gsm8k/test.jsonl": _json_lines(PROBLEMS), **_solutions("gsm8k/recorded")}
         case "connect-a-model.md":
             return {"small.gguf": "GGUF"}

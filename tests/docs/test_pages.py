@@ -178,6 +178,12 @@ def test_relative_links_resolve(page):
     assert broken == []
 
 
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / link for link in re.findall(r"\]\((.+?)\)", prose(index))}
+    assert set(index.parent.rglob("*.md")) - listed == {index}
+
+
 def test_commands_that_are_named_in_prose_exist_with_their_flags():
     commands = {f"tenet {name}": command for name, command in all_commands().items()}
     commands |= {f"python -m benchmarks {name}": each for name, each in get_command(benchmarks).commands.items()}

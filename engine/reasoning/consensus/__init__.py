@@ -1,4 +1,4 @@
-"""Several models answer, and rules find what they agree on. See docs/how-to/ask-several-models.md."""
+"""Several models answer, and rules find what they agree on. See docs/reference/consensus.md."""
 
 from engine.reasoning.consensus.chat import Chat
 from engine.reasoning.consensus.results import Reply

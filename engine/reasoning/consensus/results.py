@@ -42,7 +42,7 @@ _CRITERIA = {
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
-    """docs/how-to/ask-several-models.md describes the fields."""
+    """docs/reference/consensus.md describes the fields."""
 
     answer: str
     integrity: str
