@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 
 Kind = Literal["pure", "volatile", "effectful"]
 
-_LATER = ("datetime.", "regex.", "text.format_number")
-"""The built-ins that the first release lacked. A program may have taken such a name, and then keeps it."""
-
 _MODEL_ANSWERS: dict[TypeName, str] = {
     "text": "free text",
     "int": "a whole number",
@@ -116,13 +113,15 @@ class Registry:
         concurrent: bool = False,
     ) -> External:
         """Declare a function as an external atom. Its annotations give the types."""
+        from engine.externals.library import LATER
+
         if not callable(function):
             raise InputError(f"{function!r} is not a function", hint='give a name as `name="geo.height"`')
         if name is None:
             name = getattr(function, "__name__", repr(function))
         if not all(IDENTIFIER.fullmatch(part) for part in name.split(".")):
             raise InputError(f"{name!r} cannot name an external atom", hint='give one such as `name="geo.height"`')
-        if name in self._registered or (name in _standard() and not name.startswith(_LATER)):
+        if name in self._registered or (name in _standard() and not name.startswith(LATER)):
             raise InputError(f"there is already an external atom &{name}", hint="choose another `name`")
         if kind not in get_args(Kind):
             raise InputError(f"the kind of &{name} is {kind!r}", hint="use pure, volatile or effectful")
