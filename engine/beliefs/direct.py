@@ -14,14 +14,14 @@ from engine.errors import ConstraintError, Diagnostic, InputError, LimitError, S
 from engine.externals.registry import Registry
 from engine.language import syntax as s
 from engine.language.closed import Compiled, compile_closed
-from engine.language.dependencies import derived_atoms
-from engine.language.directives import unused_projection
+from engine.language.dependencies import derived_atoms, derives
+from engine.language.directives import is_action, unused_projection
 from engine.language.facts import signatures
 from engine.language.modules import Module, NeedsSteps, read_modules
 from engine.language.pitfalls import check_hyphens
 from engine.language.program import Program
 from engine.limits import Limits
-from engine.solver import runs
+from engine.solver import runs, settled
 from engine.solver.client import Budget, Solver
 from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution, beyond_bounds, not_proved, out_of_time
@@ -83,7 +83,12 @@ class Files(NamedTuple):
 
     def warnings(self, closed: bool = True) -> list[Diagnostic]:
         known = {atom.signature for atom in s.find(s.Pred, *self.computed)}
-        found = self.program.warnings(known | signatures(self.facts), closed)
+        # All the facts need a look only if a few of them do not already give every predicate that is read.
+        known |= signatures(self.facts[:: 1 + len(self.facts) // 997])
+        given = known.union(self.program.relations, *map(derives, self.program.written))
+        if (self.program.signatures | {one.signature for one in self.program.declarations}) - given - {""}:
+            known |= signatures(self.facts)
+        found = self.program.warnings(known, closed)
         found += check_hyphens(fact for module in self.program.modules.values() for fact in module.facts)
         return found + self.program.flow.check_facts(self.facts)
 
@@ -207,8 +212,12 @@ def _solve(
 ) -> runs.Outcome:
     def meanwhile() -> None:
         """The search for misspelt names has a core to itself while the worker grounds."""
-        solution.warnings += files.warnings()
+        solution.warnings = files.warnings()
 
+    is_settled = all(is_action(rule, "#show") for rule in files.program.split.searched)
+    for_clasp = options.task(models, heuristics=False)["arguments"]  # Only clasp can tell whether they are valid.
+    if is_settled and not for_clasp and (outcome := settled.ground(solver, compiled, budget, meanwhile)):
+        return outcome
     return runs.solve(solver, compiled, budget, models=models, options=options, meanwhile=meanwhile)
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from clingo import Control, MessageCode
+from clingo import BackendType, Control, MessageCode
 
 from engine.solver.functions import Functions
 from engine.solver.witnesses import Objective, Record, Task, configure
@@ -152,12 +152,34 @@ def solve(text: str, deadline: float, task: Task, choosing: dict[str, Any] | Non
         from engine.solver.choosing import choose
 
         found = choose(run, task, **choosing)
+    _free_later(run.control)
     timings = []
     for part in parts:
         before, started = len(run.control.symbolic_atoms), time.perf_counter()
         run.ground(part)
         timings.append((len(run.control.symbolic_atoms) - before, time.perf_counter() - started))
     return {**run.reply, **found, "timings": timings}
+
+
+def write_ground(text: str, deadline: float, path: str) -> dict[str, Any]:
+    """Ground into a file of aspif. With that in the solver's place, `solve` only ends the step and writes it out."""
+    functions, messages = Functions(), list[str]()
+    control = start(Control, text, messages, ())
+    control.register_backend(BackendType.Aspif, path, replace=True)
+    try:
+        control.ground([("base", [])], functions)
+        control.solve()
+    except (RuntimeError, AttributeError) as error:
+        if not functions.scales.misfits():
+            raise Rejected([message for message in messages if "error: " in message] or [str(error)]) from None
+    _free_later(control)
+    return report(control, functions, messages)
+
+
+def _free_later(control: Control) -> None:
+    """Freeing a large Control is slow. In a cycle it waits for the collection that follows the reply."""
+    cycle: list[object] = [control]
+    cycle.append(cycle)
 
 
 def drive(*args: Any) -> dict[str, Any]:
