@@ -78,6 +78,8 @@ class FactReader:
             text = _PARTS.sub(_tidy, text) if '"' in text or re.search(r"\.[0-9]", text) else text.replace(" ", "")
         if self._constant and any(name in text for name in self._constants.values):
             text = self._constant.sub(lambda found: str(self._constants.values.get(found[1], found[0])), text)
+        if '"' not in text and text.count(".") == text.count(")."):  # Then every dot ends a fact.
+            return text.replace(".", " ").split()
         return _FACT.findall(text)
 
     def _ground(self, fact: s.Rule) -> Iterator[s.Pred]:

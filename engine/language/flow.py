@@ -190,7 +190,8 @@ class Flow:
 
     def check_facts(self, atoms: Iterable[str]) -> list[Diagnostic]:
         """Warnings for the facts that bring such a value: one for each use."""
-        if not self._by_name:
+        atoms, uses = list(atoms), [use for listed in self._by_name.values() for _, use in listed]
+        if not uses or not (any(use.constant for use in uses) or '"' in "".join(atoms)):
             return []
         facts: dict[str, list[str]] = defaultdict(list)
         for atom in atoms:
