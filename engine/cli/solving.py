@@ -225,7 +225,7 @@ def _as_json(solution: Solution, stats: bool, options: SolverOptions) -> str:
 def _print(solution: Solution, numbered: bool, options: SolverOptions) -> None:
     numbered &= not options.consequences
     for number, (model, costs) in enumerate(zip(solution.models, _model_costs(solution), strict=True), 1):
-        if numbered and not options.quiet:
+        if numbered and (not options.quiet or len(solution.models) > 1):
             cost = f"; cost {' '.join(map(write_number, costs))}" if costs and options.mode == "enum" else ""
             output.print_marked([f"% answer {number}{cost}"])
         output.print_atoms(model, solution.relations)

@@ -38,11 +38,11 @@ def add_alternative(workspace: Workspace, root: Explanation) -> None:
     costs, former = _written(found.costs), _written(found.former_costs or ())
     said = []
     if costs:
-        price = f"{' '.join(costs)}, as now" if costs == former else f"{' '.join(costs)} in place of {' '.join(former)}"
+        price = f"{' '.join(costs)} as now" if costs == former else f"{' '.join(costs)} in place of {' '.join(former)}"
         said.append(f"would cost {price}" + ("" if found.optimal else " (the least found in the time)"))
     moves = [("would go", atom) for atom in removed] + [("would come", atom) for atom in added]
     said.append(f"would change {len(moves)} belief{'s' * (len(moves) != 1)}" + " (perhaps fewer)" * (not found.nearest))
-    step = Explanation("note", "having it", " and ".join(said))
+    step = Explanation("note", "having it", ", and ".join(said))
     step.details = {
         "costs": costs,
         "believed_costs": former,

@@ -61,14 +61,14 @@ def choose(
         best = Nearest(found.answers()[0 if optimising else -1]["atoms"], found.costs, False)
         if past and optimising and (found.finished or accept_best):
             settings.enum_mode, settings.project = "auto", "no"
-            best = past.nearest(best.atoms, best.costs, run.objective.levels, assumed, spare)
+            best = past.nearest(best.atoms, best.costs, run.levels, assumed, spare)
     costs = found.true_costs(best.costs)
     if optimising and found is listed and (project == "no" or len(listed.answers()) == 1):
         _put_first(listed, best.atoms, costs)
     choice = {
         "atoms": best.atoms,
         "costs": costs,
-        "optimal": not run.objective.levels or bool(found.optimal),
+        "optimal": not run.levels or bool(found.optimal),
         "nearest": best.proved,
         "former_costs": kept and kept.witnesses[-1]["costs"],
     }

@@ -10,6 +10,11 @@ from clingo import Control, Model
 
 from engine.solver.symbols import to_lines
 
+_STRATEGIES = [("usc", False), ("usc", True), ("bb", True), ("bb", False)]
+"""Cores find a few moves at once, and nothing until they are done; descent always has something to show.
+
+With True, the search stays between the best so far and the former answer set: what they share does not move.
+"""
 _CONFLICTS = 20_000
 """For each strategy. Counting conflicts, where one might count seconds, gives the same answer on every machine."""
 _WORK = 200_000_000
@@ -74,19 +79,20 @@ class Former:
         configuration.solve.models = 0
         configuration.solve.solve_limit = max(100, min(_CONFLICTS, _WORK // len(self.literals)))
         configuration.solver.opt_heuristic = "sign"
-        # Cores find a few moves at once, and nothing until they are done. Descent always has something to show.
-        for strategy in ("usc,oll,disjoint", "bb,lin"):
+        for strategy, between in _STRATEGIES:
             if (left := deadline - time.monotonic()) <= 0:
                 break
+            true = set(best.atoms)
+            shared = [self._kept(a) for a in self._guessed if between and (a in true) == (a in self._atoms)]
             configuration.solver.opt_strategy = strategy
             configuration.solve.opt_mode = ",".join(map(str, ["opt", *above, distance - 1]))
-            with control.solve(assumed, async_=True) as handle:
+            with control.solve(assumed + shared, async_=True) as handle:
                 if not handle.wait(left):
                     handle.cancel()
                 result = handle.get()
                 if result.satisfiable and (model := handle.last()):
                     take(model)
-            if result.exhausted and not result.interrupted:
+            if result.exhausted and not result.interrupted and not between:
                 return best._replace(proved=True)
         return best
 

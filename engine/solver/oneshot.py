@@ -71,9 +71,9 @@ class Run:
             messages: list[str] = []
             functions.faults.clear()
             self.control = new_control(text, messages, options)
-            self.objective = Objective()
+            objective = Objective()
             if ":~" in text:
-                self.control.register_observer(self.objective)  # type: ignore[arg-type]
+                self.control.register_observer(objective)  # type: ignore[arg-type]
             try:
                 self.ground("base")
             except Rejected:  # clasp notices some overflows itself.
@@ -82,6 +82,8 @@ class Run:
             self.reply = report(self.control, functions, messages)
             if not self.reply["misfits"] or not functions.scales.refit():
                 break
+        self.levels, objective.levels = objective.levels, {}
+        """The program's own costs, without those that are added later."""
         self.failed = has_failed(self.reply)
 
     def ground(self, part: str) -> None:
@@ -98,10 +100,10 @@ class Run:
         `known` has found a model already, so none that costs more is of interest.
         """
         scales, control = self._functions.scales, self.control
-        bounds = scales.bounds(task["bounds"], self.objective.levels)
+        bounds = scales.bounds(task["bounds"], self.levels)
         configure(control, task, bounds)
         record = Record(control, scales, task)
-        if task["tuned"] or task["consequences"] or task["models"] not in (None, 1) or not self.objective.levels:
+        if task["tuned"] or task["consequences"] or task["models"] not in (None, 1) or not self.levels:
             self._call(record, task, assumed, content)
             return record
         # Some optima are proved at once by cores and never by descent, and others the other way round.

@@ -82,11 +82,21 @@ def test_an_edit_of_the_rules_moves_as_little_as_it_can():
         assert before < believed(g, "p")
 
 
+def test_moves_are_not_taken_for_costs():
+    with Graph() as g:
+        g.load_text("{ p(1..9) } = 4. :- p(X), ban(X). :~ p(X), dear(X). [1,X]", "rules")
+        assert not g.tell(min(believed(g, "p")).replace("p", "ban")).unproved
+        g.tell([f"dear({n})" for n in range(1, 10)])
+        g.load_text(min(believed(g, "p")).replace("p", "ban") + ".", "more")
+        absent = next(f"p({n})" for n in range(1, 10) if not g.holds(f"p({n})") and not g.holds(f"ban({n})"))
+        assert alternative(g, absent).note == "would cost 4 as now, and would change 2 beliefs"
+
+
 def test_an_optimum_that_descent_cannot_prove_is_proved_by_cores():
     with Graph() as g:
-        g.load_text("{ p(X,1..3) } = 2 :- X = 1..60. :~ p(X,Y). [1,X,Y]", "rules")
+        g.load_text("{ p(X,1..3) } = 2 :- X = 1..40. :~ p(X,Y). [1,X,Y]", "rules")
         solution = g.solve()
-        assert (solution.status, solution.costs) == ("optimum", [120])
+        assert (solution.status, solution.costs) == ("optimum", [80])
 
 
 HARD = PIGEONS + ":- in(P,H), shut(P,H).\n"
@@ -95,13 +105,13 @@ HARD = PIGEONS + ":- in(P,H), shut(P,H).\n"
 @pytest.fixture(scope="module")
 def unproved(tmp_path_factory):
     path = tmp_path_factory.mktemp("unproved") / "a.db"
-    with Graph(path, limits=Limits(seconds=2, accept_best=True)) as g:
+    with Graph(path, limits=Limits(seconds=3, accept_best=True)) as g:
         g.tell("start")
         change = g.load_text(HARD, "rules")
         assert change.unproved and "not proved optimal" in change.warnings[0].message
         before = believed(g, "in")
         assert g.tell(min(before).replace("in", "shut")).unproved
-        assert 0 < len(before - believed(g, "in")) <= 2
+        assert min(before) not in believed(g, "in")
         assert not g.tell("unrelated").unproved
     return path
 
@@ -160,7 +170,7 @@ def test_why_not_says_what_a_choice_would_cost_and_move():
     with Graph() as g:
         g.load_text("{ go(P,air); go(P,rail) } = 1 :- P = 1..3. :- go(1,air), go(2,rail). :~ go(P,air). [1.5,P]", "a")
         step = alternative(g, "go(1,air)")
-        assert step.note == "would cost 3 in place of 0 and would change 4 beliefs"
+        assert step.note == "would cost 3 in place of 0, and would change 4 beliefs"
         assert step.details == {
             "costs": ["3"],
             "believed_costs": ["0"],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.ledger import Ledger
 from tests.cli.support import PIGEONS, process, write
 
 # `python -m clingo` has a `main` of its own, which skips incmode and a script's `main`, and drops the exit status.
@@ -94,6 +95,7 @@ def witnesses(call):
         "some --enum-mode=cautious",
         "some 0 --enum-mode=record",
         "settled",
+        "settled 0 --configuration=trendy",
         "none",
         "broken",
         "costly",
@@ -364,6 +366,28 @@ def test_no_setting_allows_scripts(tenet, monkeypatch, setting):
     monkeypatch.setenv("TENET_ALLOW_SCRIPTS", "1")
     monkeypatch.setenv("TENET_SOLVE_ALLOW_SCRIPTS", "1")
     assert tenet("solve", write("a.lp", MARKING)).status == 2 and not Path("ran").exists()
+
+
+def test_a_bundle_with_a_script_is_not_made(tenet):
+    write("pack/rules.lp", MARKING)
+    write("pack/pack.toml", 'name = "pack"\nversion = "1.0"\n')
+    run = tenet("bundle", "export", "a.room", "--pack", "./pack")
+    assert run.status == 2 and "`#script` is refused" in run.err and not Path("ran").exists()
+
+
+def test_a_script_that_is_stored_in_a_ledger_does_not_run(tenet):
+    rules = json.dumps({"pieces": [[0, 0, MARKING]], "includes": [], "root": True, "base": True})
+    with Ledger("x.db", create=True) as ledger, ledger.writing():
+        edits = {"rules": {"a.lp": rules}}
+        ledger.commit("main", 0, edits, [], [], state=edits, author="", message="")
+    for line in (
+        "tell b --db x.db",
+        "verify --db x.db",
+        "solve b.lp --db x.db",
+        "solve b.lp --db x.db --allow-scripts",
+    ):
+        write("b.lp", "b.")
+        assert tenet(*line.split()).status == 2 and not Path("ran").exists()
 
 
 def test_an_unread_theory_atom_is_warned_of_once(tenet):
