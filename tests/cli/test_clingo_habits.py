@@ -371,7 +371,7 @@ def test_no_setting_allows_scripts(tenet, monkeypatch, setting):
 def test_a_bundle_with_a_script_is_not_made(tenet):
     write("pack/rules.lp", MARKING)
     write("pack/pack.toml", 'name = "pack"\nversion = "1.0"\n')
-    run = tenet("bundle", "export", "a.room", "--pack", "./pack")
+    run = tenet("bundle", "export", "shop", "--pack", "./pack")
     assert run.status == 2 and "`#script` is refused" in run.err and not Path("ran").exists()
 
 

@@ -87,6 +87,7 @@ def test_no_request_reads_a_file(session, tmp_path, form):
 
 def test_no_request_runs_a_script_or_forges_a_recorded_call(session):
     assert call(session, "load", text="#script (python)\nprint(1)\n#end.")["type"] == "input"
+    assert call(session, "load", text="a.", allow_scripts=True)["param"] == "allow_scripts"
     assert "record of calls" in call(session, "load", text='%@call 1 {"name": "llm.text"}')["message"]
 
 
