@@ -91,7 +91,7 @@ def solve(
             from engine.cli.watch import watch as follow
 
             with run.open(db, branch) as graph:
-                follow(graph, data.with_packs(graph, db, files), models, solver, constants, options, as_json)
+                follow(graph, data.with_packs(graph, db, files), models, constants, options, as_json, solver)
             return
         if export and solver.quiet == 2:
             raise InputError("with -q there is no answer set to export", hint="-q1 keeps the last one")

@@ -35,14 +35,14 @@ def watch(
     graph: Graph,
     files: Sequence[Path | Source],
     models: int | None,
-    solver: SolverOptions,
     constants: Mapping[str, object],
     options: Mapping[str, Any],
     as_json: bool,
+    solver: SolverOptions | None = None,
 ) -> None:
     """Solve on each save, until Ctrl-C. One graph serves throughout, so its record answers every repeated call."""
     good: Solution | None = None
-    several = models not in (None, 1) or (models is None and solver.mode == "optN")
+    several = models not in (None, 1) or (models is None and solver is not None and solver.mode == "optN")
     while True:
         # Taken first, so that a save during the solve is not missed.
         stamps = _stamps(_inputs([file for file in files if isinstance(file, Path)]))

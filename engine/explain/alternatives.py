@@ -51,7 +51,7 @@ def add_alternative(workspace: Workspace, root: Explanation) -> None:
         "removed": list(map(str, removed)),
         "added": list(map(str, added)),
     }
-    step.children = [Explanation("note", str(atom), note, atom) for note, atom in moves[:_MOST_MOVES]]
+    step.children = [Explanation("note", str(atom), note) for note, atom in moves[:_MOST_MOVES]]
     if len(moves) > _MOST_MOVES:
         step.children.append(Explanation("note", f"and {len(moves) - _MOST_MOVES} more"))
     root.children.append(step)
