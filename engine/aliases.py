@@ -17,6 +17,7 @@ MOVED = {
     "engine.cli.room": "engine.cli.bundle",
     "engine.direct": "engine.beliefs.direct",
     "engine.externals.replies": "engine.terms.replies",
+    "engine.externals.typed_in": "engine.language.typed_in",
     "engine.numbers": "engine.terms.numbers",
     "engine.reasoning.adapters": "engine.reasoning.numeric.adapters",
     "engine.reasoning.asking": "engine.reasoning.numeric.answering.asking",

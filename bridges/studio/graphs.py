@@ -83,7 +83,8 @@ class _Drawing:
 def _premises(step: Explanation) -> Iterator[Explanation]:
     """The nearest steps below that are about an atom or a call."""
     for child in step.children:
-        yield from [child] if child.kind in _DRAWN else _premises(child)
+        if child.kind != "excluded":
+            yield from [child] if child.kind in _DRAWN else _premises(child)
 
 
 def _node(step: Explanation) -> Node:
@@ -150,7 +151,8 @@ class Graphs:
         with session.reading(branch) as graph:
             root = graph.why(atom)
             _draw_premises(drawing, root, depth)
-            _draw_dependants(drawing, graph, str(root.atom), depth)
+            if root.atom:
+                _draw_dependants(drawing, graph, str(root.atom), depth)
         edges = [Edge(premise=a, conclusion=b, negative=negative) for (a, b), negative in drawing.edges.items()]
         return Neighbourhood(nodes=drawing.nodes, edges=edges)
 

@@ -52,6 +52,14 @@ test("each kind of token has its scope", async () => {
   for (const [text, scope] of Object.entries(expected)) assert.strictEqual(scopes.get(text), `${scope}.tenet`, text);
 });
 
+test("a sentence has its keywords, and ends at its dot", async () => {
+  const { scopes, depth } = await read(`#sentence age(P, A) "{P} is {A}."\n    else "No age".`);
+  assert.deepStrictEqual(
+    [scopes.get("#sentence"), scopes.get("else"), depth],
+    ["keyword.control.directive.tenet", "keyword.control.step.tenet", 1],
+  );
+});
+
 test("no rule file of the project leaves a construct open", async () => {
   const rules = path.join(__dirname, "../../rules");
   for (const name of fs.readdirSync(rules, { recursive: true }).filter((name) => name.endsWith(".lp"))) {

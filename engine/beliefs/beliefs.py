@@ -100,6 +100,10 @@ class Beliefs:
                 self.view.settle()
                 self.view.stored = False
 
+    def is_ranked(self, signature: str) -> bool:
+        """Whether a predicate's atoms have the ranks that its rules gave them. After a rollback they have not."""
+        return signature in self.view.notes[_STRATA]
+
     def _begin(self, oracle: Oracle, budget: Budget) -> Update:
         return Update(self.strata, self._maintainers, self.view, self._solver, budget, oracle, self.program.failures)
 

@@ -75,7 +75,7 @@ def override(
     run: Acting,
 ) -> None:
     """Give the answer to a request yourself."""
-    from engine.externals.typed_in import TypedIn
+    from engine.language.typed_in import TypedIn
 
     if false and values:
         raise InputError("choose one of values and --false")

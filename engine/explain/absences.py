@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import itertools
 from collections.abc import Iterator
 
 from engine.explain.captions import wording
 from engine.explain.explanation import Explanation
 from engine.explain.joins import Match
-from engine.explain.proofs import Cite, Proofs, bindings, called, compared, written
-from engine.explain.terms import Env, Unbound, combinations, is_ground, match, show, values
+from engine.explain.premises import Cite, Prover, bindings, called, compared, written
+from engine.explain.terms import Env, combinations, is_ground, known_arguments, match, show
 from engine.explain.world import Way
 from engine.language import syntax as s
 from engine.language.binding import Scope
@@ -20,12 +19,14 @@ from engine.terms.values import read_atom, read_value, signature_of, write_prose
 from engine.view.evaluation import parts
 
 DEPTH = 4
-"""How many levels of missing premises are followed."""
+"""How many levels of missing premises are followed, unless the question says."""
+DEEPEST = 50
+"""And at most, since each takes stack."""
 _MOST_NEAR = 3
 
 
 class Absences:
-    def __init__(self, proofs: Proofs, cite: Cite | None = None) -> None:
+    def __init__(self, proofs: Prover, cite: Cite | None = None) -> None:
         self._proofs = proofs
         self._world, self._joins = proofs.world, proofs.joins
         self._cite = cite or proofs.step
@@ -37,6 +38,7 @@ class Absences:
 
     def _missing(self, text: str, signature: str, known: dict[int, str], depth: int) -> Explanation:
         """`known` has the arguments that have a value; the text has variables for the rest."""
+        depth = int(max(0, min(depth, self._proofs.room)))
         if (text, depth) in self._done:
             return self._done[text, depth]
         ground = len(known) == int(signature.rpartition("/")[2])
@@ -46,16 +48,12 @@ class Absences:
             step.note += ", and cannot support itself"
             return step
         self._done[text, depth] = step
-        ways = [
-            (way, env)
-            for way in self._world.ways.get(signature, ())
-            if way.head
-            and not any(isinstance(literal, s.Implied) and literal.ops == ("=",) for literal in way.body)
-            and (env := match([way.head.args[place] for place in known], [*known.values()], {})) is not None
-        ]
-        if ground and (rival := self._world.rival(text)):
-            step.note += f": {rival} holds its key"
+        ways = self._world.ways_to(signature, known)
+        if rival := self._world.rival(text) if ground else self._world.holder(signature, known):
             step.details["held_by"] = rival
+            if not ground and (differences := ", and ".join(self._differences(rival, signature, known))):
+                step.details["differs"] = differences
+            step.note += ": " + step.details.get("differs", f"{rival} holds its key")
             step.children.append(self._cite(rival))
         elif not ways:
             step.note += ": it was not told, and no rule could derive it"
@@ -64,12 +62,22 @@ class Absences:
                 step.details["suggestions"] = near
         if depth:
             self._open.add(text)
-            step.children += [self._rule(way, env, known, depth - 1) for way, env in ways]
+            with self._proofs.below():
+                step.children += [self._rule(way, env, known, depth - 1) for way, env in ways]
             self._open.remove(text)
+        elif ways:
+            step.details["folded"] = True
         return step
+
+    def _differences(self, row: str, signature: str, known: dict[int, str]) -> Iterator[str]:
+        for place, text in enumerate(parts(row)[1]):
+            if known.get(place, text) != text:
+                yield f"{self._world.column(signature, place)} is {text}, not {known[place]}"
 
     def _near(self, signature: str, known: dict[int, str]) -> list[str]:
         """Other predicates if this one is unknown; else, for a likely slip in a name, atoms that hold."""
+        import difflib
+
         world, name = self._world, signature.partition("/")[0]
         used, table = world.program.signatures.union(world.workspace.view.signatures()), world.tables[signature]
         if not (signature in world.ways or signature in world.program.relations or table):
@@ -171,7 +179,8 @@ class Absences:
     def unmatched(self, literal: s.Pred, env: Env, depth: int = DEPTH) -> Explanation:
         """As `pattern`, with the empty cells that are the cause."""
         step, gaps = self.pattern(literal, env, depth), list(self._gaps(literal, env))
-        return dataclasses.replace(step, children=[*gaps, *step.children]) if gaps else step
+        others = [child for child in step.children if not any(child in gap.children for gap in gaps)]
+        return dataclasses.replace(step, children=[*gaps, *others]) if gaps else step
 
     def _gaps(self, literal: s.Pred, env: Env) -> Iterator[Explanation]:
         """For each optional column in which a value is asked for, a row that fits but for lacking it."""
@@ -184,19 +193,13 @@ class Absences:
 
     def pattern(self, literal: s.Pred, env: Env, depth: int) -> Explanation:
         """Why nothing fits a literal, whatever its sign."""
-        known = {}
-        for place, term in enumerate(literal.args):
-            try:
-                texts = values(term, env)
-            except Unbound:
-                continue
-            if not texts:
-                return Explanation("failed", show(literal.term, env), "is undefined", location=literal.at)
-            if len(texts) == 1:
-                known[place] = texts[0]
+        if (known := known_arguments(literal, env)) is None:
+            return Explanation("failed", show(literal.term, env), "is undefined", location=literal.at)
         args = tuple(s.Fun(known[i], at=term.at) if i in known else term for i, term in enumerate(literal.args))
         return self._missing(show(literal.term.but(args=args), env), literal.signature, known, depth)
 
 
 def _alike(one: str, other: str) -> bool:
+    import difflib
+
     return difflib.SequenceMatcher(None, one.strip('"').lower(), other.strip('"').lower()).ratio() > 0.84

@@ -6,13 +6,13 @@ import re
 from typing import NamedTuple
 
 from engine.errors import Location
-from engine.explain.explanation import Explanation
+from engine.explain.steps import Step
 from engine.terms.values import STRING, write_value
 
 _WIDTH = 160
 _SPACING = re.compile(rf"({STRING})|(?:\s|%\*.*?\*%|%[^\n]*)+", re.DOTALL)
 _CONCEPT = re.compile(rf'#concept(?:{STRING}|[^{{"])*')
-_QUOTING_THEIR_RULE = ("derived", "chosen", "rule", "fell", "violated")
+_QUOTING_THEIR_RULE = ("derived", "chosen", "rule", "excluded", "fell", "violated")
 
 
 def printable(text: str) -> str:
@@ -28,7 +28,7 @@ def wording(at: Location) -> str:
     return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
 
 
-def write_bindings(step: Explanation) -> str:
+def write_bindings(step: Step) -> str:
     return ", ".join(f"{name} = {write_value(value)}" for name, value in step.bindings.items())
 
 
@@ -57,11 +57,12 @@ class Captions:
             self._places[at] = Place(at.file, at.line, at.column, wording(at))
         return self._places[at]
 
-    def of(self, step: Explanation) -> Caption:
+    def of(self, step: Step) -> Caption:
         rule = ""
         if step.location and step.kind in _QUOTING_THEIR_RULE:
             place = self.place(step.location)
             rule = f"{place.file}:{place.line}  {place.text}"
             if step.bindings:
                 rule += f"  with {write_bindings(step)}"
-        return Caption(printable(step.text), printable(step.note), printable(rule))
+        note = f"{step.note} (folded)".lstrip() if step.details.get("folded") else step.note
+        return Caption(printable(step.text), printable(note), printable(rule))

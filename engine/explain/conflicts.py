@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from engine.errors import EngineError
 from engine.explain.explanation import Explanation
-from engine.explain.proofs import Proofs, bindings
+from engine.explain.premises import bindings
+from engine.explain.proofs import Proofs
 from engine.explain.world import World, public
 from engine.language import syntax as s
 from engine.language.binding import Scope, is_positive

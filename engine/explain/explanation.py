@@ -2,61 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from engine.errors import Diagnostic, Location
-from engine.terms.values import Atom, Value
+from engine.errors import Diagnostic
+from engine.explain.steps import Kind as Kind
+from engine.explain.steps import Step
+from engine.terms.values import Atom
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-Kind = Literal[
-    "told",
-    "derived",
-    "chosen",
-    "call",
-    "test",
-    "absent",
-    "aggregate",
-    "matches",
-    "missing",
-    "rule",
-    "failed",
-    "fell",
-    "changed",
-    "violated",
-    "conflict",
-    "note",
-]
 
-
-@dataclass(eq=False, repr=False, slots=True)
-class Explanation:
+class Explanation(Step):
     """One step, with the steps that it rests on. A shared sub-proof is one object with several parents."""
 
-    kind: Kind
-    text: str
-    """What the step is about: an atom, a premise or a call."""
-    note: str = ""
-    """What is said of it, for people. Programs read `details`."""
-    atom: Atom | None = None
-    location: Location | None = None
-    """The author's rule or premise."""
-    bindings: dict[str, Value] = field(default_factory=dict)
-    details: dict[str, Any] = field(default_factory=dict)
-    """Ready for JSON. The keys depend on the kind."""
-    children: list[Explanation] = field(default_factory=list)
-
-    def walk(self) -> Iterator[Explanation]:
-        """Every step once, depth first, starting with this one."""
-        seen, stack = set(), [self]
-        while stack:
-            if (step := stack.pop()) not in seen:
-                seen.add(step)
-                yield step
-                stack += reversed(step.children)
+    __slots__ = ()
 
     def to_dict(self) -> dict[str, Any]:
         """`{"steps": [...]}`, the root first. Children are positions in that list, so that JSON never nests deeply."""

@@ -9,7 +9,8 @@ from engine.explain.absences import Absences
 from engine.explain.explanation import Explanation
 from engine.explain.founded import positive_atoms
 from engine.explain.joins import Answer, Instance, Match, Tally, satisfied
-from engine.explain.proofs import MOST_MEMBERS, Proofs, bindings, called, stamp, written
+from engine.explain.premises import MOST_MEMBERS, bindings, called, stamp, written
+from engine.explain.proofs import Proofs
 from engine.explain.terms import match, show
 from engine.explain.world import World
 from engine.history.branch import Branch, change_of

@@ -1,7 +1,8 @@
 """Find, for an atom that holds, an instance that does not rest on the atom itself.
 
-The search goes backward from the atom and settles forward: an instance founds its head once all that it needs within
-the same cycle of predicates is founded. Stored ranks say which instance to try first, and are not relied on.
+Where ranks are stored, that is any instance whose premises rank lower, and nothing below it is looked at. Elsewhere the
+search goes backward from the atom and settles forward: an instance founds its head once all that it needs within the
+same cycle of predicates is founded. What is left of the ranks then only says which instance to try first.
 """
 
 from __future__ import annotations
@@ -24,7 +25,8 @@ def positive_atoms(found: Match) -> Iterator[str]:
 
 
 class Founded:
-    def __init__(self, joins: Joins) -> None:
+    def __init__(self, joins: Joins, by_rank: bool) -> None:
+        self._by_rank = by_rank
         self._joins = joins
         self._world = joins.world
         self._founded: dict[str, tuple[int, Instance]] = {}
@@ -55,6 +57,8 @@ class Founded:
         return premise in self._founded and self._founded[premise][0] < self._founded[atom][0]
 
     def instance(self, atom: str) -> Instance | None:
+        if self._by_rank and (ranked := self._ranked(atom)):
+            return ranked
         self._visit(atom)
         while atom not in self._founded:
             if self._unexplored:
@@ -64,6 +68,18 @@ class Founded:
             elif not self._settle_doubts():
                 return None
         return self._founded[atom][1]
+
+    def _ranked(self, atom: str) -> Instance | None:
+        world, signature = self._world, signature_of(atom)
+        if world.is_searched(atom) or not world.beliefs.is_ranked(signature):
+            return None
+        rank = world.rank(atom) or 0
+        instances = (each for way in world.ways.get(signature, ()) for each in self._joins.instances(way, atom))
+        for instance in instances:
+            cyclic = (premise for premise in positive_atoms(instance.match) if self._in_cycle(premise, atom))
+            if all((world.rank(premise) or 0) < rank for premise in cyclic):
+                return instance
+        return None
 
     def _visit(self, atom: str) -> None:
         if atom not in self._seen:

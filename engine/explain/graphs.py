@@ -6,18 +6,18 @@ import re
 from typing import Any
 
 from engine.explain.captions import Captions
-from engine.explain.explanation import Explanation
+from engine.explain.steps import Step
 from engine.terms.values import write_value
 
 _MERMAID_MARKUP = re.compile(r"[^\w ,.()=/+'-]")
 _GIVEN = ("told", "call")
 
 
-def _numbered(root: Explanation) -> dict[Explanation, int]:
+def _numbered(root: Step) -> dict[Step, int]:
     return {step: number for number, step in enumerate(root.walk())}
 
 
-def as_dict(root: Explanation) -> dict[str, Any]:
+def as_dict(root: Step) -> dict[str, Any]:
     numbers, captions = _numbered(root), Captions()
     steps = [
         {
@@ -35,7 +35,7 @@ def as_dict(root: Explanation) -> dict[str, Any]:
     return {"steps": steps}
 
 
-def as_mermaid(root: Explanation) -> str:
+def as_mermaid(root: Step) -> str:
     numbers, captions, lines = _numbered(root), Captions(), ["flowchart TD"]
     for step, number in numbers.items():
         parts = (_MERMAID_MARKUP.sub(lambda found: f"#{ord(found[0])};", part) for part in captions.of(step) if part)
@@ -45,7 +45,7 @@ def as_mermaid(root: Explanation) -> str:
     return "\n".join(lines)
 
 
-def as_dot(root: Explanation) -> str:
+def as_dot(root: Step) -> str:
     numbers, captions, lines = _numbered(root), Captions(), ["digraph explanation {", "  node [shape=box];"]
     for step, number in numbers.items():
         # Graphviz reads HTML entities even in a plain label.

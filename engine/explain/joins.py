@@ -49,6 +49,9 @@ class Tally(NamedTuple):
 
     value: str
     members: Mapping[tuple[str, ...], Match]
+    scope: Scope
+    env: Env
+    """The values of the rule's global variables."""
 
 
 class _Members(Mapping[tuple[str, ...], Match]):
@@ -119,7 +122,11 @@ class Joins:
         key = id(body), frozenset(env), quickly
         if key not in self._orders:
             self._orders[key] = body, order(body, scope, env, self._cost if quickly else None)
-        positions, furthest = self._orders[key][1], -1
+        return self.trials(body, scope, env, self._orders[key][1], every=False)
+
+    def trials(self, body: Body, scope: Scope, env: Env, positions: list[int], every: bool = True) -> Iterator[Match]:
+        """The matches and the failures of a body whose premises are tested in this order."""
+        furthest = -1
         stack: list[Iterator[Match]] = [iter([Match(body, env, {})])]
         while stack:
             self._meter.spend(1)
@@ -131,7 +138,7 @@ class Joins:
                 extended = self._extend(partial, positions[depth], scope)
                 if first := next(extended, None):
                     stack.append(itertools.chain([first], extended))
-                elif depth > furthest:
+                elif every or depth > furthest:
                     furthest = depth
                     yield partial._replace(failed=positions[depth])
 
@@ -189,7 +196,12 @@ class Joins:
         elif isinstance(literal, s.Element):
             cases = self.cases(literal, scope, env)
             if all(case.failed is None for case in cases):
-                yield env, Tally(str(len(cases)), {(str(n),): case for n, case in enumerate(cases)})
+                yield (
+                    env,
+                    Tally(
+                        str(len(cases)), {(str(n),): case for n, case in enumerate(cases)}, scope, _global(scope, env)
+                    ),
+                )
         elif isinstance(literal, s.Pool):
             for option in literal.options:
                 yield from self._satisfy(option, scope, env)
@@ -254,7 +266,7 @@ class Joins:
             found |= dict.fromkeys(
                 self._tuples(element, scope, outer), functools.partial(self._member, element, scope, outer)
             )
-        return Tally(fold(aggregate.function, found), _Members(found))
+        return Tally(fold(aggregate.function, found), _Members(found), scope, outer)
 
     def _tuples(self, element: s.Element, scope: Scope, env: Env) -> Iterator[tuple[str, ...]]:
         body = self.element_body(element)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.explain.captions import Caption, Captions
-from engine.explain.explanation import Explanation
+from engine.explain.steps import Step
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 _DEEPEST = 16
 """Below this a proof continues as a tree of its own, or indentation would make the output quadratic."""
 _OPEN_LEVELS = 4
-_COLOURS = {"told": "green", "chosen": "magenta", "call": "cyan", "changed": "yellow", "note": "dim"}
+_COLOURS = {
+    "told": "green",
+    "chosen": "magenta",
+    "call": "cyan",
+    "changed": "yellow",
+    "excluded": "yellow",
+    "note": "dim",
+}
 _COLOURS |= dict.fromkeys(("missing", "failed", "fell", "violated", "conflict"), "red")
 
 
@@ -29,7 +36,7 @@ class _Row(NamedTuple):
     """Whether the rows that follow are its children."""
 
 
-def _rows(root: Explanation) -> Iterator[_Row]:
+def _rows(root: Step) -> Iterator[_Row]:
     captions, written = Captions(), set()
     trees, postponed = deque([root]), {root}
     while trees:
@@ -49,7 +56,7 @@ def _rows(root: Explanation) -> Iterator[_Row]:
             stack += [(child, depth + 1, not index) for index, child in enumerate(reversed(step.children))]
 
 
-def as_text(root: Explanation) -> str:
+def as_text(root: Step) -> str:
     lines: list[str] = []
     margins: list[str] = []
     for depth, last, _, (text, note, rule), opens in _rows(root):
@@ -65,7 +72,7 @@ def as_text(root: Explanation) -> str:
     return "\n".join(lines)
 
 
-def as_rich(root: Explanation) -> RenderableType:
+def as_rich(root: Step) -> RenderableType:
     from rich.console import Group
     from rich.text import Text
     from rich.tree import Tree
@@ -80,7 +87,7 @@ def as_rich(root: Explanation) -> RenderableType:
     return trees[0] if len(trees) == 1 else Group(*trees)
 
 
-def as_html(root: Explanation) -> str:
+def as_html(root: Step) -> str:
     parts, unclosed = ['<div style="text-align:left">'], 0
     for depth, _, _, caption, opens in _rows(root):
         parts.append("</details>" * (unclosed - depth))

@@ -2,107 +2,95 @@
 
 from __future__ import annotations
 
+import contextlib
 import heapq
 import itertools
-import re
-from collections.abc import Callable
-from typing import Any, TypeAlias
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from engine.explain.captions import wording
+from engine.explain.absences import Absences
+from engine.explain.exclusions import Exclusions
 from engine.explain.explanation import Explanation, Kind
 from engine.explain.founded import Founded
 from engine.explain.joins import Answer, Instance, Joins, Match, Tally
-from engine.explain.terms import Env, Unbound, combinations, is_ground, show
+from engine.explain.premises import MOST_MEMBERS, Cite, bindings, called, compared, stamp, written
+from engine.explain.terms import is_ground, show
 from engine.explain.world import World
-from engine.externals.calls import Call
 from engine.history.sections import FACTS
 from engine.language import syntax as s
-from engine.language.binding import Scope
 from engine.ledger import Ledger
-from engine.terms.values import Value, read_atom, read_value, write_prose
-from engine.view.evaluation import order
-
-Cite: TypeAlias = Callable[[str], Explanation]
-"""Gives the step for an atom that holds."""
-
-MOST_MEMBERS = 20
-"""How many of an aggregate's members are shown."""
-
-_NEGATIONS = re.compile(r"^(not\s+)+")
+from engine.terms.values import read_atom
+from engine.view.evaluation import fold, number, order
 
 
-def bindings(scope: Scope, env: Env, *more: s.Node | None) -> dict[str, Value]:
-    names = [*scope.globals, *s.variables(*more)]
-    return {name: read_value(env[name]) for name in names if name in env and not name.startswith(s.FRESH)}
+class Extent(NamedTuple):
+    """How much of a proof is asked for."""
 
-
-def written(literal: s.Node, env: Env) -> str:
-    """A premise in the author's variables. A failed `ensure` has turned its literal round, so the sign is ours."""
-    if isinstance(literal, s.Aggregate):
-        return "not " * literal.sign + _NEGATIONS.sub("", wording(literal.at))
-    if isinstance(literal, s.Element | s.Theory):
-        return wording(literal.at)
-    return show(literal, {name: text for name, text in env.items() if name.startswith(s.FRESH)}, computed=False)
-
-
-def compared(kind: Kind, literal: s.Comparison, env: Env) -> Explanation:
-    step = Explanation(kind, written(literal, env), location=literal.at)
-    forms = [show(literal, env, computed=False), show(literal, env)]
-    if kind == "test" and literal.ops == ("=",):
-        forms.pop()
-    filled = ", that is ".join(form for form in dict.fromkeys(forms) if form != step.text)
-    try:
-        ranged = any(operation.op == ".." for operation in s.find(s.Operation, literal))
-        step.details = {} if ranged else {"values": list(next(combinations(literal.terms, env), ()))}
-    except Unbound:
-        step.details = {}
-    verdict = "holds" if kind == "test" else "is undefined" if step.details.get("values") == [] else "is false"
-    step.note = verdict + (filled and f": {filled}")
-    return step
-
-
-def called(call: Call, text: str, literal: s.Node) -> Explanation:
-    details: dict[str, Any] = {"name": call.name, "inputs": list(call.inputs), "rows": [list(row) for row in call.rows]}
-    details |= {"model": call.model, "reply": call.reply, "version": call.version, "overridden": call.overridden}
-    if call.name.startswith("llm."):
-        details["prompt"] = write_prose(read_value(call.inputs[0]))
-    note = "overridden" if call.overridden else f"answered by {call.model}" if call.model else "computed"
-    return Explanation("call", text, note, location=literal.at, details=details)
+    depth: int | None = None
+    """How many rules deep."""
+    members: int = MOST_MEMBERS
+    """Of a longer aggregate so many are shown, without their proofs."""
 
 
 class Proofs:
     """`step` only promises a proof, and `finish` writes those promised, so that depth costs no stack.
 
-    Without a ledger the state is a refused one, whose facts may have no revision.
+    Without a ledger the state is a refused one, whose facts may have no revision. Without an `extent` the proofs serve
+    to find the facts behind something: they fold nothing, and say nothing of what an aggregate left out.
     """
 
-    def __init__(self, world: World, ledger: Ledger | None) -> None:
+    def __init__(self, world: World, ledger: Ledger | None, extent: Extent | None = None) -> None:
         self.world = world
         self.joins = Joins(world)
+        self.room: float = (extent and extent.depth) or math.inf
+        """How many rules deep the proofs go that are promised now."""
         self._ledger = ledger
-        self._founded = Founded(self.joins)
+        self._members = extent.members if extent else MOST_MEMBERS
+        self._folds = extent is not None
+        self._exclusions = Exclusions(self, self._members) if extent else None
+        self._founded = Founded(self.joins, by_rank=ledger is not None)
         self._steps: dict[str, Explanation] = {}
-        self._promised: list[Explanation] = []
+        self._proved: set[str] = set()
+        self._promised: list[tuple[float, int, str]] = []
+        """A heap with the most room first, so an atom that is cited twice is proved once, to the greater depth."""
+        self._turns = itertools.count()
 
     def step(self, atom: str) -> Explanation:
         if atom not in self._steps:
             self._steps[atom] = Explanation("derived", atom, atom=read_atom(atom))
-            self._promised.append(self._steps[atom])
+        if atom not in self._proved:
+            heapq.heappush(self._promised, (-self.room, next(self._turns), atom))
         return self._steps[atom]
 
+    def below(self) -> contextlib.AbstractContextManager[None]:
+        """For the premises of a rule."""
+        return self._having(self.room - 1)
+
+    @contextlib.contextmanager
+    def _having(self, room: float) -> Iterator[None]:
+        former, self.room = self.room, room
+        try:
+            yield
+        finally:
+            self.room = former
+
     def several(self, pattern: str, atoms: list[str]) -> Explanation:
-        rest = len(atoms[MOST_MEMBERS:])
         step = Explanation("matches", pattern, f"has {len(atoms):,} matches")
+        rest = max(len(atoms) - self._members, 0)
+        with self._having(0 if rest else self.room):
+            step.children = list(map(self.step, atoms[: self._members]))
+        step.children += [Explanation("note", f"and {rest:,} more")] * bool(rest)
         step.details = {"members": len(atoms), "omitted": rest}
-        step.children = [
-            *map(self.step, atoms[:MOST_MEMBERS]),
-            *[Explanation("note", f"and {rest:,} more")] * bool(rest),
-        ]
         return step
 
     def finish(self) -> None:
         while self._promised:
-            self._prove(self._promised.pop())
+            room, _, atom = heapq.heappop(self._promised)
+            if atom not in self._proved:
+                self._proved.add(atom)
+                with self._having(-room):
+                    self._prove(self._steps[atom])
 
     def instance(self, atom: str) -> Instance | None:
         """What derives an atom that holds and was not told."""
@@ -112,6 +100,8 @@ class Proofs:
         atom = step.text
         if atom in self.world.workspace.sources:
             self._told(step)
+        elif self.room < 1:
+            step.details = {"folded": True}
         elif not (instance := self.instance(atom)):
             step.kind, step.note = "chosen", "is in the believed answer set"
         else:
@@ -119,7 +109,8 @@ class Proofs:
             if way.mode != "rule":
                 step.kind, step.note = "chosen", "chosen"
             step.location, step.bindings = way.rule.at, bindings(way.scope, found.env, way.head)
-            step.children = self.premises(found, self._citing(atom) if self.world.is_searched(atom) else self.step)
+            with self.below():
+                step.children = self.premises(found, self._citing(atom) if self.world.is_searched(atom) else self.step)
 
     def _citing(self, atom: str) -> Cite:
         def cite(premise: str) -> Explanation:
@@ -134,10 +125,10 @@ class Proofs:
         for section in sorted(workspace.sources[step.text]):
             source: dict[str, Any] = {"source": section.removeprefix(FACTS)}
             note = "told" if source["source"] == "told" else f"told in {source['source']}"
-            if self._ledger and (number := int(workspace.state[section][step.text])):  # A supposed fact has none.
-                time, author = self._ledger.origin(number)
-                source |= {"revision": number, "author": author, "time": time}
-                note += f" {stamp(number, author, time)}"
+            if self._ledger and (revision := int(workspace.state[section][step.text])):  # A supposed fact has none.
+                time, author = self._ledger.origin(revision)
+                source |= {"revision": revision, "author": author, "time": time}
+                note += f" {stamp(revision, author, time)}"
             sources.append(source)
             notes.append(note)
         step.kind, step.note, step.details = "told", "; ".join(notes), {"sources": sources}
@@ -149,8 +140,6 @@ class Proofs:
         """The steps for a premise that holds: none for `#true`, and several for an `ensure` with a pool."""
         literal, witness, env = found.body[position], found.found[position], found.env
         if isinstance(literal, s.Pred) and literal.internal:
-            from engine.explain.absences import Absences
-
             absences, scope = Absences(self, cite), self.world.ways[literal.signature][0].scope
             return [absences.failure(attempt, scope, 0) for attempt in self.joins.ensure(literal, env)]
         if isinstance(witness, str):
@@ -161,7 +150,11 @@ class Proofs:
         if isinstance(witness, Answer):
             call, row = witness
             outputs = ",".join(row or ()) if row is not None else show(literal, env).rpartition("](")[2][:-1]
-            return [called(call, f"{'not ' * (row is None)}{call.request}({outputs})".removesuffix("()"), literal)]
+            step = called(call, f"{'not ' * (row is None)}{call.request}({outputs})".removesuffix("()"), literal)
+            sums = [term for term in getattr(literal, "inputs", ()) if isinstance(term, s.Operation)]
+            if sums:
+                step.note += f" for {' and '.join(show(term, env, computed=False) for term in sums)}"
+            return [step]
         if isinstance(witness, Tally):
             return [self.tallied("aggregate", literal, witness, cite)]
         if isinstance(literal, s.Implied | s.Boolean):
@@ -171,23 +164,30 @@ class Proofs:
         return [Explanation("note", written(literal, env), "is left to the solver", location=literal.at)]
 
     def tallied(self, kind: Kind, literal: s.Node, tally: Tally, cite: Cite) -> Explanation:
-        size, shown = len(tally.members), list(itertools.islice(tally.members, MOST_MEMBERS))
+        function = literal.function or "#count" if isinstance(literal, s.Aggregate) else ""
+        size, shown = len(tally.members), _foremost(function, tally, self._members)
         note = f"holds in all {size:,} cases" if size > 1 else f"has {'one' if size else 'no'} case"
-        if isinstance(literal, s.Aggregate):
-            note = f"the {literal.function.removeprefix('#') or 'count'} is {tally.value}"
-            pick = heapq.nlargest if literal.function == "#max" else heapq.nsmallest
-            ordered = literal.function in ("#min", "#max")
-            shown = pick(MOST_MEMBERS, tally.members, key=lambda terms: tuple(map(order, terms)) if ordered else terms)
-        step = Explanation(kind, written(literal, {}), note, location=literal.at)
-        step.children = list(
-            dict.fromkeys(step for terms in shown for step in self.premises(tally.members[terms], cite))
-        )
-        rest = size - len(shown)
+        note = f"the {function[1:]} is {tally.value}" if function else note
+        step, rest = Explanation(kind, written(literal, {}), note, location=literal.at), size - len(shown)
         step.details = {"value": tally.value, "members": size, "omitted": rest}
+        with self._having(0 if rest and self._folds else self.room):
+            steps = (step for terms in shown for step in self.premises(tally.members[terms], cite))
+            step.children = list(dict.fromkeys(steps))
         if rest:
             step.children.append(Explanation("note", f"and {rest:,} more"))
+            if "sum" in function:
+                step.children[-1].note = f"with a sum of {fold(function, tally.members.keys() - set(shown))}"
+        elif not size and isinstance(literal, s.Aggregate) and self._exclusions:
+            step.note += ": it has no member"
+            step.children = self._exclusions.of(literal, tally, cite)
         return step
 
 
-def stamp(number: int, author: str, time: str) -> str:
-    return f"(revision {number}, {author}, {time[:19].replace('T', ' ')})"
+def _foremost(function: str, tally: Tally, count: int) -> list[tuple[str, ...]]:
+    """The members that bear most on the value."""
+    if function in ("#min", "#max"):
+        pick = heapq.nlargest if function == "#max" else heapq.nsmallest
+        return pick(count, tally.members, key=lambda terms: tuple(map(order, terms)))
+    if "sum" in function:
+        return heapq.nsmallest(count, tally.members, key=lambda terms: (-abs((terms and number(terms[0])) or 0), terms))
+    return heapq.nsmallest(count, tally.members) if function else list(itertools.islice(tally.members, count))

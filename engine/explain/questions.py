@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from engine.explain.absences import Absences
+from engine.errors import InputError
+from engine.explain.absences import DEEPEST, DEPTH, Absences
 from engine.explain.explanation import Explanation
-from engine.explain.proofs import Proofs
+from engine.explain.premises import MOST_MEMBERS
+from engine.explain.proofs import Extent, Proofs
 from engine.explain.terms import match
 from engine.explain.world import World
 from engine.history.branch import Branch
@@ -13,14 +15,23 @@ from engine.terms.values import signature_of
 from engine.view.evaluation import parts
 
 
-def why(branch: Branch, atom: str | s.Pred) -> Explanation:
+def why(
+    branch: Branch, atom: str | s.Pred, *, depth: int | None = None, members: int | None = None, words: bool = False
+) -> Explanation:
     """The proof of an atom or of those that fit a pattern; if there is none, what keeps it from holding."""
-    proofs = Proofs(World(branch.workspace), branch.ledger)
+    for name, value, least in (("depth", depth, 1), ("members", members, 0)):
+        if value is not None and (type(value) is not int or value < least):
+            raise InputError(f"`{name}` must be a whole number from {least} up, not {value!r}")
+    proofs = Proofs(World(branch.workspace), branch.ledger, Extent(depth, MOST_MEMBERS if members is None else members))
     if not (found := _matches(proofs, atom)):
-        root = _absence(proofs, atom)
+        root = _absence(proofs, atom, min(depth or DEPTH, DEEPEST))
     else:
         root = proofs.step(found[0]) if len(found) == 1 else proofs.several(str(atom), found)
     proofs.finish()
+    if words:
+        from engine.explain.words import in_words
+
+        return in_words(root, proofs.joins)
     return root
 
 
@@ -31,9 +42,9 @@ def _matches(proofs: Proofs, atom: str | s.Pred) -> list[str]:
     return [atom] * proofs.world.holds(atom) if isinstance(atom, str) else list(proofs.joins.matching(atom, {}))
 
 
-def _absence(proofs: Proofs, atom: str | s.Pred) -> Explanation:
+def _absence(proofs: Proofs, atom: str | s.Pred, depth: int) -> Explanation:
     world, absences = proofs.world, Absences(proofs)
-    root = absences.atom(atom) if isinstance(atom, str) else absences.unmatched(atom, {})
+    root = absences.atom(atom, depth) if isinstance(atom, str) else absences.unmatched(atom, {}, depth)
     if world.is_searched(root.text) and signature_of(root.text) in world.ways:
         from engine.explain.alternatives import add_alternative
         from engine.explain.conflicts import possibility

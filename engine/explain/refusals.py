@@ -12,7 +12,8 @@ from engine.explain.captions import printable, write_bindings
 from engine.explain.conflicts import Undecided, conflict_steps, find_conflict
 from engine.explain.explanation import Explanation
 from engine.explain.joins import Instance
-from engine.explain.proofs import Proofs, bindings
+from engine.explain.premises import bindings
+from engine.explain.proofs import Proofs
 from engine.explain.world import World, ways_of
 from engine.history.workspace import Workspace
 from engine.language import syntax as s

@@ -52,6 +52,17 @@ def values(term: s.Node, env: Env) -> list[str]:
     return [str(term)]
 
 
+def known_arguments(atom: s.Pred, env: Env) -> dict[int, str] | None:
+    """By position, the arguments that have one value. None if one is undefined."""
+    known = {}
+    for place, term in enumerate(atom.args):
+        if is_ground(term, env):
+            if not (texts := values(term, env)):
+                return None
+            known |= {place: texts[0]} if len(texts) == 1 else {}
+    return known
+
+
 def _operate(term: s.Operation, operands: Sequence[str]) -> Iterable[str]:
     numbers = [found for operand in operands if (found := number(operand)) is not None]
     if len(numbers) < len(operands):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from engine.errors import ExternalError
+from engine.explain.terms import Env, match
 from engine.externals.calls import Call, Request
 from engine.history.oracle import StateOracle
 from engine.history.workspace import Workspace
@@ -96,6 +97,16 @@ class World:
                     found[way.head.signature].append(way)
         return dict(found)
 
+    def ways_to(self, signature: str, known: Mapping[int, str]) -> list[tuple[Way, Env]]:
+        """The ways whose head can have these arguments, each with the bindings that this takes."""
+        return [
+            (way, env)
+            for way in self.ways.get(signature, ())
+            if way.head
+            and not any(isinstance(literal, s.Implied) and literal.ops == ("=",) for literal in way.body)
+            and (env := match([way.head.args[place] for place in known], [*known.values()], {})) is not None
+        ]
+
     def rank(self, atom: str) -> int | None:
         """None if it does not hold."""
         rank: int | None = self.tables[signature_of(atom)].get(atom)
@@ -105,7 +116,7 @@ class World:
         return self.rank(atom) is not None
 
     def is_searched(self, atom: str) -> bool:
-        return signature_of(atom) in self.beliefs.search.open
+        return signature_of(atom) in self.program.split.open_predicates
 
     def atoms(self, signature: str) -> list[str]:
         return self.tables[signature].atoms()
@@ -124,6 +135,17 @@ class World:
         """The other atom that holds this one's key."""
         pairs = self.beliefs.keys.rivals([atom], self.tables[signature_of(atom)])
         return pairs[0][0] if pairs else None
+
+    def holder(self, signature: str, known: Mapping[int, str]) -> str | None:
+        """The atom that has the key of a pattern, if the pattern gives all of it."""
+        relation = self.program.relations.get(signature)
+        if not relation or not relation.key or not known.keys() >= set(relation.key):
+            return None
+        return next(iter(self.tables[signature].having(relation.key, [known[place] for place in relation.key])), None)
+
+    def column(self, signature: str, place: int) -> str:
+        names = (each.columns[place].name for each in self.program.columns.relations if each.signature == signature)
+        return next(names, f"argument {place + 1}")
 
     def ensured(self, helper: s.Pred) -> list[tuple[tuple[s.Node, ...], Scope]]:
         """The premises of the `ensure` that a helper atom stands for; several if it has a pool."""

@@ -96,7 +96,7 @@ class Caller:
     def override(self, request: Request, rows: Sequence[Sequence[object]]) -> Call:
         """A user's own answer to a request, from Python values. It is not recorded."""
         from engine.externals.functions import write_rows
-        from engine.externals.typed_in import TypedIn
+        from engine.externals.untyped import Untyped
 
         external = self._external(request, None)
         try:
@@ -104,7 +104,7 @@ class Caller:
             outputs = external.outputs
             if not external.function:
                 outputs = (read_question(external, values, self.limits.call_seconds)[1].answer,)
-            written = write_rows(outputs, rows.rows(outputs) if isinstance(rows, TypedIn) else rows)
+            written = write_rows(outputs, rows.rows(outputs) if isinstance(rows, Untyped) else rows)
         except ExternalError as error:
             raise InputError(
                 f"the override of {request.brief()} is not valid: {error.message}", hint=error.hint

@@ -110,25 +110,34 @@ class Reading(Base):
         with self._branch as branch:
             return dependants(branch.workspace, texts_of(atoms, branch.workspace), depth)
 
-    def why(self, atom: Fact) -> Explanation:
-        """The proof of an atom, down to told facts and calls."""
-        return self._explain("why", atom)
+    def why(
+        self, atom: Fact, *, depth: int | None = None, members: int | None = None, words: bool = False
+    ) -> Explanation:
+        """The proof of an atom, down to told facts and calls. `_` stands for any value.
 
-    def why_not(self, atom: Fact) -> Explanation:
-        """For each rule that could derive an atom, the first premise that fails."""
-        return self._explain("why_not", atom)
+        It goes `depth` rules deep. Of an aggregate with more than 20 `members`, that many are shown, without their
+        proofs. With `words` it is put in the sentences that `#sentence` gives.
+        """
+        return self._explain("why", atom, depth=depth, members=members, words=words)
+
+    def why_not(
+        self, atom: Fact, *, depth: int | None = None, members: int | None = None, words: bool = False
+    ) -> Explanation:
+        """For each rule that could derive an atom, the first premise that fails. The arguments are those of `why`."""
+        return self._explain("why_not", atom, depth=depth, members=members, words=words)
 
     def why_fell(self, atom: Fact) -> Explanation:
         """The revision that took a former belief away, and the premise that it lost."""
         return self._explain("why_fell", atom)
 
     @repeatable
-    def _explain(self, question: str, atom: Fact) -> Explanation:
+    def _explain(self, question: str, atom: Fact, **options: object) -> Explanation:
         from engine.explain import questions
         from engine.explain.asked import read_asked
 
         with self._branch as branch:
-            explanation: Explanation = getattr(questions, question)(branch, read_asked(atom, branch.workspace))
+            asked = read_asked(atom, branch.workspace)
+            explanation: Explanation = getattr(questions, question)(branch, asked, **options)
             return explanation
 
     @repeatable

@@ -11,6 +11,7 @@ from lark import Token, Tree
 
 from engine.errors import InputError, Location, Source, did_you_mean
 from engine.language import syntax as s
+from engine.language.sentences import Sentence
 from engine.limits import MAX_DEPTH
 from engine.terms.numbers import read_number, write_number
 from engine.terms.schema import NULL, Column, Relation, Type, TypeName
@@ -274,6 +275,11 @@ class Builder:
         _refuse_repeats([(column, self._where(column)) for column, _ in headings], "rename one")
         optional = tuple(str(column) for column, mark in headings if mark)
         return s.Header(str(name), tuple(str(column) for column, _ in headings), optional, at=at)
+
+    def _sentence(self, at: Location, term: s.Node, text: s.Str, denial: s.Str | None) -> s.Node:
+        if not isinstance(atom := _atom(term, term.at), s.Pred):
+            raise InputError("a sentence is about one atom", term.at, "separate its arguments with commas")
+        return Sentence(atom, text, denial, at=at)
 
     # Concepts
 

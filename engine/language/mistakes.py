@@ -13,7 +13,7 @@ NO_FINAL_DOT = "this statement has no final `.`"
 DIRECTIVES = [
     *("#concept", "#relation", "#const", "#show", "#include", "#external", "#program", "#minimize", "#maximize"),
     *("#heuristic", "#edge", "#project", "#defined", "#theory", "#count", "#sum", "#min", "#max", "#true", "#false"),
-    *("#inf", "#sup", "#avg", "#columns"),
+    *("#inf", "#sup", "#avg", "#columns", "#sentence"),
 ]
 _READABLE = {
     "DOT": "`.`",

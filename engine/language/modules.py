@@ -16,6 +16,7 @@ from engine.language import syntax as s
 from engine.language.columns import write_header
 from engine.language.facts import is_fact
 from engine.language.parser import parse_file
+from engine.language.sentences import Sentence
 from engine.limits import Limits
 from engine.terms.schema import Relation
 from engine.terms.values import IDENTIFIER
@@ -90,7 +91,7 @@ class Module:
 
     def declarations(self) -> str | None:
         """As `stored`, without the rules. None if that leaves nothing."""
-        rules = [statement for statement in self.statements if isinstance(statement, s.Rule | s.Concept)]
+        rules = [statement for statement in self.statements if isinstance(statement, s.Rule | s.Concept | Sentence)]
         if self.relations or any(isinstance(statement, s.Const | s.Header) for statement in self.statements):
             return self._without([*self.facts, *rules])
         return None

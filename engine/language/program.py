@@ -25,6 +25,7 @@ from engine.language.modules import Module
 from engine.language.normal import normalise
 from engine.language.pitfalls import check_pitfalls
 from engine.language.requests import Requests, hoist_calls
+from engine.language.sentences import subjects
 from engine.limits import Limits
 from engine.terms.schema import NULL, Relation
 from engine.terms.values import RESERVED
@@ -136,7 +137,8 @@ class Program:
 
     def warnings(self, facts: set[str], closed: bool) -> list[Diagnostic]:
         """`facts` are the signatures that have facts; a `closed` program will get no more."""
-        found = list(checks.check_names(self.written, self.declarations, facts | self.relations.keys(), closed))
+        named = [*self.declarations, *subjects(self._statements)]
+        found = list(checks.check_names(self.written, named, facts | self.relations.keys(), closed))
         found += check_pitfalls(self._statements, self.written, self.columns)
         found += self.flow.warnings
         found += unread_theories(self.written)

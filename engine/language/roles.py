@@ -11,7 +11,7 @@ from engine.language.tokens import STEPS, Token, scan, statements
 AGGREGATES = ("#count", "#sum", "#sum+", "#min", "#max", "#avg")
 _OPTIMISE = ("#minimize", "#minimise", "#maximize", "#maximise")
 _VALUES = ("#inf", "#sup", "#infimum", "#supremum", "#true", "#false")
-_INSIDE_STEPS = {"ensure": ("else",), "ask": ("from", "by", "sample")}
+_INSIDE_STEPS = {"ensure": ("else",), "#sentence": ("else",), "ask": ("from", "by", "sample")}
 _OF_TERMS = ("#show", "#edge", "#const", "#include", "#program", "#theory", "ask", *_OPTIMISE)
 _WEIGHTED = (":~", "#heuristic", *_OPTIMISE)
 _OPERANDS = ("name", "variable", "number", "string", "close", "external")

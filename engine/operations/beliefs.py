@@ -3,29 +3,43 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from engine.operations.arguments import OneAtom, Retract, Tell
+from engine.operations.arguments import Retract, Tell
 from engine.operations.parameters import Parameter
 
 if TYPE_CHECKING:
     from engine import Change, Explanation, Graph, Repairs
 
+Asked = Annotated[
+    str,
+    Parameter(
+        "One atom, with `_` for any value.",
+        "ATOM",
+        positional=True,
+        min_length=1,
+        examples=["adult(ann)", "age(ann,_)"],
+    ),
+]
+
 
 @dataclass
 class Why:
-    atom: OneAtom
+    atom: Asked
+    depth: Annotated[int | None, Parameter("Go only so many rules deep.", "N", ge=1)] = None
+    members: Annotated[int, Parameter("Fold an aggregate that has more members.", "N", ge=0, le=10_000)] = 20
+    words: Annotated[bool, Parameter("Use the sentences that the rules give with #sentence.")] = False
 
     def run(self, graph: "Graph") -> "Explanation":
-        return graph.why(self.atom)
+        return graph.why(self.atom, depth=self.depth, members=self.members, words=self.words)
 
 
 class WhyNot(Why):
     def run(self, graph: "Graph") -> "Explanation":
-        return graph.why_not(self.atom)
+        return graph.why_not(self.atom, depth=self.depth, members=self.members, words=self.words)
 
 
 @dataclass
 class WhyFell:
-    atom: OneAtom
+    atom: Asked
 
     def run(self, graph: "Graph") -> "Explanation":
         return graph.why_fell(self.atom)

@@ -111,7 +111,7 @@ def test_every_step_of_every_proof_is_a_rule_instance(searched):
 def check_absence(explanation, model):
     assert "__" not in str(explanation)
     for step in explanation.walk():
-        if step.atom:
+        if step.atom and step.note != "would come":
             assert (str(step.atom) in model) == (step.kind not in ("missing", "absent"))
         if step.kind == "rule" and not step.children:
             assert step.details.get("permitted") or step.note.endswith("instead")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from engine.errors import ExternalError, InputError
+from engine.externals.untyped import Untyped
 from engine.language.constants import Constants
 from engine.language.facts import FactReader
 from engine.limits import Limits
@@ -12,7 +13,7 @@ from engine.terms.schema import Type
 from engine.terms.values import read_atom
 
 
-class TypedIn(tuple[str, ...]):
+class TypedIn(Untyped):
     """The outputs, row after row, with text and dates unquoted."""
 
     def rows(self, outputs: Sequence[Type]) -> list[list[object]]:

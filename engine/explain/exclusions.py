@@ -1,0 +1,139 @@
+"""For an aggregate with no member: what came near to being one, and the premise that left it out.
+
+A body is joined outward from the values that the rule already has, so a household's sum looks at that household's rows.
+A failure counts once it has found a value that a member would have had. Before that there is nothing to name.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from engine.explain.absences import DEPTH, Absences
+from engine.explain.explanation import Explanation
+from engine.explain.joins import Body, Match, Tally
+from engine.explain.ordering import order
+from engine.explain.premises import Cite, Prover, bindings
+from engine.explain.terms import Env, is_ground, known_arguments, match, show
+from engine.explain.world import Way
+from engine.language import syntax as s
+from engine.language.binding import Scope, is_positive
+from engine.terms.values import read_atom
+from engine.view.evaluation import parts
+
+
+class _Search(NamedTuple):
+    body: Body
+    scope: Scope
+    env: Env
+    wanted: Collection[str]
+    """The variables that tell one member from another."""
+    common: Collection[str] = ()
+    """Those that have their value from a constant, such as a kind of income, and so single out nobody."""
+    way: Way | None = None
+
+    def positions(self) -> list[int]:
+        def cost(literal: s.Node, known: set[str]) -> float:
+            names = self.scope.mentioned(literal)
+            if names <= self.env.keys():  # It fails for all alike, and so waits until there is one to name.
+                return 2
+            return is_positive(literal) and not names <= known and names.isdisjoint(known.difference(self.common))
+
+        return order(self.body, self.scope, self.env, cost)
+
+
+class _Miss(NamedTuple):
+    atom: str
+    search: _Search
+    attempt: Match
+
+
+class Exclusions:
+    def __init__(self, proofs: Prover, most: int) -> None:
+        self._proofs, self._joins, self._most = proofs, proofs.joins, most
+        self._busy = False
+        """What left a member out may be another empty aggregate, or this one. That is not opened in turn."""
+
+    def of(self, aggregate: s.Aggregate, tally: Tally, cite: Cite) -> list[Explanation]:
+        if self._busy:
+            return []
+        self._busy = True
+        try:
+            steps = list(itertools.islice(self._steps(aggregate, tally, cite), self._most + 1))
+        finally:
+            self._busy = False
+        return steps[: self._most] + [Explanation("note", "and more are left out")] * (len(steps) > self._most)
+
+    def _steps(self, aggregate: s.Aggregate, tally: Tally, cite: Cite) -> Iterator[Explanation]:
+        searches, seen, absences = [], set[str](), Absences(self._proofs, cite)
+        for element in aggregate.elements:
+            wanted = set(s.variables(*element.terms or (), element.literal)) - tally.env.keys()
+            searches.append(_Search(self._joins.element_body(element), tally.scope, tally.env, wanted))
+        for search in searches:
+            for atom, inner, attempt in self._misses(search, min(DEPTH, self._proofs.room)):
+                if atom not in seen:
+                    seen.add(atom)
+                    step = _excluded(atom, [absences.failure(attempt, inner.scope, 1)])
+                    if inner.way:
+                        step.location, step.bindings = inner.way.rule.at, bindings(inner.scope, attempt.env)
+                    yield step
+        firsts = [first for search in searches if (first := _first_atom(search))]
+        yield from (step for step in self._of_other_kinds(firsts, tally.env) if step.text not in seen)
+
+    def _misses(self, search: _Search, depth: float) -> Iterator[_Miss]:
+        """If its first atom has no match at all, these are the misses of the rules for that atom."""
+        first = _first_atom(search)
+        for attempt in self._joins.trials(search.body, search.scope, search.env, search.positions()):
+            if attempt.failed is None:
+                continue
+            if atom := _naming_atom(search, attempt):
+                yield _Miss(atom, search, attempt)
+            elif search.body[attempt.failed] is first and first and depth >= 1:
+                for inner in self._rules(first, search, attempt.env):
+                    yield from self._misses(inner, depth - 1)
+
+    def _rules(self, literal: s.Pred, outer: _Search, env: Env) -> Iterator[_Search]:
+        known = known_arguments(literal, env)
+        for way, inner in self._proofs.world.ways_to(literal.signature, known or {}) if known is not None else ():
+            assert way.head
+            pairs = [(set(s.variables(a)), s.variables(b)) for a, b in zip(literal.args, way.head.args, strict=True)]
+            wanted = {name for names, theirs in pairs if not names.isdisjoint(outer.wanted) for name in theirs}
+            common = {name for names, theirs in pairs if names.issubset(outer.common) for name in theirs}
+            if wanted := wanted - inner.keys():
+                yield _Search(way.body, way.scope, inner, wanted, common & inner.keys(), way)
+
+    def _of_other_kinds(self, literals: Sequence[s.Pred], env: Env) -> Iterator[Explanation]:
+        """The rows that would match but for a constant, as a pension is no `income(H, wage, X)`."""
+        seen = set[str]()
+        for literal in literals:
+            fixed = [place for place, term in enumerate(literal.args) if is_ground(term, {})]
+            args = (s.Var("_", at=term.at) if place in fixed else term for place, term in enumerate(literal.args))
+            alike = [other for other in literals if other.signature == literal.signature]
+            for atom in self._joins.matching(literal.but(args=tuple(args)), env) if fixed else ():
+                texts = parts(atom)[1]
+                if atom in seen or any(match(other.args, texts, env) is not None for other in alike):
+                    continue
+                seen.add(atom)
+                place = next(place for place in fixed if match([literal.args[place]], [texts[place]], {}) is None)
+                options = " or ".join(dict.fromkeys(show(other.args[place], env) for other in alike))
+                text = f"{self._proofs.world.column(literal.signature, place)} is {texts[place]}, not {options}"
+                yield _excluded(atom, [Explanation("failed", text, location=literal.at)])
+
+
+def _excluded(atom: str, causes: list[Explanation]) -> Explanation:
+    return Explanation("excluded", atom, "is left out", read_atom(atom), children=causes)
+
+
+def _first_atom(search: _Search) -> s.Pred | None:
+    literals = (search.body[position] for position in search.positions())
+    return next((each for each in literals if isinstance(each, s.Pred) and not each.sign), None)
+
+
+def _naming_atom(search: _Search, attempt: Match) -> str | None:
+    """The first atom of a failed attempt that gave one of the wanted values."""
+    for position, witness in attempt.found.items():
+        literal = attempt.body[position]
+        if isinstance(witness, str) and is_positive(literal) and set(s.variables(literal)).intersection(search.wanted):
+            return witness
+    return None
