@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import Diagnostic
@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Explanation(Step):
     """One step, with the steps that it rests on. A shared sub-proof is one object with several parents."""
 
-    __slots__ = ()
+    children: list[Explanation] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """`{"steps": [...]}`, the root first. Children are positions in that list, so that JSON never nests deeply."""

@@ -54,7 +54,7 @@ def values(term: s.Node, env: Env) -> list[str]:
 
 def known_arguments(atom: s.Pred, env: Env) -> dict[int, str] | None:
     """By position, the arguments that have one value. None if one is undefined."""
-    known = {}
+    known: dict[int, str] = {}
     for place, term in enumerate(atom.args):
         if is_ground(term, env):
             if not (texts := values(term, env)):
