@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import re
+import zlib
 from typing import Any
 
 import platformdirs
@@ -24,13 +25,14 @@ _COMMENT_START = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*|%[^\n]*')
 
 @functools.cache
 def _parser() -> Lark:
+    grammar = resource("grammar/tenet.lark").read_text(encoding="utf-8")
+    name = f"grammar-{zlib.crc32(grammar.encode()):08x}.cache"  # Or two releases would overwrite each other's.
     # Building the tables takes longer than most runs. lark pickles them, so the cache must be the user's own.
     try:
         folder = platformdirs.user_cache_path("tenet", ensure_exists=True)
-        cache = str(folder / "grammar.cache") if os.access(folder, os.W_OK) else False
+        cache = str(folder / name) if os.access(folder, os.W_OK) else False
     except OSError:
         cache = False
-    grammar = resource("grammar/tenet.lark").read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", start=["start", "query"], propagate_positions=True, cache=cache)
 
 
