@@ -8,10 +8,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: demo test lint install
+.PHONY: demo quick test lint install
+
+# Some of each layer, for about two minutes of CPU time in all.
+QUICK := \
+	tests/terms/test_sorting.py \
+	tests/language/test_columns.py tests/language/test_concepts.py tests/language/test_messages.py tests/language/test_numbers.py \
+	tests/externals/test_caller.py tests/externals/test_library.py tests/externals/test_registry.py \
+	tests/tables/test_cells.py tests/tables/test_delimited.py tests/tables/test_records.py \
+	tests/ledger/test_history.py \
+	tests/beliefs/test_calls.py tests/beliefs/test_maintenance.py \
+	tests/history/test_history.py \
+	tests/explain/test_why.py tests/explain/test_why_not.py \
+	tests/testing/test_running.py \
+	tests/packs/test_loading.py \
+	tests/reasoning/numeric/test_steps.py \
+	tests/cli/test_help.py tests/cli/test_ledger_commands.py \
+	tests/bridges/api/test_operations.py \
+	tests/test_aliases.py
 
 demo: .venv/has-core
 	"$(BIN)/tenet" solve rules/examples/travel.lp
+
+quick: .venv/has-test
+	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 2 --dist loadfile $(QUICK)
 
 test: .venv/has-test
 	"$(BIN)/python" -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile

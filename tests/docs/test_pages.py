@@ -184,6 +184,12 @@ def test_the_index_lists_every_page():
     assert set(index.parent.rglob("*.md")) - listed == {index}
 
 
+@pytest.mark.parametrize("name", ["Makefile", "ARCHITECTURE.md", "CONTRIBUTING.md"])
+def test_the_test_files_that_are_named_exist(name):
+    named = re.findall(r"tests/[\w/]+\.py", (ROOT / name).read_text(encoding="utf-8"))
+    assert named and [path for path in named if not (ROOT / path).is_file()] == []
+
+
 def test_commands_that_are_named_in_prose_exist_with_their_flags():
     commands = {f"tenet {name}": command for name, command in all_commands().items()}
     commands |= {f"python -m benchmarks {name}": each for name, each in get_command(benchmarks).commands.items()}
