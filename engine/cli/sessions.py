@@ -33,5 +33,5 @@ def open_session(
         if files or packs:
             with session.writing() as graph:
                 if origins := Data(pack=packs).with_packs(graph, session.path, files):
-                    output.print_warnings(graph.load(*origins).warnings)
+                    output.print_warnings(graph.refresh(*origins).warnings)
         yield session

@@ -50,7 +50,13 @@ def watch(
             with output.progress("solving") as report:
                 graph.on_progress(report)
                 solution = graph.solve(
-                    *files, models=models, constants=constants, stats=False, solver=solver, **options
+                    *files,
+                    models=models,
+                    constants=constants,
+                    stats=False,
+                    solver=solver,
+                    corrections="keep",
+                    **options,
                 )
         except EngineError as error:
             solution = Solution(error=error)

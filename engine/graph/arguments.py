@@ -10,7 +10,9 @@ from typing import Any
 from engine.errors import InputError, Source
 from engine.history.branch import Plan
 from engine.history.cells import Cells
+from engine.history.corrections import Policy
 from engine.history.draft import Draft, Fact, read_facts
+from engine.history.loading import Load
 from engine.history.slips import check_constants, check_rivals
 from engine.history.workspace import Workspace
 from engine.terms.values import Atom
@@ -38,7 +40,11 @@ def texts_of(facts: Facts, workspace: Workspace) -> list[str]:
 
 
 def trying(
-    files: Sequence[Path | Source], constants: Mapping[str, str | None], options: Mapping[str, Any], source: File | None
+    files: Sequence[Path | Source],
+    constants: Mapping[str, str | None],
+    options: Mapping[str, Any],
+    source: File | None,
+    corrections: Policy = None,
 ) -> Plan:
     """A load that is made to see what it does, so that one which cannot do what was meant needs a word."""
 
@@ -47,7 +53,7 @@ def trying(
         if not (files or constants or options) and source is None:
             return
         try:
-            draft.load(files, constants, options, instead_of=None if source is None else str(source))
+            Load(draft, options, corrections, None if source is None else str(source)).run(files, constants)
         except InputError as error:
             if source is None and (hint := error.hint or "").startswith("remove this de"):  # It is there twice.
                 hint += "; to try a file in place of a loaded one, add --as FILE (in Python, `source=`)"

@@ -60,6 +60,7 @@ class AsyncGraph:
     tell_rows = _awaited(Graph.tell_rows)
     retract = _awaited(Graph.retract)
     load = _awaited(Graph.load)
+    refresh = _awaited(Graph.refresh)
     load_text = _awaited(Graph.load_text)
     unload = _awaited(Graph.unload)
     solve = _awaited(Graph.solve)

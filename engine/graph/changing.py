@@ -15,7 +15,9 @@ from engine.graph.reading import Reading
 from engine.graph.subscribers import Delivery, Matches, following, logged
 from engine.history import listing
 from engine.history.change import Change
+from engine.history.corrections import Policy, checked
 from engine.history.draft import Draft, constant_texts
+from engine.history.loading import Load
 from engine.history.sections import CONSTANTS
 from engine.solver.options import SolverOptions
 from engine.solver.solution import Solution
@@ -39,24 +41,35 @@ class Changing(Reading):
         /,
         *files: File | Source,
         constants: Mapping[str, object] | None = None,
+        corrections: Policy = None,
         message: str = "",
         **options: Any,
     ) -> Change:
         """Load rule and data files. Loading a file again replaces its rules and its support for facts.
 
+        A data file applies only the rows that changed in it, so what was retracted or superseded since stays so.
+        A rule file undoes such corrections, with a warning. `corrections` is "keep" or "reset" for files of both kinds.
         `constants` stand in for `#const` values until one is set to None. `options` settle an ambiguous data file:
         `relation`, `encoding`, `decimal`, `dates`, `sheet`, `header` and `missing`.
         """
-        paths, given = origins(files), constant_texts(constants)
-        return self._commit(lambda draft: draft.load(paths, given, options), message)
+        paths, given, policy = origins(files), constant_texts(constants), checked(corrections)
+        return self._commit(lambda draft: Load(draft, options, policy).run(paths, given), message)
 
-    def load_text(self, text: str, name: str | None = None, *, message: str = "") -> Change:
+    def refresh(self, /, *files: File | Source, message: str = "", **options: Any) -> Change:
+        """Load what has changed in these files since they were last loaded, as a program does when it starts.
+
+        Corrections are kept. A file that is as it was changes nothing, even if a rollback has undone its load.
+        """
+        paths = origins(files)
+        return self._commit(lambda draft: Load(draft, options, "keep", only_changed=True).run(paths, {}), message)
+
+    def load_text(self, text: str, name: str | None = None, *, corrections: Policy = None, message: str = "") -> Change:
         """Load rules and facts from a string. With the `name` of an earlier text, it replaces that one."""
         source = Source(
             name or f"<text {hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}>",
             text.removeprefix("\ufeff"),
         )
-        return self._commit(lambda draft: draft.load([source], {}, {}), message)
+        return self.load(source, corrections=corrections, message=message)
 
     def unload(self, source: File, *, message: str = "") -> Change:
         """Remove a file, a named text or a source of told facts, with its rules and its support for facts."""
@@ -70,6 +83,7 @@ class Changing(Reading):
         constants: Mapping[str, object] | None = None,
         stats: bool = False,
         solver: SolverOptions | None = None,
+        corrections: Policy = None,
         **options: Any,
     ) -> Solution:
         """Load files, and list one answer set, or up to `models`, or with 0 all. Only bad input raises: see `error`.
@@ -77,12 +91,16 @@ class Changing(Reading):
         With files, `constants` replace all earlier ones, so that a run means the same with and without a ledger.
         Answers that came from another model than this graph's, or another version of a function, are renewed.
         """
-        paths, given = origins(files), constant_texts(constants)
+        paths, given, policy = origins(files), constant_texts(constants), checked(corrections)
         with self._outside_transaction() as branch:
             if paths:
                 given = {**dict.fromkeys(branch.workspace.state.get(CONSTANTS, ())), **given}
             return listing.solve(
-                branch, lambda draft: draft.load(paths, given, options), models, stats, solver or SolverOptions()
+                branch,
+                lambda draft: Load(draft, options, policy).run(paths, given),
+                models,
+                stats,
+                solver or SolverOptions(),
             )
 
     @contextlib.contextmanager
@@ -105,14 +123,15 @@ class Changing(Reading):
         load: File | Source | Sequence[File | Source] = (),
         source: File | None = None,
         constants: Mapping[str, object] | None = None,
+        corrections: Policy = None,
         **options: Any,
     ) -> Change:
         """The consequences of a change, without making it. Raises if it would be refused.
 
-        The files to `load`, `constants` and `options` are as for `load`. With a `source`, the file takes its place.
+        The files to `load` and the other options are as for `load`. With a `source`, the file takes its place.
         """
         paths, facts = origins([load] if isinstance(load, str | os.PathLike | Source) else load), telling(tell, retract)
-        loading = trying(paths, constant_texts(constants), options, source)
+        loading = trying(paths, constant_texts(constants), options, source, checked(corrections))
 
         def plan(draft: Draft) -> None:
             loading(draft)

@@ -10,14 +10,18 @@ from engine.graph.arguments import File
 from engine.graph.reading import Reading
 from engine.history import queries
 from engine.history.change import Change
+from engine.history.corrections import Policy, checked
 
 
 class Tables(Reading):
-    def tell_rows(self, relation: str, rows: Any, *, source: str | None = None, message: str = "") -> Change:
+    def tell_rows(
+        self, relation: str, rows: Any, *, source: str | None = None, corrections: Policy = None, message: str = ""
+    ) -> Change:
         """Tell a fact for each row, finding the relation's columns by name.
 
         `rows` is a pandas, Polars or Arrow frame, a DB-API cursor, or dicts, dataclasses, pydantic models or tuples.
-        With a `source`, they replace the rows of this relation that the source told before.
+        With a `source`, they replace the rows of this relation that the source told before, as `load` does for a
+        data file, and with the same `corrections`.
         """
         from engine.history.frames import telling_rows
         from engine.tables.frames import read_frame
@@ -26,7 +30,7 @@ class Tables(Reading):
             raise InputError("the relation's name comes first", hint='write tell_rows("person", rows)')
         if not isinstance(source, str | None):
             raise InputError(f"{source!r} cannot name a source", hint='give text, such as source="lab"')
-        return self._commit(telling_rows(relation, read_frame(rows), source), message)
+        return self._commit(telling_rows(relation, read_frame(rows), source, checked(corrections)), message)
 
     def export(self, path: File, *patterns: str) -> list[Path]:
         """Write what the patterns match, or else all beliefs, and return the files written.

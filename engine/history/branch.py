@@ -156,6 +156,9 @@ class Branch:
             raise InputError(f"there is no revision {revision}", hint=f"the newest is {self.ledger.next_number() - 1}")
         return int(revision)
 
+    def revisions_of(self, source: str) -> Iterator[Revision]:
+        return self.ledger.naming(self.revision, source)
+
     def shares_file(self, other: Branch) -> bool:
         return bool(self.ledger.path and other.ledger.path and self.ledger.path.samefile(other.ledger.path))
 
@@ -184,7 +187,7 @@ class Branch:
         try:
             self.caller.begin()
             move = Move(self.caller, blame=self.store.blame, obtained=obtained, effects=effects)
-            draft = Draft(workspace, self.caller, number, self.store.base, move)
+            draft = Draft(workspace, self.caller, number, self.store.base, move, self.revisions_of)
             plan(draft)
             step = workspace.advance(draft.finish(), move)
             if move.program and not draft.only_headers:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import Diagnostic
 from engine.externals.calls import Call
-from engine.history.sections import ANSWERS, CONSTANTS, MERGED, PINNED, RULES, UNPROVED, fact_sections
+from engine.history.sections import ANSWERS, CONSTANTS, PINNED, RULES, UNPROVED, fact_sections, is_bookkeeping
 from engine.language.modules import Module, stored_text
 from engine.ledger import Edits, Revision
 from engine.terms.values import Atom, sorted_atoms
@@ -112,7 +112,7 @@ class Change:
         return impact(self._removed, self._added, [before, after], relations)
 
     def __bool__(self) -> bool:
-        return bool(self._edits.keys() - {MERGED} or self._added or self._removed)
+        return bool(self._added or self._removed) or not all(map(is_bookkeeping, self._edits))
 
     def __str__(self) -> str:
         return "\n".join([*(f"- {atom}" for atom in self.removed), *(f"+ {atom}" for atom in self.added)])

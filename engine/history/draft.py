@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import os
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from engine.beliefs.integrity import Keys, Types, WrongType
-from engine.errors import Diagnostic, InputError, LimitError, Location, Source, did_you_mean
+from engine.errors import Diagnostic, InputError, Location, Source
 from engine.externals.caller import Caller
-from engine.history import recordings
 from engine.history.cells import Cells
+from engine.history.corrections import Corrections
+from engine.history.loading import Load
 from engine.history.namesakes import left_behind
-from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED, RULES, fact_sections, texts
-from engine.history.slips import check_derived, unquoted
+from engine.history.sections import CONSTANTS, FACTS, LOADED, OVERRULED, RULES, fact_sections, texts
+from engine.history.slips import check_derived, check_typos, unquoted
+from engine.history.widening import widen
 from engine.history.workspace import Move, Workspace
 from engine.language import syntax as s
 from engine.language.concepts import UNMET
 from engine.language.constants import Constants
 from engine.language.facts import FactReader
-from engine.language.modules import Module, reachable, read_modules
-from engine.language.pitfalls import check_hyphens, check_spellings
-from engine.language.program import Program, declared_relations
-from engine.ledger import Edits, Entry
+from engine.language.modules import Module, reachable
+from engine.language.program import Program
+from engine.ledger import Edits, Entry, Revision
 from engine.limits import MAX_DEPTH
-from engine.tables.suffixes import is_data_file
 from engine.terms.columns import by_signature
 from engine.terms.values import IDENTIFIER, RESERVED, Atom, depth_of, signature_of, write_value
 
@@ -84,7 +84,16 @@ def constant_texts(constants: Mapping[str, object] | None) -> dict[str, str | No
 
 
 class Draft:
-    def __init__(self, workspace: Workspace, caller: Caller, number: int, base: Path, move: Move) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        caller: Caller,
+        number: int,
+        base: Path,
+        move: Move,
+        history: Callable[[str], Iterable[Revision]] = lambda _: (),
+    ) -> None:
+        """`history` gives the revisions that may have changed a source, oldest first."""
         self.workspace = workspace
         self.caller = caller
         self.move = move
@@ -96,16 +105,31 @@ class Draft:
         """Whether the program differs only in what data files call their columns, so that no rule is new."""
         self.earlier: Mapping[str, Module] = {}
         """The rules before the change, once it is finished."""
+        self.corrections = Corrections(weakref.proxy(self), history)  # A cycle would keep the edits in memory.
+        self.restated: set[str] = set()
+        """The sections of the files that were loaded again unchanged. Their facts count as told by this change."""
         self._number = number
         self._base = base
         self._told: dict[str, None] = {}
         self._typed: list[str] = []
         self._cells: Cells | None = None
-        self._locators: list[Callable[[str], Location | None]] = []
+        self.locators: list[Callable[[str], Location | None]] = []
 
     @property
     def program(self) -> Program:
         return self.move.program or self.workspace.program
+
+    def entry(self, section: str, key: str) -> Entry | None:
+        """With the edits so far."""
+        changes = self.edits.get(section, {})
+        return changes[key] if key in changes else self.workspace.state.get(section, {}).get(key)
+
+    def section(self, name: str) -> dict[str, Entry]:
+        """With the edits so far."""
+        entries = self.workspace.view.state[name].whole()
+        if changes := self.edits.get(name):
+            return {key: value for key, value in (entries | changes).items() if value is not None}
+        return entries
 
     def put(self, section: str, key: str, value: Entry | None) -> None:
         if value == self.workspace.state.get(section, {}).get(key):
@@ -126,33 +150,41 @@ class Draft:
 
     def _complete(self, atom: s.Pred) -> str | None:
         if not self._cells or self._cells.program is not self.program:
-            self._cells = Cells(self.workspace, self.program, self._told, self._stays)
+            self._cells = Cells(self.workspace, self.program, self._told, self.stays)
         return self._cells.complete(atom)
 
     def tell(self, atoms: Sequence[str], source: str) -> None:
+        if atoms:
+            self.corrections.disturb(source, atoms)
+        self._tell(atoms, source)
+
+    def _tell(self, atoms: Sequence[str], source: str) -> None:
         if self._cells:
             atoms, corrected = self._cells.telling(atoms)
             self.retract(corrected)
         name = FACTS + source
         known, changes = self.workspace.state.get(name, {}), self.edits.setdefault(name, {})
+        if len(atoms) > len(known) // 16 > 0:  # One pass over the table then costs less than looking each up.
+            known = self.workspace.view.state[name].whole()
         changes |= dict.fromkeys(atoms, self._number)
         for atom in atoms if known else ():
             if atom in known:
                 changes.pop(atom, None)
         self._told |= dict.fromkeys(atoms)
 
-    def retract(self, atoms: Iterable[str]) -> None:
+    def retract(self, atoms: Iterable[str], successors: Mapping[str, str] | None = None) -> None:
         for atom in atoms:
             sections = self.workspace.sources.get(atom, ())
             if atom in self._told:
                 del self._told[atom]
-                sections = (*sections, *(name for name, changes in self.edits.items() if atom in changes))
+                sections = (*sections, *(name for name, changes in fact_sections(self.edits) if atom in changes))
             elif not sections:
                 hint = "only told facts can be retracted; `why` shows the facts behind a derived atom"
                 if (spelt := unquoted(atom)) in self.workspace.sources:
                     hint = f"a string does not match the constant of the same name: write {spelt}"
                 self.warnings.append(Diagnostic(f"{atom} was not told", None, hint, severity="warning"))
             for name in sections:
+                self.corrections.overrule(name, atom, successors.get(atom) if successors else None)
                 self.put(name, atom, None)
 
     def replace(self, source: str, atoms: Sequence[str]) -> None:
@@ -162,119 +194,38 @@ class Draft:
         if known := self.workspace.state.get(name):
             self.edits[name] = dict.fromkeys(sorted(set(known).difference(atoms)))
         self._forget([*earlier, *self.edits.get(name, ())])
-        self.tell(atoms, source)
+        self._tell(atoms, source)
 
     def _forget(self, atoms: Iterable[str]) -> None:
         """An earlier step may have told these. They still count as told if another source supports them."""
         for atom in self._told.keys() & atoms:
             told = any(changes.get(atom) is not None for _, changes in fact_sections(self.edits))
-            if not told and not (atom in self.workspace.sources and self._stays(atom)):
+            if not told and not (atom in self.workspace.sources and self.stays(atom)):
                 del self._told[atom]
 
-    def _has_facts(self, section: str) -> bool:
+    def has_facts(self, section: str) -> bool:
         changes = self.edits.get(section, {})
         kept = (atom not in changes for atom in self.workspace.state.get(section, ()))
         return any(by is not None for by in changes.values()) or any(kept)
 
     def load(
-        self,
-        origins: Sequence[Path | Source],
-        constants: Mapping[str, str | None],
-        options: Mapping[str, Any],
-        *,
-        instead_of: str | None = None,
+        self, origins: Sequence[Path | Source], constants: Mapping[str, str | None], options: Mapping[str, Any]
     ) -> None:
-        """Load rule files and texts first, so that data files are read by the relations that those declare.
+        Load(self, options).run(origins, constants)
 
-        `instead_of` is a source that the one origin takes the place of.
-        """
-        limits, names = self.workspace.limits, dict[Path, str]()
-        if instead_of is not None:
-            origins, names = self._standing_in(origins, self.source_named(instead_of))
-
-        def name_of(path: Path) -> str:
-            return names.get(path) or source_name(path, self._base)
-
-        if options:
-            from engine.tables.options import TableOptions
-
-            TableOptions(**options)  # An unknown one is a TypeError, also where there is no data file.
-        data = [origin for origin in origins if isinstance(origin, Path) and is_data_file(origin)]
-        for origin in origins:
-            if isinstance(origin, Source) and len(origin.text) > limits.file_mb * 2**20:
-                raise LimitError(f"the text is larger than {limits.file_mb} MB", hint="raise the limit `file_mb`")
-        if len(data) < len(origins):
-            self.workspace.solver.start()
-        loaded = read_modules([origin for origin in origins if origin not in data], name_of, limits)
-        current = self.program.modules
-        for name, module in loaded.items():
-            module.root |= name in current and current[name].root
-            if instead_of is not None and name in current and module.root:
-                module.root = current[name].root
-        for name, value in constants.items():
-            self.put(CONSTANTS, name, value)
-        rows, changed = {}, dict(loaded)
-        for path in data:
-            from engine import tables
-
-            declared = declared_relations(reachable({**current, **loaded}))
-            reading = tables.TableOptions(**options, named=Path(names[path]).stem if path in names else None)
-            contents = tables.read_contents(path, declared, reading, limits, self.warnings)
-            rows[path], changed[name_of(path)] = contents.facts, Module.of_header(name_of(path), contents.inferred)
-        self.set_modules({**current, **changed}, changed)
-
-        reader = self.program.reader(limits)
-        for name, module in loaded.items():
-            self.replace(name, [atom for fact in module.facts for atom in reader.atoms(fact)])
-            self._locators.append(functools.partial(reader.locate, statements=module.facts))
-            self._take_recordings(module.source)
-            self.warnings += check_hyphens(module.facts)
-        self.warnings += reader.warnings
-        for path, atoms in rows.items():
-            self.warnings += check_spellings(self.program.written, atoms, path.name)
-            self._warn_of_earlier_copy(name_of(path), atoms)
-            self.replace(name_of(path), atoms)
-
-    def _standing_in(self, origins: Sequence[Path | Source], name: str) -> tuple[list[Path | Source], dict[Path, str]]:
-        match origins:
-            case [Source() as text]:
-                return [Source(name, text.text)], {}
-            case [Path() as path] if is_data_file(path) == is_data_file(Path(name)) or not Path(name).suffix:
-                return [path], {path: name}
-            case [path]:
-                raise InputError(f"{path} cannot take the place of {name}: one holds rules, and the other data")
-        raise InputError(f"one file can take the place of {name}, and {len(origins)} are given")
-
-    def _warn_of_earlier_copy(self, name: str, atoms: Sequence[str]) -> None:
-        """A file that was saved under a new name does not replace the old one, whose deleted rows still hold."""
-        if FACTS + name in self.workspace.state:
-            return
-        for section, known in fact_sections(self.workspace.state):
-            if is_data_file(Path(other := section.removeprefix(FACTS))) and self._has_facts(section):
-                shared = sum(atom in known for atom in atoms)
-                if len(known) > shared > len(known) / 2:
-                    message = f"{name} repeats {shared} of the {len(known)} facts of {other}, which stays loaded"
-                    hint = f"if the new file replaces it, unload {other}"
-                    self.warnings.append(Diagnostic(message, None, hint, severity="warning"))
-
-    def _take_recordings(self, source: Source) -> None:
-        found = recordings.read(source)
-        self.caller.record.record_calls(found.calls)
-        for section, entries in ((ANSWERS, found.answers), (PINNED, found.pinned)):
-            for name, call in entries.items():
-                self.put(section, name, call.to_json())
-        if found.choice is not None:
-            self.move.former = found.choice
+    def name_of(self, path: Path) -> str:
+        return source_name(path, self._base)
 
     def source_names(self) -> list[str]:
         sections = {name for held in (self.workspace.state, self.edits) for name, _ in fact_sections(held)}
-        told = (name.removeprefix(FACTS) for name in sections if self._has_facts(name))
-        return sorted({*self.program.modules, *told})
+        told = (name.removeprefix(FACTS) for name in sections if self.has_facts(name))
+        overruled = (name for name in self.section(LOADED) if self.section(OVERRULED + name))
+        return sorted({*self.program.modules, *told, *overruled})
 
     def source_named(self, given: str) -> str:
         """The source that a path or a name stands for."""
         known = self.source_names()
-        for name in (source_name(Path(given), self._base), given):
+        for name in (self.name_of(Path(given)), given):
             if name in known:
                 return name
         raise InputError(f"nothing was loaded as `{given}`", hint=f"the sources are: {', '.join(known) or 'none'}")
@@ -285,6 +236,7 @@ class Draft:
         if including := [other for other, module in reachable(modules).items() if name in module.includes]:
             raise InputError(f"`{name}` is included by `{including[0]}`", hint="unload that, or edit its `#include`")
         self.replace(name, [])
+        self.corrections.forget(name)
         self.set_modules(modules, {})
 
     def set_modules(self, modules: dict[str, Module], changed: Mapping[str, Module]) -> None:
@@ -293,6 +245,7 @@ class Draft:
         for name in before.keys() - modules.keys():
             self.put(RULES, name, None)
             self.replace(name, [])
+            self.corrections.forget(name)
         included = {name for module in modules.values() for name in module.includes}
         statements = (statement for module in modules.values() for statement in module.statements)
         names = {*self._constants(), *(statement.name for statement in statements if isinstance(statement, s.Const))}
@@ -332,6 +285,7 @@ class Draft:
         """Check the new facts, and let each supersede the told value that held its key."""
         program, self.earlier = self.program, self.workspace.program.modules
         if program.relations:
+            widen(self, self._told)
             told = by_signature(self._told)
             self._supersede(Keys(program.relations), told)
             try:
@@ -339,7 +293,7 @@ class Draft:
                 for signature, atoms in [*told.items(), *self._declared_anew()]:
                     types.check_all(signature, atoms)
             except WrongType as error:
-                at = next(filter(None, (locate(error.atom) for locate in self._locators)), error.location)
+                at = next(filter(None, (locate(error.atom) for locate in self.locators)), error.location)
                 raise InputError(error.message, at, error.hint) from None
         for atom in self._told if program.derives_unmet else ():
             if atom.startswith(UNMET) and signature_of(atom) == f"{UNMET}/2":
@@ -350,29 +304,19 @@ class Draft:
         if program.rules:
             new_rules = self.move.program and not self.only_headers
             if not new_rules:
-                self._warn_of_typos()
+                self.warnings += check_typos(self._told, program, self.workspace.view.beliefs)
             stored = self.workspace.view.told
             sample = (atom for table in stored.values() for atom in table.some(_SAMPLE))
-            older = filter(self._stays, sample) if new_rules else ()
+            older = filter(self.stays, sample) if new_rules else ()
             self.warnings += program.flow.check_facts(itertools.chain(self._told, older))
             typed = self._told.keys() & self._typed
             loaded = (atom for atom in self._told if atom not in typed) if new_rules else ()
             known = (atom for table in stored.values() for atom in table.some(1)[:1])
             self.warnings += check_derived(typed, program, itertools.chain(known, loaded))
+        self.corrections.finish()
         return {name: changes for name, changes in self.edits.items() if changes}
 
-    def _warn_of_typos(self) -> None:
-        """A told predicate that no rule or fact has used, and that is close to one that they have."""
-        tables = self.workspace.view.beliefs
-        for signature in {signature_of(atom) for atom in itertools.islice(self._told, 100)}:
-            if signature not in tables and signature not in (known := self.program.signatures):
-                name = signature.partition("/")[0]
-                names = {other.partition("/")[0]: other for other in sorted(known)}
-                others = (other for other in names if other.lstrip("-") != name.lstrip("-"))
-                if hint := f"did you mean `{names[name]}`?" if name in names else did_you_mean(name, others):
-                    self.warnings.append(Diagnostic(f"no rule uses `{signature}`", None, hint, severity="warning"))
-
-    def _stays(self, atom: str) -> bool:
+    def stays(self, atom: str) -> bool:
         return any(self.edits.get(name, {}).get(atom, 1) is not None for name in self.workspace.sources[atom])
 
     def _declared_anew(self) -> Iterator[tuple[str, list[str]]]:
@@ -382,10 +326,14 @@ class Draft:
             names = {new.name for signature, new in self.program.relations.items() if old.get(signature) != new}
             for signature, table in self.workspace.view.told.items():
                 if signature.lstrip("-").rpartition("/")[0] in names:
-                    yield signature, list(filter(self._stays, table))
+                    yield signature, list(filter(self.stays, table))
 
     def _supersede(self, keys: Keys, told: Mapping[str, list[str]]) -> None:
         for signature, atoms in told.items():
             if clashes := keys.clashes_among(signature, atoms):
                 raise keys.error(clashes[:1])
-            self.retract(sorted(holder for holder, _ in keys.rivals(atoms, self.workspace.view.told[signature])))
+            rivals = dict(sorted(keys.rivals(atoms, self.workspace.view.told[signature])))
+            for holder, atom in rivals.items() if self.restated else ():
+                if self.restated.intersection(self.workspace.sources[holder]) and self.stays(holder):
+                    raise keys.error([(holder, atom)])
+            self.retract(rivals, rivals)

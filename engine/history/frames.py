@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from engine.errors import InputError
 from engine.history.branch import Plan
+from engine.history.corrections import NO_FILE, Policy
 from engine.history.draft import Draft
-from engine.history.sections import FACTS
+from engine.history.sections import FACTS, OVERRULED
 from engine.language import syntax as s
 from engine.language.columns import Columns
 from engine.language.modules import Module
@@ -15,16 +16,12 @@ from engine.terms.schema import Relation
 from engine.terms.values import signature_of, split_atom
 
 
-def _told_by(draft: Draft, source: str) -> list[str]:
-    """With what the draft has told and retracted so far."""
-    known, edits = draft.workspace.state.get(FACTS + source, {}), draft.edits.get(FACTS + source, {})
-    return [atom for atom, entry in {**known, **edits}.items() if entry is not None]
-
-
 def _last_number(draft: Draft, relation: Relation) -> int:
     """The highest that a `row` column has among the told facts, so that more rows add to them."""
     places = [place for place, column in enumerate(relation.columns) if column.type.name == "row"]
-    atoms = (atom for atom in _told_by(draft, "told") if signature_of(atom) == relation.signature) if places else ()
+    atoms = (
+        (atom for atom in draft.section(FACTS + "told") if signature_of(atom) == relation.signature) if places else ()
+    )
     return max((int(text) for atom in atoms if (text := split_atom(atom)[1][places[0]]).isdigit()), default=0)
 
 
@@ -50,7 +47,7 @@ def _name_columns(draft: Draft, frame: Frame, name: str, source: str, replacing:
     return relation
 
 
-def telling_rows(name: str, frame: Frame, source: str | None) -> Plan:
+def telling_rows(name: str, frame: Frame, source: str | None, policy: Policy) -> Plan:
     def plan(draft: Draft) -> None:
         target = find_target(name, draft.program.relations, chosen=True)
         if target.declared:
@@ -60,12 +57,16 @@ def telling_rows(name: str, frame: Frame, source: str | None) -> Plan:
         if source is None:
             draft.tell(frame_facts(frame, relation, _last_number(draft, relation), draft.warnings), "told")
             return
+        overruled = draft.section(OVERRULED + source)
         others = [
             atom
-            for atom in _told_by(draft, source)
+            for atom in (*draft.section(FACTS + source), *overruled)
             if atom.partition("(")[0] != relation.name
             or (len(target.declared) > 1 and frame.columns and signature_of(atom) != relation.signature)
         ]
-        draft.replace(source, [*others, *frame_facts(frame, relation, 0, draft.warnings)])
+        atoms = frame_facts(frame, relation, 0, draft.warnings)
+        for atom in overruled.keys() - others if policy == "reset" else ():
+            draft.put(OVERRULED + source, atom, None)
+        draft.corrections.load(source, [*others, *atoms], NO_FILE, "keep")
 
     return plan

@@ -24,6 +24,15 @@ WRITTEN = "written"
 """A source's whole `text` as the studio last saved it, and the `first` that it opened. No belief depends on it."""
 MERGED = "merged"
 """`relation revision` for each merge of single relations. For them, the next merge starts from that revision."""
+LOADED = "loaded"
+"""Each source that is replaced as a whole, with a digest of the file as it was last loaded."""
+OVERRULED = "overruled:"
+"""With such a source's name after it, the facts that it last said and that were retracted or superseded since."""
+
+
+def is_bookkeeping(section: str) -> bool:
+    """Whether only later loads and merges read a section, so that no belief rests on it."""
+    return section in (MERGED, LOADED) or section.startswith(OVERRULED)
 
 
 def fact_sections(sections: Mapping[str, T]) -> Iterator[tuple[str, T]]:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from engine.errors import Diagnostic, did_you_mean
+from engine.history.sections import FACTS, fact_sections
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.modules import Module
 from engine.language.program import Program
+from engine.ledger import Sections
+from engine.tables.suffixes import is_data_file
 from engine.terms.values import IDENTIFIER, signature_of, split_atom
 
 
@@ -42,6 +47,29 @@ def check_constants(names: Iterable[str], modules: Mapping[str, Module]) -> Iter
         if not any(term.name.lstrip("-") == name for term in s.find(s.Fun, *statements)):
             hint = did_you_mean(name, declared)
             yield Diagnostic(f"no rule uses the constant `{name}`", None, hint, severity="warning")
+
+
+def check_copies(
+    name: str, atoms: Sequence[str], state: Sections, has_facts: Callable[[str], bool]
+) -> Iterator[Diagnostic]:
+    """A file that was saved under a new name does not replace the old one, whose deleted rows still hold."""
+    for section, known in fact_sections(state):
+        if is_data_file(Path(other := section.removeprefix(FACTS))) and has_facts(section):
+            shared = sum(atom in known for atom in atoms)
+            if len(known) > shared > len(known) / 2:
+                message = f"{name} repeats {shared} of the {len(known)} facts of {other}, which stays loaded"
+                yield Diagnostic(message, None, f"if the new file replaces it, unload {other}", severity="warning")
+
+
+def check_typos(told: Iterable[str], program: Program, believed: Collection[str]) -> Iterator[Diagnostic]:
+    """A told predicate that no rule or fact has used, and that is close to one that they have."""
+    for signature in {signature_of(atom) for atom in itertools.islice(told, 100)}:
+        if signature not in believed and signature not in (known := program.signatures):
+            name = signature.partition("/")[0]
+            names = {other.partition("/")[0]: other for other in sorted(known)}
+            others = (other for other in names if other.lstrip("-") != name.lstrip("-"))
+            if hint := f"did you mean `{names[name]}`?" if name in names else did_you_mean(name, others):
+                yield Diagnostic(f"no rule uses `{signature}`", None, hint, severity="warning")
 
 
 def check_derived(told: Collection[str], program: Program, others: Iterable[str]) -> list[Diagnostic]:

@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
 
 
 def take(branch: Branch, plan: Plan) -> Snapshot:
-    draft = Draft(branch.workspace, branch.caller, 0, branch.store.base, Move())
+    draft = Draft(branch.workspace, branch.caller, 0, branch.store.base, Move(), branch.revisions_of)
     plan(draft)
     state = {name: section.whole() for name, section in branch.workspace.view.state.items() if name != MERGED}
     apply_edits(state, draft.finish())

@@ -10,13 +10,16 @@ from engine.errors import ConstraintError, Diagnostic, InputError
 from engine.history.ancestry import Ancestry, partial_merges, relation_of
 from engine.history.change import Change
 from engine.history.conflicts import Conflict, Settle, Side, merged_writing, narrowed
+from engine.history.corrections import NO_FILE, after_rollback, left
 from engine.history.draft import Draft
 from engine.history.sections import (
     ANSWERS,
     CHOICE,
     CONSTANTS,
     FACTS,
+    LOADED,
     MERGED,
+    OVERRULED,
     PINNED,
     RULES,
     UNPROVED,
@@ -78,6 +81,7 @@ def roll_back(draft: Draft, ledger: Ledger, head: int, revision: int) -> None:
     """The history has the old state's beliefs, answers and choice, so nothing is derived, called or searched."""
     way = way_between(ledger, head, revision)
     draft.edits = _differing(draft.workspace.state, way.edits)
+    after_rollback(draft.workspace.state, draft.edits)
     draft.move.caller, draft.move.recorded = None, (way.added, way.removed)
 
 
@@ -98,6 +102,15 @@ def merge(
             if name.startswith(FACTS):
                 if (only is None or relation_of(key) in only) and (value is None or mine is None):
                     draft.put(name, key, value)
+                    _follow_said(draft, name.removeprefix(FACTS), key, other, whole=only is None)
+            elif name.startswith(OVERRULED):
+                facts = FACTS + name.removeprefix(OVERRULED)
+                dropped = key in base.get(facts, ()) and key not in state.get(facts, ()) and mine is None
+                if (only is None or relation_of(key) in only) and not dropped:
+                    draft.put(name, key, value)
+            elif name == LOADED:
+                if only is None:
+                    draft.put(name, key, value if mine in (original, value) else left(value or mine or NO_FILE))
             elif name == ANSWERS:
                 if value is not None and (mine is None or (mine == original and only is None)):
                     draft.put(name, key, value)
@@ -146,6 +159,14 @@ def _drop_overruled_facts(draft: Draft, name: str, merged: Module | None, sides:
     either = set().union(*(given(side, side.modules.get(name)) for side in sides))
     for atom in sorted(either - given(draft.program, merged)):
         draft.put(FACTS + name, atom, None)
+
+
+def _follow_said(draft: Draft, source: str, atom: str, other: Sections, whole: bool) -> None:
+    """Unless they overruled it, a fact came or went because its source now says otherwise."""
+    if atom not in other.get(OVERRULED + source, ()):
+        draft.put(OVERRULED + source, atom, None)
+        if not whole:
+            draft.corrections.disturb(source)
 
 
 def _note_partial_merges(

@@ -19,6 +19,8 @@ from engine.ledger.lock import Heads, Writing
 from engine.ledger.revision import Revision, Row, Signature, encode
 from engine.ledger.state import Edits, Sections, State
 
+_NAMING = "SELECT number FROM revisions WHERE number <= ? AND instr(edits, ?)"
+
 
 class Ledger:
     """Revisions, branches and recorded calls in one file, or with None in a private database that dies with it.
@@ -135,6 +137,16 @@ class Ledger:
         if (line[-1].parent if line else number) != ancestor:
             raise InputError(f"revision {number} does not descend from revision {ancestor}")
         return line[::-1]
+
+    def naming(self, number: int, ending: str) -> Iterator[Revision]:
+        """Among a revision and its first parents, oldest first, those that edit a section or key with this ending."""
+        db, line = self.database, []
+        if found := {each for (each,) in db.run(_NAMING, (number, encode(ending)[1:] + ":"))}:
+            parents = dict(db.run("SELECT number, parent FROM revisions WHERE number <= ?", (number,)))
+            while number:
+                line.append(number)
+                number = parents.pop(number, 0)
+        return (chain.read(db, each) for each in reversed(line) if each in found)
 
     def all_revisions(self) -> Iterator[Revision]:
         """The revisions of all branches, by number, without the root."""
