@@ -58,6 +58,7 @@ MOVED = {
 """Old path and new. The entry of a package covers those of its modules that have none of their own."""
 
 RENAMED = {
+    "engine.cli.change": {"what_if": "engine.cli.what_if:what_if"},
     "engine.files": {name: f"engine.tables.suffixes:{name}" for name in ("DATA_SUFFIXES", "is_data_file")},
     "engine.history.audit": {"dump": "engine.history.dumping:dump"},
     "engine.externals.jobs": {"write_settings": "engine.externals.record:write_settings"},

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
 from bridges.api.refusals import Remark
-from bridges.api.results import Changed, Explained, json_value
+from bridges.api.results import Changed, Compared, Explained, json_value
 from bridges.api.session import Session
 from bridges.api.spelling import warn_of_new_predicates
 from engine.errors import InputError, Source
@@ -15,11 +15,14 @@ from engine.language import syntax
 from engine.language.parser import parse
 from engine.operations.arguments import Facts as Facts
 from engine.operations.arguments import OneAtom as OneAtom
+from engine.operations.arguments import Relations
 from engine.operations.beliefs import FindRepairs, WhatIf, Why, WhyFell, WhyNot
 from engine.operations.parameters import spread
 from engine.reasoning import OWN_SOURCES
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
+Constant = Annotated[str, Field(pattern=r"^_*[a-z][A-Za-z0-9_']*$")]
+Scalar = bool | int | float | str
 
 
 class Found(Result):
@@ -104,6 +107,10 @@ def load(
         ),
     ],
     name: Annotated[Name | None, Field(description="A label, not a file. It replaces the text of that name.")] = None,
+    corrections: Annotated[
+        Literal["keep", "reset"] | None,
+        Field(description="`keep` leaves out the text's facts that were retracted or superseded since its last load."),
+    ] = None,
     message: Message = "",
     branch: Branch = None,
     limit: Limit = PAGE,
@@ -114,7 +121,7 @@ def load(
     """
     check_rules(text, name or "<text>")
     with session.writing(branch) as graph:
-        return Changed.of(graph.load_text(text, name, message=message), limit)
+        return Changed.of(graph.load_text(text, name, corrections=corrections, message=message), limit)
 
 
 def query(
@@ -131,12 +138,20 @@ def query(
         Literal["believed", "cautious", "brave"],
         Field(description="`cautious` gives what holds in every optimal answer set, and `brave` what holds in some."),
     ] = "believed",
+    params: Annotated[
+        dict[str, Scalar | None] | None,
+        Field(
+            description="Values for some of the pattern's variables, which need no quoting.", examples=[{"P": "ann"}]
+        ),
+    ] = None,
     branch: Branch = None,
     at: At = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
 ) -> Found:
     """Find the bindings of a pattern among the beliefs, told and derived, or list all beliefs."""
+    if pattern is None and params:
+        raise InputError("`params` need a pattern", hint="give one, such as `age(P, A)`")
     if pattern is None and mode != "believed":
         raise InputError(f"the mode {mode} needs a pattern", hint="give one, such as `valid(X)`")
     with session.reading(branch, at) as graph:
@@ -145,7 +160,7 @@ def query(
             atoms = graph.atoms()
             listed = list(map(str, page(atoms, limit, offset)))
             return Found(columns=[], rows=[], atoms=listed, total=len(atoms), revision=revision, warnings=[])
-        found = graph.query(pattern, mode=mode)
+        found = graph.query(pattern, mode=mode, params=params)
     rows = [{name: json_value(value) for name, value in row.items()} for row in page(found, limit, offset)]
     warnings = list(map(Remark.about, found.warnings))
     return Found(columns=found.columns, rows=rows, atoms=[], total=len(found), revision=revision, warnings=warnings)
@@ -203,17 +218,25 @@ def repairs(
 def what_if(
     session: Session,
     asked: WhatIf,
+    text: Annotated[str | None, Field(description="Rules and facts that the change loads, as for `load`.")] = None,
+    name: Annotated[Name | None, Field(description="The loaded source whose place `text` takes.")] = None,
+    constants: Annotated[dict[Constant, Scalar] | None, Field(description="New values for `#const`, as terms.")] = None,
+    relation: Relations = None,
     branch: Branch = None,
     at: At = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
-) -> Changed:
+) -> Compared:
     """Show the beliefs that a change would bring and take away, without making it."""
-    if not asked.tell and not asked.retract:
-        raise InputError("there is no change to try", hint="give it as `tell` and `retract`")
+    if not (asked.tell or asked.retract or constants) and text is None:
+        raise InputError("there is no change to try", hint="give it as `tell`, `retract`, `text` or `constants`")
+    texts = [] if text is None else [Source(name or "<text>", text.removeprefix("\ufeff"))]
+    for each in texts:
+        check_rules(each.text, each.name)
     with session.reading(branch, at) as graph:
         known = graph.predicates
-        return Changed.of(warn_of_new_predicates(asked.run(graph), known), limit, offset)
+        change = warn_of_new_predicates(asked.run(graph, texts, name, constants), known)
+        return Compared.paired(change, relation, limit, offset)
 
 
 # A change calls a model where a rule asks one, and a told value supersedes another.

@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from bridges.api.frame import PAGE, At, Branch, Limit, Offset, Operation, Result, page
-from bridges.api.results import Changed
+from bridges.api.results import Changed, Compared
 from bridges.api.session import Session
+from engine.operations.arguments import Relations
 from engine.operations.history import Diff, Fork, Merge, Rollback
 from engine.operations.parameters import spread
 
@@ -49,10 +50,17 @@ def log(
 
 
 @spread
-def diff(session: Session, asked: Diff, branch: Branch = None, limit: Limit = PAGE, offset: Offset = 0) -> Changed:
+def diff(
+    session: Session,
+    asked: Diff,
+    relation: Relations = None,
+    branch: Branch = None,
+    limit: Limit = PAGE,
+    offset: Offset = 0,
+) -> Compared:
     """Show how rules, told facts and derived beliefs differ between two revisions. 0 is the empty start."""
     with session.reading(branch) as graph:
-        return Changed.of(asked.run(graph), limit, offset)
+        return Compared.paired(asked.run(graph), relation, limit, offset)
 
 
 @spread

@@ -6,6 +6,8 @@ import json
 from fractions import Fraction
 from typing import Any
 
+from pydantic import Field
+
 from bridges.api.frame import PAGE, Result, page
 from bridges.api.refusals import Remark
 from engine import Change, Explanation
@@ -62,6 +64,33 @@ class Changed(Result):
             totals={name: len(fields[name]) for name in _LISTS},
             warnings=[Remark.about(warning) for warning in page(change.warnings, PAGE)],
         )
+
+
+class Paired(Result):
+    """The rows of one relation that differ."""
+
+    relation: str
+    key: list[str] | None
+    columns: list[str]
+    """The key, then each other column's old and new value and, for numbers, their difference."""
+    rows: list[list[Any]]
+    kinds: list[str]
+    """For each row: changed, added or removed."""
+    counts: dict[str, int]
+    totals: dict[str, dict[str, Any]]
+    """For each column of numbers, the old and new sum of the rows that differ, and the difference."""
+
+
+class Compared(Changed):
+    """What a change would do, or what differs between two revisions."""
+
+    impact: list[Paired] = Field(default_factory=list)
+    """For the relations that were asked for."""
+
+    @classmethod
+    def paired(cls, change: Change, relations: list[str] | None, limit: int, offset: int) -> Compared:
+        tables = json_value(change.impact(*relations).to_dicts(limit, offset)) if relations else []
+        return cls(**dict(Changed.of(change, limit, offset)), impact=tables)
 
 
 class ProofStep(Result):

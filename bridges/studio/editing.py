@@ -162,9 +162,9 @@ class Editing:
             self._admit(name, text)
             if file := self._files.by_name.get(name):
                 with file.replacing(text, version), session.writing(branch) as graph:
-                    change = Changed.of(graph.load(file.unsaved(text), message=message))
+                    change = Changed.of(graph.load(file.unsaved(text), corrections="keep", message=message))
                 self._files.note_recordings()
             else:
                 with session.writing(branch) as graph:
-                    change = Changed.of(graph.load_text(text, name, message=message))
+                    change = Changed.of(graph.load_text(text, name, corrections="keep", message=message))
             return Saved(change=change, source=self.studio_source(session, name, branch))

@@ -158,6 +158,7 @@ def solve_directly(
         if not parts and files.need_network():
             return None
         program, solution.relations = files.program, files.program.relations
+        solution.columns = {each.signature: each for each in program.columns.relations}
         if rows:
             files = files._replace(facts=files.facts + rows, placed=[*files.placed, (None, rows)])
         compiled = files.compile()

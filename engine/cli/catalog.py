@@ -20,7 +20,7 @@ GROUPS = {
         ("why", "explain", "Show the proof of an atom"),
         ("why-not", "explain", "Show why an atom does not hold"),
         ("why-fell", "explain", "Show which change made an atom stop holding"),
-        ("what-if", "change", "Show what a change would do, without making it"),
+        ("what-if", "what_if", "Show what a change would do, without making it"),
         ("repairs", "explain", "Find the smallest changes that make an atom hold"),
     ],
     "Keep facts and rules in a ledger (--db FILE)": [

@@ -7,7 +7,6 @@ from typer import Argument, Option
 from engine.cli import output
 from engine.cli.acting import Acting
 from engine.cli.options import (
-    At,
     Author,
     Branch,
     Constants,
@@ -15,16 +14,14 @@ from engine.cli.options import (
     Db,
     Json,
     Message,
-    OptionalDb,
-    OptionalFiles,
     Packs,
     Quiet,
     need_input,
     read_constants,
     texts_and_files,
 )
+from engine.cli.reloading import Reloading
 from engine.errors import InputError
-from engine.operations.beliefs import WhatIf
 
 
 def tell(
@@ -34,6 +31,7 @@ def tell(
     *,
     source: Annotated[str, Option("--source", metavar="NAME", help="The source of the facts that you type.")] = "told",
     const: Constants = None,
+    reloading: Reloading,
     db: Db,
     branch: Branch = "main",
     author: Author = None,
@@ -45,7 +43,7 @@ def tell(
 ) -> None:
     """Tell facts and load files, as one revision.
 
-    The ledger is created if need be. Loading a file again tells and retracts only the difference.
+    The ledger is created if need be. A data file that is loaded again applies only the rows that changed in it.
     """
     need_input(items, data.pack, "FACT|FILE")
     (facts, files), constants = texts_and_files(items), read_constants(const)
@@ -53,7 +51,7 @@ def tell(
         raise InputError("--source is for facts that you type", hint="a file is the source of its own facts")
     with run.writing(db, branch, author, create=True) as graph, graph.transaction(message) as change:
         if (origins := data.with_packs(graph, db, files)) or constants:
-            graph.load(*origins, constants=constants, **data.given())
+            graph.load(*origins, constants=constants, **data.given(), **reloading.given())
         graph.tell(facts, source=source)
     output.print_change(change, as_json, quiet=quiet)
 
@@ -108,26 +106,3 @@ def unload(
         for source in sources or ():
             graph.unload(source)
     output.print_change(change, as_json, quiet=quiet)
-
-
-def what_if(
-    files: OptionalFiles = None,
-    *,
-    asked: WhatIf,
-    const: Constants = None,
-    db: OptionalDb = None,
-    branch: Branch = "main",
-    at: At = None,
-    as_json: Json = False,
-    run: Acting,
-    data: Data,
-) -> None:
-    """Show the consequences of a change, without making it.
-
-    Nothing is written to the ledger, not even the calls that the change needs.
-    """
-    if not asked.tell and not asked.retract:
-        raise InputError("there is no change to try", hint="give it with --tell FACT and --retract FACT")
-    with run.reading(db, branch, at, files, const, data) as graph:
-        change = asked.run(graph)
-    output.print_change(change, as_json)

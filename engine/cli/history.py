@@ -1,11 +1,14 @@
 """The commands that read a branch's history, and go back in it."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from engine.cli import output
-from engine.cli.options import At, Author, Bounds, Branch, Db, Json
+from engine.cli.impact import Showing, texts
+from engine.cli.options import At, Author, Bounds, Branch, Db, Json, protect
+from engine.operations.arguments import Relations
 from engine.operations.history import Diff, Rollback
 
 if TYPE_CHECKING:
@@ -41,31 +44,32 @@ def log(
         output.print_table(["Revision", "Time", "Author", "Change", "Message"], rows)
 
 
-def _sections(change: "Change") -> list[str]:
+def _sections(change: "Change", without: Collection[str]) -> list[str]:
     sections = {f"rules of {name}": edit.split("\n") for name, edit in change.rules.items()}
-    retracted, told = set(change.texts("retracted")), set(change.texts("told"))
+    retracted, told = texts(change, "retracted", without), texts(change, "told", without)
     sections["told facts"] = output.signed_lines(retracted, told)
     sections["answers"] = [f"+ {call.request} {output.answer_text(call)}" for call in change.answers]
     sections["derived beliefs"] = output.signed_lines(
-        set(change.texts("removed")) - retracted, set(change.texts("added")) - told
+        texts(change, "removed", without) - retracted, texts(change, "added", without) - told
     )
-    return [line for title, lines in sections.items() if lines for line in (f"% {title}", *lines)]
+    listed = [line for title, lines in sections.items() if lines for line in (f"% {title}", *lines)]
+    return listed if listed or without else ["% no change"]
 
 
 def diff(
     asked: Diff,
     *,
+    relation: Relations = None,
     db: Db,
     branch: Branch = "main",
-    as_json: Json = False,
+    showing: Showing,
 ) -> None:
     """Show how rules, told facts and derived beliefs differ between revisions."""
+    protect(showing.export, [db])
     with Bounds().reading(db, branch) as graph:
         change = asked.run(graph)
-    if as_json:
-        output.print_json(output.change_to_dict(change))
-    else:
-        output.print_marked(_sections(change) or ["% no change"])
+        impact = showing.impact(change, relation or ())
+    showing.show(change, impact, bool(relation), _sections)
 
 
 def rollback(

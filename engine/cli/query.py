@@ -30,6 +30,7 @@ def query(
     data: Data,
 ) -> None:
     """Print the bindings of a pattern, or all beliefs."""
+    from engine.graph import internals
     from engine.history import queries
 
     patterns, files = texts_and_files(items)
@@ -43,7 +44,7 @@ def query(
     mode: queries.Mode = "cautious" if cautious else "brave" if brave else "believed"
 
     with run.reading(db, branch, at, files, const, data) as graph:
-        relations = graph.relations
+        relations = internals.named_columns(graph)
         rows = graph.query(patterns[0], mode=mode) if patterns else None
         atoms = [] if patterns else graph.atoms()
         if export and patterns:

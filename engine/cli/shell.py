@@ -84,7 +84,9 @@ class Shell:
         origins: list[Path | Source] = [*self._packs, *self._files]
         if origins or self._constants:
             with output.progress("loading"):
-                change = self.graph.load(*origins, constants=self._constants, message="load", **self._options)
+                change = self.graph.load(
+                    *origins, constants=self._constants, corrections="keep", message="load", **self._options
+                )
             output.print_warnings(change.warnings)
 
     def goes_on(self, text: str) -> bool:

@@ -26,6 +26,7 @@ from engine.cli.options import (
     protect,
     read_constants,
 )
+from engine.cli.reloading import Reloading
 from engine.errors import InputError
 from engine.terms.values import read_atom
 
@@ -63,6 +64,7 @@ def solve(
         bool, Option("--allow-scripts", help="Run the files' Python scripts, with all your rights.")
     ] = False,
     clingo: Clingo,
+    reloading: Reloading,
     db: OptionalDb = None,
     branch: Branch = "main",
     run: Acting,
@@ -76,6 +78,7 @@ def solve(
         files, models = _files_and_models(files or [], models, may_read_pipe=not (data.pack or db or watch))
         need_input(files, data.pack)
         constants, options, solver = read_constants(const), data.given(), clingo.options()
+        options |= reloading.given() if db else {}
         run = dataclasses.replace(run, timeout=clingo.timeout(run.timeout))
         if branch != "main" and not db:
             raise InputError("--branch needs a ledger", hint="name one with --db FILE")
@@ -110,7 +113,7 @@ def solve(
         solving.run(run.limits(), run.timeout, lambda limits: run.open(db, branch, limits=limits), may_be_direct=direct)
         solution, status = solving.solution, solving.report()
         if export and solution.models:
-            _export(export, solution.models[0], solution.relations)
+            _export(export, solution.models[0], solution.columns)
         if save_answers and not status:
             from engine.history.recordings import write_calls
 

@@ -228,7 +228,7 @@ def _print(solution: Solution, numbered: bool, options: SolverOptions) -> None:
         if numbered and (not options.quiet or len(solution.models) > 1):
             cost = f"; cost {' '.join(map(write_number, costs))}" if costs and options.mode == "enum" else ""
             output.print_marked([f"% answer {number}{cost}"])
-        output.print_atoms(model, solution.relations)
+        output.print_atoms(model, solution.columns)
     if solution.stats:
         output.print_marked(["% rules"])
         output.print_table(

@@ -43,6 +43,7 @@ def watch(
     """Solve on each save, until Ctrl-C. One graph serves throughout, so its record answers every repeated call."""
     good: Solution | None = None
     several = models not in (None, 1) or (models is None and solver is not None and solver.mode == "optN")
+    options = {"corrections": "keep", **options}
     while True:
         # Taken first, so that a save during the solve is not missed.
         stamps = _stamps(_inputs([file for file in files if isinstance(file, Path)]))
@@ -55,7 +56,6 @@ def watch(
                     constants=constants,
                     stats=False,
                     solver=solver,
-                    corrections="keep",
                     **options,
                 )
         except EngineError as error:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.graph.arguments import trying
 from engine.graph.base import SharedRecord
 from engine.history import snapshots
 from engine.history.draft import constant_texts
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from engine.graph import File, Graph
     from engine.history.change import Change
     from engine.history.workspace import Workspace
+    from engine.terms.schema import Relation
 
 
 def record(graph: Graph) -> CallRecord:
@@ -36,6 +38,18 @@ def snapshot(
     paths, given = [Path(file) for file in files], constant_texts(constants)
     with graph._outside_transaction() as branch:
         return snapshots.take(branch, lambda draft: draft.load(paths, given, options) if paths or given else None)
+
+
+def trial(graph: Graph, file: File, source: str | None) -> snapshots.Snapshot:
+    """As `snapshot`, with a file that is tried as by `what_if`."""
+    with graph._outside_transaction() as branch:
+        return snapshots.take(branch, trying([Path(file)], {}, {}, source))
+
+
+def named_columns(graph: Graph) -> dict[str, Relation]:
+    """By signature, what `#relation` declares and what headers name."""
+    with graph._branch as branch:
+        return {each.signature: each for each in branch.workspace.declarations.columns.relations}
 
 
 def adopt(graph: Graph, state: snapshots.Snapshot, *, check: bool = True, message: str = "") -> Change:

@@ -205,6 +205,8 @@ def impact(
 
 
 def _meant(name: str, differing: list[str], known: list[str]) -> list[str]:
+    if name == "*":
+        return differing
     for signatures in (differing, known):
         if found := [each for each in signatures if name in (each, each.partition("/")[0])]:
             return found

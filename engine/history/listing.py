@@ -44,6 +44,7 @@ def solve(branch: Branch, plan: Plan, models: int | None, stats: bool, options: 
     except (LimitError, ExternalError) as error:
         solution.error = error
     solution.relations = dict(branch.workspace.program.relations)
+    solution.columns = {each.signature: each for each in branch.workspace.program.columns.relations}
     solution.live_calls = branch.caller.live - live_before
     solution.recorded_calls = max(0, len(branch.workspace.state.get(ANSWERS, ())) - solution.live_calls)
     return solution

@@ -147,7 +147,7 @@ class Flow:
         match term:
             case s.Str() if use.need != "string" and _offends(use, str(term)):
                 self._warn(use, f"the text {term} of {term.at}")
-            case s.Operation(_, operands) if use.need == "whole":
+            case s.Operation(op, operands) if use.need == "whole" and op != "..":  # An interval has only integers.
                 yield from ((use, operand, literals) for operand in operands)
             case s.Aggregate(function, elements) if function in ("#min", "#max") or (
                 use.need == "whole" and function != "#count"

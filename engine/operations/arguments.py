@@ -23,3 +23,12 @@ Label = Annotated[str, Parameter(min_length=1, max_length=200)]
 Revision = Annotated[int, Parameter(ge=0, lt=2**63, strict=True)] | Label
 At = Annotated[Revision | None, Parameter("As of this revision, or the head of this branch.", "REV")]
 Message = Annotated[str, Parameter("Why, for the log.", "TEXT", short="-m", max_length=10_000)]
+Relations = Annotated[
+    list[str] | None,
+    Parameter(
+        "Pair the old and new values of this relation by key.",
+        "NAME",
+        more="A list of names, for `impact`; `*` stands for all that change.",
+        max_length=100,
+    ),
+]

@@ -1,13 +1,17 @@
 """Explaining beliefs, and trying changes to them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from engine.operations.arguments import Retract, Tell
 from engine.operations.parameters import Parameter
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from engine import Change, Explanation, Graph, Repairs
+    from engine.errors import Source
 
 Asked = Annotated[
     str,
@@ -50,8 +54,17 @@ class WhatIf:
     tell: Tell = None
     retract: Retract = None
 
-    def run(self, graph: "Graph") -> "Change":
-        return graph.what_if(self.tell or (), self.retract or ())
+    def run(
+        self,
+        graph: "Graph",
+        load: "Sequence[Path | Source]" = (),
+        source: str | None = None,
+        constants: Mapping[str, object] | None = None,
+        **options: Any,
+    ) -> "Change":
+        """A command loads files, and a server only the texts that it is sent."""
+        tell, retract = self.tell or (), self.retract or ()
+        return graph.what_if(tell, retract, load=load, source=source, constants=constants, **options)
 
 
 @dataclass

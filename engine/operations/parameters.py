@@ -45,7 +45,9 @@ def spread(function: Callable[..., T], *, keyword_only: bool = False) -> Callabl
     parameters, groups = [], {}
     for parameter in declared.parameters.values():
         if isinstance(group := parameter.annotation, type) and dataclasses.is_dataclass(group):
-            hints = {k: v for base in group.__mro__ for k, v in inspect.get_annotations(base, eval_str=True).items()}
+            hints = {
+                k: v for base in group.__mro__[::-1] for k, v in inspect.get_annotations(base, eval_str=True).items()
+            }
             fields = inspect.signature(group).parameters
             parameters += [field.replace(annotation=hints[name]) for name, field in fields.items()]
             groups[parameter.name] = group, list(fields)

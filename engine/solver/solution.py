@@ -40,6 +40,8 @@ class Solution:
     stats: list[RuleStats] = field(default_factory=list)
     relations: Mapping[str, Relation] = field(default_factory=dict)
     """What `#relation` declares, by signature."""
+    columns: Mapping[str, Relation] = field(default_factory=dict, kw_only=True)
+    """As `relations`, with those whose columns only a header names."""
     searches: Sequence[SolveCall] = ()
     """Each call of the solver, with its models, their costs and their number."""
     printed: str = ""

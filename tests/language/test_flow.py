@@ -28,6 +28,7 @@ SUM = "tot(T) :- T = #sum { A, P : amt(P, A) }. "
         ("phone(ann, 555-1234).", 'if it is text, write "555-1234"'),
         ("due(2025-12-25).", "is read as a subtraction"),
         (SUM + "amt(a, 5).", None),
+        (PAY + "n(1..A) :- pay(_, A, _). half(X / 2) :- n(X).", None),
         ('old(X) :- attr(X, age, A), A > 3. attr(X, K, V) :- raw(X, K, V). raw(a, name, "A"). raw(a, age, 5).', None),
         ('pair(X, Y) :- code(X), code(Y), X < Y. code("10"). code("9").', None),
         ('big(V) :- v(V), V < "", V > 3. v("x"). v(5).', None),
