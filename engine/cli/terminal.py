@@ -72,7 +72,7 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]], *, cut: bool = 
         return
     grid = Table(box=box.ROUNDED, border_style="dim", show_header=any(columns))
     for position, name in enumerate(columns):
-        numeric = all(_NUMBER.fullmatch(row[position]) for row in shown)
+        numeric = all(_NUMBER.fullmatch(row[position]) for row in shown if row[position])
         grid.add_column(_text(name), justify="right" if numeric else "left", overflow="fold")
     for row in shown:
         grid.add_row(*map(_text, row))

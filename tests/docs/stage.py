@@ -56,6 +56,8 @@ def _props(page):
             return {"dev.json": json.dumps(pages), "test.jsonl": _json_lines(PROBLEMS), **_solutions("solutions")}
         case "accuracy.md":
             return {"gsm8k/test.jsonl": _json_lines(PROBLEMS), **_solutions("gsm8k/recorded")}
+        case "work-a-caseload.md":
+            return {file.name: file.read_text(encoding="utf-8") for file in ROOT.glob("rules/examples/caseload/*")}
         case "connect-a-model.md":
             return {"small.gguf": "GGUF"}
         case "answer-numeric-questions.md":
