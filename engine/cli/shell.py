@@ -158,7 +158,7 @@ class Shell:
             if facts := text[start : found.start()].strip(" ,"):
                 parts[verb].append(_facts(facts))
             verb, start = found[1], found.end()
-        output.print_change(self.graph.what_if(**parts))
+        output.print_change(self.graph.what_if(parts["tell"], parts["retract"]))
 
     def _query(self, text: str) -> None:
         rows = self.graph.query(text)

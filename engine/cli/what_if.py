@@ -32,10 +32,10 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TriedData(Data):
-    relation: Annotated[  # type: ignore[assignment]
+    relation: Annotated[
         list[str] | None,
         Option("--relation", metavar="NAME", help="Show only this relation, with old and new values side by side."),
-    ] = None
+    ] = None  # type: ignore[assignment]
 
 
 def _lines(change: "Change", without: Collection[str]) -> list[str]:

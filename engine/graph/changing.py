@@ -117,6 +117,7 @@ class Changing(Reading):
 
     def what_if(
         self,
+        /,
         tell: Facts = (),
         retract: Facts = (),
         *,

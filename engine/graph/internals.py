@@ -46,7 +46,7 @@ def trial(graph: Graph, file: File, source: str | None) -> snapshots.Snapshot:
         return snapshots.take(branch, trying([Path(file)], {}, {}, source))
 
 
-def named_columns(graph: Graph) -> dict[str, Relation]:
+def named_columns(graph: Graph) -> Mapping[str, Relation]:
     """By signature, what `#relation` declares and what headers name."""
     with graph._branch as branch:
         return {each.signature: each for each in branch.workspace.declarations.columns.relations}

@@ -116,7 +116,7 @@ class Corrections:
         draft, tracked = self._draft, self.is_loaded(source)
         known, stored = draft.section(FACTS + source), draft.section(OVERRULED + source)
         new = [atom for atom in atoms if atom not in known] if known else atoms
-        overruled = stored
+        overruled: Mapping[str, Entry] = stored
         if (
             not tracked
             and new
