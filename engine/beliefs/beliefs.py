@@ -90,15 +90,23 @@ class Beliefs:
             and (lacking := self._lacking())
             and (wanted := lacking.intersection(self.strata.helpers_of(helpers)))
         ):
-            mark = len(self.view.journal)
-            try:
-                self._run(self._begin(*self._standing()), self._with_helpers(wanted, lacking), lacking)
-            except EngineError:
-                self.view.undo(mark)
-                raise
-            if not mark:
-                self.view.settle()
-                self.view.stored = False
+            self._derive_again(wanted, lacking)
+
+    def rank(self, signature: str) -> None:
+        """Derive a predicate's ranks, if the view came without them."""
+        if (stratum := self.strata.of.get(signature)) in (lacking := self._lacking()) and stratum:
+            self._derive_again({stratum}, lacking)
+
+    def _derive_again(self, wanted: set[Stratum], lacking: set[Stratum]) -> None:
+        mark = len(self.view.journal)
+        try:
+            self._run(self._begin(*self._standing()), self._with_helpers(wanted, lacking), lacking)
+        except EngineError:
+            self.view.undo(mark)
+            raise
+        if not mark:
+            self.view.settle()
+            self.view.stored = False
 
     def is_ranked(self, signature: str) -> bool:
         """Whether a predicate's atoms have the ranks that its rules gave them. After a rollback they have not."""

@@ -3,6 +3,7 @@
 Where ranks are stored, that is any instance whose premises rank lower, and nothing below it is looked at. Elsewhere the
 search goes backward from the atom and settles forward: an instance founds its head once all that it needs within the
 same cycle of predicates is founded. What is left of the ranks then only says which instance to try first.
+If that search grows as dear as a bulk pass, the pass is made, for its ranks.
 """
 
 from __future__ import annotations
@@ -17,6 +18,10 @@ from engine.language.dependencies import components, derives, reads
 from engine.terms.values import signature_of
 from engine.view.evaluation import fold
 
+_LEAST_TRIES = 2000
+_ATOMS_A_TRY = 10
+"""A bulk pass derives about so many atoms in the time that the search takes for one instance."""
+
 
 def positive_atoms(found: Match) -> Iterator[str]:
     for position, witness in found.found.items():
@@ -27,6 +32,7 @@ def positive_atoms(found: Match) -> Iterator[str]:
 class Founded:
     def __init__(self, joins: Joins, by_rank: bool) -> None:
         self._by_rank = by_rank
+        self._tries = 0
         self._joins = joins
         self._world = joins.world
         self._founded: dict[str, tuple[int, Instance]] = {}
@@ -57,10 +63,18 @@ class Founded:
         return premise in self._founded and self._founded[premise][0] < self._founded[atom][0]
 
     def instance(self, atom: str) -> Instance | None:
-        if self._by_rank and (ranked := self._ranked(atom)):
+        # A founded atom cites only founded ones, so the two kinds of instance make no circle together.
+        if atom not in self._founded and (ranked := self._ranked(atom)):
             return ranked
         self._visit(atom)
+        world, signature, self._tries = self._world, signature_of(atom), 0
+        may_rank = self._by_rank and not world.is_searched(atom) and not world.beliefs.is_ranked(signature)
         while atom not in self._founded:
+            if may_rank and self._tries > max(_LEAST_TRIES, len(world.tables[signature]) // _ATOMS_A_TRY):
+                may_rank = False
+                world.beliefs.rank(signature)
+                if ranked := self._ranked(atom):
+                    return ranked
             if self._unexplored:
                 self._explore(self._unexplored.popleft(), trusting=True)
             elif self._put_off:
@@ -71,7 +85,7 @@ class Founded:
 
     def _ranked(self, atom: str) -> Instance | None:
         world, signature = self._world, signature_of(atom)
-        if world.is_searched(atom) or not world.beliefs.is_ranked(signature):
+        if not self._by_rank or world.is_searched(atom) or not world.beliefs.is_ranked(signature):
             return None
         rank = world.rank(atom) or 0
         instances = (each for way in world.ways.get(signature, ()) for each in self._joins.instances(way, atom))
@@ -96,6 +110,7 @@ class Founded:
         # A rule that forces the atom says more than a choice that permits it.
         for way in sorted(self._world.ways.get(signature_of(atom), ()), key=lambda way: way.mode != "rule"):
             for instance in self._joins.instances(way, atom):
+                self._tries += 1
                 needs = self._needs(instance.match, atom)
                 if rank and any((self._world.rank(premise) or 0) >= rank for premise in needs):
                     continue

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -88,6 +87,8 @@ def as_rich(root: Step) -> RenderableType:
 
 
 def as_html(root: Step) -> str:
+    import html
+
     parts, unclosed = ['<div style="text-align:left">'], 0
     for depth, _, _, caption, opens in _rows(root):
         parts.append("</details>" * (unclosed - depth))

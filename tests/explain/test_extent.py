@@ -108,3 +108,19 @@ def test_a_proof_is_well_founded_where_no_ranks_are_stored(tmp_path, past):
         proof = (graph if past == "rollback" else graph.at(then)).why("r(8)")
         assert [step.text for step in proof.walk() if step.kind == "derived"] == [f"r({n})" for n in range(8, -1, -1)]
         assert "s(0)" in [step.text for step in proof.walk()]
+
+
+@pytest.mark.parametrize("past", ["rollback", "at"])
+def test_a_long_search_gives_way_to_ranks(tmp_path, past, joined):
+    with Graph(tmp_path / "g.db") as graph:
+        graph.load_text("p(X,Y) :- e(X,Y). p(X,Z) :- p(X,Y), p(Y,Z).")
+        then = graph.tell([f"e({n},{n + 1})" for n in range(60)]).revision
+        graph.retract([f"e({n},{n + 1})" for n in range(0, 60, 2)])
+        if past == "rollback":
+            graph.rollback(then)
+        proof = (graph if past == "rollback" else graph.at(then)).why("p(0,60)")
+        assert sum(step.kind == "told" for step in proof.walk()) == 60
+        assert len(joined) < 400  # Of 1,830.
+        graph.tell("e(60,61)")
+        assert graph.holds("p(0,61)") == (past == "rollback")
+        graph.verify()
