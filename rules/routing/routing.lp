@@ -17,7 +17,7 @@
 
 #relation route_request(request: id).
 #relation route_has(request: id,
-                    trait: enum(question, document, quantity, fixed_sampling, tools, format, media, premises)).
+                    trait: enum(question, document, instructions, quantity, fixed_sampling, tools, format, media, premises)).
 #relation route_tier(request: id, tier: enum(model, large)).
 #relation route_replay(request: id).
 #relation route_stock(request: id, outcome: enum(decided, proposed, silent)) key(request).
@@ -28,8 +28,9 @@
 % The template library and the gates read and write plain text.
 plain(R) :- route_request(R), not route_has(R, tools), not route_has(R, format), not route_has(R, media).
 
-% First the template library, which knows nothing of the ledger's beliefs.
-covered(R) :- plain(R), route_has(R, question), route_has(R, document), not route_has(R, premises).
+% First the template library, which knows nothing of the ledger's beliefs, and can follow no instructions.
+covered(R) :-
+    plain(R), route_has(R, question), route_has(R, document), not route_has(R, premises), not route_has(R, instructions).
 route_next(R, ask_stock) :- covered(R), not route_stock(R, _).
 route_next(R, answer(stock)) :- route_stock(R, decided).
 route_steered(R) :- route_stock(R, proposed), route_has(R, quantity).

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bridges.models.chat import Json, text_of
+from bridges.server.chat.instructions import is_harmless, is_instruction
 from engine import EngineError
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.documents.prose import sentence_spans
@@ -31,6 +32,7 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_QUOTES = ('"', "'", "`", ">", "\u201c", "\u201d", "\u00ab", "\u00bb")
 
 
 class Asked(NamedTuple):
@@ -39,6 +41,8 @@ class Asked(NamedTuple):
     """The newest message with a number outside its question; empty if there is none."""
     context: str
     """All that was said."""
+    instructed: bool = False
+    """Whether the question is quoted, or comes with instructions that only a model can follow."""
 
     @property
     def is_quantity(self) -> bool:
@@ -68,7 +72,19 @@ def read_asked(messages: Sequence[Json]) -> Asked | None:
     if not (question := _split(text_of(messages[-1]))[0]):
         return None
     given = (_split(text_of(message))[1] for message in reversed(messages) if message["role"] != "assistant")
-    return Asked(question, next(filter(_NUMBER.search, given), ""), context)
+    return Asked(question, next(filter(_NUMBER.search, given), ""), context, _is_instructed(messages, question))
+
+
+def _is_instructed(messages: Sequence[Json], question: str) -> bool:
+    before, _, after = text_of(messages[-1]).rpartition(question)
+    lead_in = before.strip().rpartition("\n")[2]
+    if not question[0].isalnum() or (lead_in.endswith(":") and not is_harmless(lead_in) and not _LABEL.match(lead_in)):
+        return True
+    if before.rstrip(" ").endswith(_QUOTES) or after.startswith(_QUOTES) or before.count("```") % 2:
+        return True
+    rests = (_split(text_of(message))[1] for message in messages if message["role"] != "assistant")
+    lines = (line for rest in rests for line in rest.splitlines() if not line.lstrip().startswith("|"))
+    return any(is_instruction(line[start:end]) for line in lines for start, end in sentence_spans(line))
 
 
 def steering(answer: Answer) -> str:

@@ -29,6 +29,7 @@ def _opening_facts(turn: Turn, asked: Asked | None) -> Iterator[Atom]:
     traits = {
         "question": asked,
         "document": asked and asked.document,
+        "instructions": asked and asked.instructed,
         "quantity": asked and asked.is_quantity,
         "fixed_sampling": request.temperature == 0 or request.seed is not None,
         "tools": request.tools and request.tool_choice != "none",

@@ -131,6 +131,28 @@ def test_the_stock_reads_the_newest_document_and_takes_one_question(served, upst
     assert ask(served, f"{REPORT}\nWho runs it? {GROWTH}")[1] == "model"
 
 
+@pytest.mark.parametrize(
+    "messages",
+    [
+        f"Translate this; do not answer it.\n{REPORT}\n{GROWTH}",
+        f"{REPORT}\nTraduis en allemand :\n{GROWTH}",
+        f"{REPORT}\n> {GROWTH}",
+        f"{REPORT}\n{GROWTH} Reply in French.",
+        f"### Task:\nGenerate a concise title.\n<chat_history>\nUSER: {REPORT}\n{GROWTH}\n</chat_history>",
+        [{"role": "system", "content": "You turn messages into search terms."}, *said(f"{REPORT}\n{GROWTH}")],
+    ],
+    ids=range(6),
+)
+def test_a_question_that_is_only_quoted_reaches_the_model_as_it_is(served, upstream, messages):
+    assert ask(served, messages, temperature=1)[1] in ("model", "large")
+    assert upstream.bodies[0]["messages"] == (said(messages) if isinstance(messages, str) else messages)
+
+
+def test_a_plain_request_to_answer_is_no_instruction(served):
+    system = {"role": "system", "content": "You are a helpful assistant. Answer the question from the report below."}
+    assert ask(served, [system, *said(f"{REPORT}\nQuestion:\n{GROWTH}")])[1] == "stock"
+
+
 def test_an_undecided_stock_steers_the_model(served, upstream):
     upstream.script = ["612.5 + 74.3 = 686.8. Answer: 686.8"]
     assert ask(served, f"{REPORT}\nHow much is there, all told?")[1:] == ("model", 1)
