@@ -124,7 +124,7 @@ def test_a_misspelt_predicate_is_pointed_out_wherever_it_is_written():
 
         assert await hints("tell", facts=["firewalled(db)", "monitored(db)", "encrypted(db)", "backup(db)"]) == []
         assert await hints("what_if", tell="bakup(web)") == ["did you mean `backup`?"]
-        step = {"id": "scan", "rests_on": ["not monitord(_)"]}
+        step = {"id": "scan", "rests_on": ["monitord(_)"]}
         assert await hints("plan_add", steps=[step]) == ["did you mean `monitored`?"]
         assert await hints("propose", facts="encripted(web)") == ["did you mean `encrypted`?"]
         assert await hints("tell", facts="firewalled(web, 80)") == ["did you mean `firewalled/1`?"]

@@ -34,6 +34,10 @@ _REASONS = {
     "unsupported": "no seat made a claim for the leading position",
     "defeated": "an objection to the leading position has evidence, and is not answered",
 }
+_NO_EXHIBIT = (
+    ". The seats had no exhibit to cite: ask again with statements (--fact, or `facts`) or with beliefs of the ledger "
+    "(--evidence, or `evidence`), or waive the article"
+)
 
 Row = tuple[Any, ...]
 
@@ -204,6 +208,8 @@ class Record:
         total = sum(weight for _, weight in self.rows("tally", d)) or 1
         causes = [label(cause) for (cause,) in self.rows("undecided", d)] if status == "undecided" else [status]
         broken = ", ".join(breach.article for breach in breaches if not breach.waived)
+        if "evidence" in broken.split(", ") and not self.rows("exhibit", d):
+            broken += _NO_EXHIBIT
         briefing = defaultdict(list)
         for topic, words in self.rows("briefed", d):
             briefing[label(topic)].append(words)

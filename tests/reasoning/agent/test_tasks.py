@@ -167,3 +167,16 @@ def test_premises_that_are_chosen_negated_or_about_a_pack():
             graph.retract("closed(air)")
             graph.tell("closed(rail)")
         assert plan.step("book").reason.startswith("go(rail) no longer holds")
+
+
+def test_a_misspelt_absence_is_refused_unless_it_is_declared():
+    with Graph() as graph:
+        plan = finished(graph)
+        for premise, meant in (("not frozn", "frozen/0"), ("not port(db)", "port/2"), ("not outages(_)", "outage/1")):
+            with pytest.raises(InputError, match=f"did you mean `{meant}`"):
+                plan.add(TaskStep("ship", rests_on=[premise]))
+        with pytest.raises(InputError, match="frozen/0"):
+            plan.complete("buy", rests_on=["not frozn"])
+        graph.load_text("#relation frozn().")
+        plan.add(TaskStep("ship", rests_on=["not frozn", "not unaffordable"]))
+        assert plan.step("ship").status == "ready"

@@ -138,6 +138,11 @@ def test_a_receipt_is_for_the_very_words(council):
     assert unknown.see_also == ["d1"]
 
 
+def test_a_verdict_that_is_rejected_for_want_of_any_exhibit_says_what_to_supply(council):
+    held = decide(council, "Guess?", facts=[])
+    assert (held.status, "no exhibit to cite: ask again with statements (--fact" in held.reason) == ("rejected", True)
+
+
 def test_an_edited_constitution_is_the_one_enforced(council, tmp_path):
     assert decide(council, "Guess?", evidence="given(d9,9)").status == "rejected"
     lines = SHIPPED_CONSTITUTION.read_text().splitlines()

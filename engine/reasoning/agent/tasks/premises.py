@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from typing import NamedTuple
 
 from engine import Atom, Graph, Id, InputError
@@ -30,6 +31,8 @@ class Premise(NamedTuple):
             raise InputError(f"`{premise}` is not one atom", hint="give each premise separately")
         if atoms[0].name in ("agenda_done", "agenda_ready", "agenda_waits", "agenda_reopened", "agenda_matches"):
             raise InputError("a step cannot rest on the state of the plan", hint="name the other step in `after`")
+        if not present:
+            _refuse_misspelling(atoms[0], graph.predicates)
         return cls(atoms[0], present)
 
     @classmethod
@@ -56,6 +59,18 @@ class Premise(NamedTuple):
         shape = "".join("_" if free else "x" for free in open_places)
         rule = f"agenda_matches({pattern}, {fact}) :- agenda_watched({pattern}), {fact}."
         return f"<premise {name}({shape})>", f"#defined {name}/{len(variables)}.\n{rule}\n"
+
+
+def _refuse_misspelling(absent: Atom, known: list[str]) -> None:
+    """Nothing would ever match it, so the step would never wait or reopen."""
+    signature = f"{absent.name}/{len(absent.args)}"
+    if signature in known:
+        return
+    # With another first letter it is more likely another word, as `unsafe` beside `safe`.
+    names = {each.partition("/")[0]: each for each in known if each[0] == absent.name[0]}
+    if close := difflib.get_close_matches(absent.name, names, n=1, cutoff=0.8):
+        hint = f"did you mean `{names[close[0]]}`? If not, first declare `{absent.name}` with #relation"
+        raise InputError(f"no fact or rule gives `{signature}`, so its absence would always hold", hint=hint)
 
 
 def _written(name: str, args: list[str]) -> str:
