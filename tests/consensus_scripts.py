@@ -9,11 +9,14 @@ def speaker(name, reply):
 
 
 def judging(rulings):
-    """A judge that passes its trial. Each key holds texts that a prompt must have; any other call fails."""
+    """A judge that passes its trial. Each key holds texts that a prompt must have; else it fails, or says silent."""
     trial = {("Text: The bridge is not safe.",): "contradicts", ("Text: You can cross the bridge",): "agrees"}
 
     def reply(prompt):
-        return next((ruling for parts, ruling in (rulings | trial).items() if all(p in prompt for p in parts)), None)
+        otherwise = "silent" if "Statement: " in prompt and prompt.startswith("Text: ") else None
+        return next(
+            (ruling for parts, ruling in (rulings | trial).items() if all(p in prompt for p in parts)), otherwise
+        )
 
     return reply
 

@@ -76,6 +76,9 @@ asks(Q, stance(Other, M, S, A, Value), Prompt, one_of((silent, contradicts, agre
     &text.concat["Text: ", Text, "\n\nStatement: ", Sentence, Ask](Prompt).
 stance(Q, Other, Subject, A, Value, Ruling) :- reply(Q, stance(Other, _, S, A, Value), Ruling), subject(Q, S, A, Subject).
 
+consensus_unjudged(Q) :- consensus_judge(Q, _), not consensus_judged(Q).
+consensus_unjudged(Q) :- consensus_judge(Q, _), model_failure((Q, stance(_, _, _, _, _)), _).
+
 opposite(yes, no; no, yes).
 consensus_claim(Q, M, S, A, Value) :- stance(Q, M, S, A, Value, agrees).
 consensus_claim(Q, M, S, A, Denial) :- stance(Q, M, S, A, Value, contradicts), opposite(Value, Denial).

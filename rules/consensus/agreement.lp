@@ -10,6 +10,7 @@
 %   consensus_trait(Q, M, Trait, V)               topic, tone, coverage (none, part, full) or clarity (unclear, clear)
 %   consensus_record(Q, M, Reputation)            from 0 to 1; without one, 0.5
 %   consensus_twins(Q, M, Other)                  two names for one model
+%   consensus_unjudged(Q)                         a judge was to compare the answers, and failed
 %   consensus_length(Q, Least, Most)              the words that suit the question
 % The caller reads
 %   consensus_agreed(Q, Subject, Attribute, V), consensus_disputed(Q, Subject, Attribute)

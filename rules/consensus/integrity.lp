@@ -3,12 +3,14 @@
 level(1, low, unconfirmed).
 level(2, low, conflict).
 level(3, low, nothing_agreed).
-level(4, medium, majority).
-level(5, medium, details_disputed).
-level(6, medium, working_doubted).
-level(7, medium, partly_agreed).
-level(8, medium, same_model).
-level(9, high, agreed).
+level(4, low, judge_failed).
+level(5, medium, majority).
+level(6, medium, details_disputed).
+level(7, medium, working_doubted).
+level(8, medium, partly_agreed).
+level(9, medium, same_model).
+level(10, medium, wording_only).
+level(11, high, agreed).
 
 finding(Q, unconfirmed) :- asked(Q), not pair(Q, _, _).
 
@@ -32,6 +34,10 @@ finding(Q, working_doubted) :- consensus_chosen(Q, M), consensus_doubt(Q, M, _).
 % Without an agreed main claim, more than half of all points must be agreed. One main claim alone is not confirmed.
 finding(Q, partly_agreed) :- consensus_divergence(Q, claims, Share), Share >= 0.5, not main_agreed(Q).
 finding(Q, partly_agreed) :- commits(Q, _), not main_agreed(Q).
+
+% Like words may be nonsense, or stand beside a contradiction in other words. Only a judge can tell.
+finding(Q, judge_failed) :- consensus_unjudged(Q), not main_agreed(Q).
+finding(Q, wording_only) :- consensus_unjudged(Q).
 
 independent(Q) :- consensus_chosen(Q, M), shares(Q, M, Other, _), not consensus_twins(Q, M, Other).
 finding(Q, same_model) :- backed(Q), not independent(Q).

@@ -36,6 +36,7 @@ chat_sampling(C, N, Warmth, Tokens) :-
 consensus_length((C, N, K), Least, Most) :- chat_case(C, N, K), chat_complexity(C, N, Level), budget(Level, _, Least, Most, _).
 
 message(C, N, 0, Text) :- chat_asks(C, N, Text, _), not chat_refers(C, N, _), not chat_clarifies(C, N, _, _).
+message(C, N, 0, Text) :- chat_asks(C, N, Text, _), left_to_models(C, N).
 message(C, N, K, @text.concat(Text, "\n(Here \"", Word, "\" refers to ", Thing, ".)")) :-
     chat_asks(C, N, Text, Word), chat_reading(C, N, K, Thing, _).
 chat_case(C, N, K) :- message(C, N, K, _).

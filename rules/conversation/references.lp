@@ -7,6 +7,8 @@
 %   chat_open(C, N, Window, Role)           how many earlier turns count, and the judge's role
 %   chat_refers(C, N, Word)                 nothing in the message itself explains this word
 %   chat_clarifies(C, N, Earlier, Thing)    the message says what was meant in that earlier turn
+%   chat_unsure(C, N, Earlier)              what that turn mentions may be misread, or its answer may be what is meant
+%   chat_guesses(C, N)                      every reading is passed on, as in a turn that version 0.1 recorded
 % The caller reads
 %   chat_recalls(C, N, Earlier)             that turn is in the window
 %   chat_reading(C, N, K, Thing, Turn)      the readings that remain, and where each comes from
@@ -19,8 +21,16 @@ spoken(C, N + 1, Count + 1) :- spoken(C, N, Count), chat_said(C, N + 1, _), not 
 chat_recalls(C, N, E) :-
     chat_open(C, N, Window, _), spoken(C, N, Now), spoken(C, E, Then), not commanded(C, E), 0 < E, E < N, Now - Then <= Window.
 
-unresolved(C, N) :- chat_refers(C, N, _), not chat_clarifies(C, N, _, _).
-candidate(C, N, E, K, Thing) :- unresolved(C, N), chat_recalls(C, N, E), chat_mentions(C, E, K, Thing), not chat_asked_back(C, E).
+% A wrong reading would mislead every model alike. So in doubt they get none, and go by the earlier turns themselves.
+% "That" or "they" often means a whole answer, or several things at once.
+topical(C, N, E) :- chat_refers(C, N, _), chat_recalls(C, N, E), chat_mentions(C, E, _, _), not chat_asked_back(C, E).
+doubtful(C, N, E) :- chat_unsure(C, N, E), not chat_guesses(C, N).
+doubtful(C, N, E) :- topical(C, N, E), chat_refers(C, N, Word), Word != "it", Word != "its", not chat_guesses(C, N).
+left_to_models(C, N) :-
+    doubtful(C, N, E), topical(C, N, E), not chat_clarifies(C, N, _, _), #count { Later : topical(C, N, Later), Later > E } = 0.
+
+unresolved(C, N) :- chat_refers(C, N, _), not chat_clarifies(C, N, _, _), not left_to_models(C, N).
+candidate(C, N, E, K, Thing) :- unresolved(C, N), topical(C, N, E), chat_mentions(C, E, K, Thing), not doubtful(C, N, E).
 contested(C, N) :- candidate(C, N, _, _, Thing), candidate(C, N, _, _, Other), Thing != Other.
 
 % The newest turn with a candidate gives the readings. If there is a choice, the judge may rule some out.

@@ -220,7 +220,7 @@ def test_a_turn_that_was_recorded_within_the_rules_budget_replays_with_a_chosen_
     models = {"m": open_model(f"http://127.0.0.1:{server.server_port}/v1#m", max_tokens=4000)}
     server.replies = [completion("Yes.")]
     with Chat(tmp_path / "c.db", models=models) as chat:
-        chat.setting = chat.setting._replace(firm_budget=True)
+        chat.setting = chat.setting._replace(legacy=True)
         chat.say("Is ice cold?")
         assert Replay(chat.graph, models, "default").say("Is ice cold?").answer == "Yes."
     assert [body["max_tokens"] for body in server.bodies] == [192]

@@ -48,6 +48,7 @@ def consensus(session: Session) -> ServedModel:
             instructions = "\n\n".join(text_of(each) for each in messages if each["role"] in ("system", "developer"))
             ceiling = request.max_completion_tokens or request.max_tokens
             chat.setting = chat.setting._replace(instructions=instructions, max_tokens=ceiling)
+            chat.draw_afresh(request.seed or 0)
             chat.recall(earlier)
             reply = chat.say(last.said, records=records)
         details = {name: value for name, value in reply.to_dict().items() if name != "calls"}

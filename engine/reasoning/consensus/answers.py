@@ -121,7 +121,8 @@ def _main_claim(question: str, form: str, text: str, statements: list[Statement]
             return Id(verdict[1].lower())
         echoes = _echoes(asked[-1], statements) if asked else set()
         return (_YES if echoes.pop() else _NO) if len(echoes) == 1 else None
-    if form == "number" and not text.endswith(CUT_OFF):
+    # The one numeral of "eight legs, not 6" is the one that is denied.
+    if form == "number" and not text.endswith(CUT_OFF) and en.NEGATIONS.isdisjoint(lowered(text)):
         new = _quantities(text) - _quantities(question)
         return new.pop() if len(new) == 1 else None
     if form == "name":

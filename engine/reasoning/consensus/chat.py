@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
@@ -25,6 +26,8 @@ from engine.terms.values import Id, Value, write_value
 
 _RELATIONS = "<the record of conversations, format 1>"
 _LONGEST_NAME = 200
+_DRAWS, _SEATS = 2**23, 2**7
+"""Their product leaves a sample within the 31 bits of a seed."""
 
 
 class Setting(NamedTuple):
@@ -36,8 +39,10 @@ class Setting(NamedTuple):
     has_judge: bool
     instructions: str = ""
     max_tokens: int | None = None
-    firm_budget: bool = False
-    """Whether the rules' token budget holds against a model's own `max_tokens`, as it did in version 0.1."""
+    draw: int = 0
+    """Is added to each model's sample. With another, no recorded answer serves."""
+    legacy: bool = False
+    """To replay a turn of version 0.1, which held every model to the rules' budget, and passed on every reading."""
 
 
 def prepare(graph: Graph) -> None:
@@ -114,6 +119,11 @@ class Chat:
             facts += turns.replied_facts(self.conversation, number, turn)
         self.graph.tell(facts, source="chat", message=f"chat {self.conversation}: earlier turns")
 
+    def draw_afresh(self, seed: int | None = None) -> None:
+        """Have the models sample anew from now on, whatever the record holds. The same seed gives the same samples."""
+        draw = 1 + secrets.randbelow(_DRAWS - 1) if seed is None else seed % _DRAWS
+        self.setting = self.setting._replace(draw=draw * _SEATS)
+
     def say(self, text: str, *, records: Mapping[str, Fraction] | None = None, failures: Iterable[Atom] = ()) -> Reply:
         """Take a turn. The same message again resumes a turn that got no reply.
 
@@ -138,6 +148,7 @@ class Chat:
         else:
             known_records = grades.reputations(self.graph) if records is None else records
             found = self._answer(held, known_records, failures)
+            facts += [self._fact(number, "chat_drew", self.setting.draw)] * bool(self.setting.draw)
             asked = {model for model, _ in self.setting.members.values()}
             facts += [self._fact(number, "chat_weighed", *each) for each in known_records.items() if each[0] in asked]
         facts += turns.replied_facts(self.conversation, number, Exchange(text, found["answer"]))
@@ -176,16 +187,20 @@ class Chat:
         fact = functools.partial(self._fact, number)
         facts = [fact("chat_open", setting.window, Id(JUDGE if setting.has_judge else "judge1"))]
         with self.graph.supposing(tell=facts):
-            earlier = [held[each - 1] for (each,) in self._rows("chat_recalls", number, "E")]
+            recalled = {each: held[each - 1] for (each,) in self._rows("chat_recalls", number, "E")}
+        earlier = list(recalled.values())
         if earlier and earlier[-1].asked_back and (thing := messages.clarification_in(question)):
             question = earlier[-1].said
             facts.append(fact("chat_clarifies", number - 1, thing))
         if word := messages.open_reference(question):
             facts.append(fact("chat_refers", word))
+            facts += [fact("chat_unsure", n) for n, turn in recalled.items() if not messages.is_plain_topic(turn.said)]
+            facts += [fact("chat_guesses")] * setting.legacy
         size = len(question.split()), len(list(sentences_of(question)))
         facts += [fact("chat_asks", question, word or "it"), fact("chat_shape", Id(messages.form_of(question)), *size)]
         facts.append(fact("chat_context", turns.context(setting.instructions, earlier)))
-        facts += [fact("chat_panel", name, Id(f"voice{seat}"), seat) for seat, name in enumerate(setting.members, 1)]
+        seats = enumerate(setting.members, 1)
+        facts += [fact("chat_panel", name, Id(f"voice{seat}"), seat + setting.draw) for seat, name in seats]
         kept = [fact("chat_member", name, *about) for name, about in setting.members.items()]
         kept.append(fact("chat_given", setting.window, setting.has_judge, setting.instructions))
         stale = [fact("chat_member", *row) for row in self._rows("chat_member", number, "N, M, T")]
@@ -203,7 +218,7 @@ class Chat:
         warmth, tokens = self._only("chat_sampling", number, "W, T")
         tokens = self.setting.max_tokens or tokens
         for voice in self._voices:
-            voice.tune(float(warmth), tokens, firm=bool(self.setting.max_tokens) or self.setting.firm_budget)
+            voice.tune(float(warmth), tokens, firm=bool(self.setting.max_tokens) or self.setting.legacy)
         serve(graph, self._is_mine)
         cases = [(self.conversation, number, k) for (k,) in self._rows("chat_case", number, "K")]
         facts = [fact for case in cases for fact in self._answered(case, records)]

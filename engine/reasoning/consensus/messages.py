@@ -20,6 +20,8 @@ _IMPERSONAL = re.compile(
     r"|\bit (?:\w+ ){0,3}(?:rain|snow|sunny|cloudy|windy|going\Z)|\b(?:got|get|love|appreciate) it\Z"
     r"|\bit (?:is )?(?:cold|hot|warm|dark) (?:in|on|at|outside)\b|\bit (?:is )?like to\b"
 )
+_NOUN = rf"(?:[A-Z]\S*(?: [A-Z]\S*)*|(?:{'|'.join(sorted(en.DETERMINERS))}) \S+)"
+_PLAIN_THING = re.compile(rf"{_NOUN}(?: of {_NOUN})?")
 _ANTICIPATING = re.compile(r"\bit (?:is )?(?:mean|matter|ok|okay|normal|alright|fine|bad|rude) (?:if|when|whether)\b")
 
 
@@ -77,6 +79,13 @@ def things_in(text: str, *, names_only: bool = False) -> list[str]:
         found = [(rank, thing) for rank, thing in found if not thing.islower() and not text.startswith(thing)]
     best = min((rank for rank, _ in found), default=0)
     return list({thing.casefold(): thing for rank, thing in found if rank == best}.values())[:_MOST_THINGS]
+
+
+def is_plain_topic(text: str) -> bool:
+    """Whether a message is only about names, or nouns such as "the bridge", and asks for no other thing."""
+    things = things_in(text)
+    plain = (_PLAIN_THING.fullmatch(thing) and not text.startswith(thing) for thing in things)
+    return bool(things) and all(plain) and en.ASKING.isdisjoint(lowered(text[:_READ]))
 
 
 def _points(word: str, before: str, after: str) -> bool:

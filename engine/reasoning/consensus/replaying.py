@@ -27,13 +27,13 @@ class Replay:
 
     def say(self, text: str) -> Reply:
         try:
-            return self._say(text, firm_budget=False)
+            return self._say(text, legacy=False)
         except ExternalError as error:
             with contextlib.suppress(ExternalError):
-                return self._say(text, firm_budget=True)
+                return self._say(text, legacy=True)
             raise error from None
 
-    def _say(self, text: str, firm_budget: bool) -> Reply:
+    def _say(self, text: str, legacy: bool) -> Reply:
         text = turns.checked(text)
         places = [place for place, turn in enumerate(self._recorded) if turn.said == text]
         place = next((each for each in places if each >= len(self._held)), places[-1] if places else None)
@@ -45,7 +45,8 @@ class Replay:
                 ((window, judge, instructions),) = given
                 rows = sorted(self._rows("chat_member", place + 1, "N, M, T"))
                 members = {name: (model, twin) for name, model, twin in rows}
-                chat.setting = Setting(members, window, judge == "true", instructions, firm_budget=firm_budget)
+                ((draw,),) = self._rows("chat_drew", place + 1, "D") or [(0,)]
+                chat.setting = Setting(members, window, judge == "true", instructions, draw=draw, legacy=legacy)
                 failures = [Atom("model_failure", *row) for row in self._rows("chat_failed", place + 1, "Id, Why")]
                 records = dict(self._rows("chat_weighed", place + 1, "Model, Reputation"))
             elif not chat.setting.members and not turns.command_in(text):

@@ -16,6 +16,8 @@ _REASONS = {
     "unconfirmed": "only one model answered, so this is unconfirmed",
     "conflict": "the models contradict each other",
     "nothing_agreed": "no other model confirms any claim of this answer",
+    "judge_failed": "the answers share some wording, but the judge failed, so nothing shows that they agree",
+    "wording_only": "the answers spell out the same main claim, but the judge failed, so the rest is not compared",
     "majority": "most models back this answer, and the rest contradict it",
     "details_disputed": "the models agree on the answer, and dispute a detail",
     "working_doubted": "the models agree, but the gates refuse this answer's working",

@@ -97,6 +97,56 @@ def test_a_judge_that_agrees_with_everything_makes_no_agreement():
     assert (reply.integrity, reply.reason_code, reply.judged) == ("low", "nothing_agreed", False)
 
 
+@pytest.mark.parametrize(
+    ("answer", "level", "code"), [("Blorp zib wug.", "low", "judge_failed"), ("Yes.", "medium", "wording_only")]
+)
+def test_a_failed_judge_is_never_agreement(answer, level, code):
+    with Chat(models={name: speaker(name, answer) for name in ("a", "b", "judge")}) as chat:
+        reply = chat.say("Is ice cold?")
+    assert (reply.integrity, reply.reason_code) == (level, code)
+
+
+def test_nor_is_a_judge_that_fails_after_its_trial():
+    models = {"a": speaker("a", "Yes. It melts."), "b": speaker("b", "Yes. Heat leaves it whole.")}
+    with Chat(models={**models, "judge": judge({("Statement: It melts",): "?"})}) as chat:
+        reply = chat.say("Is ice cold?")
+    assert (reply.judged, reply.reason_code) == (True, "wording_only")
+
+
+def test_a_number_that_is_denied_is_not_the_answer(room):
+    reply = room.say("How many legs has a spider?", "A spider has eight legs, not 6.", "A spider has 6 legs.")
+    assert (reply.integrity, reply.agreed) == ("low", [])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("How many people live in cities?", "Is it growing?"),
+        ("Which river flows through Paris?", "How long is it?"),
+        ("Tell me about Japan.", "Why is that?"),
+    ],
+)
+def test_a_follow_up_is_given_no_guessed_meaning(room, first, second):
+    room.say(first)
+    assert room.say(second).reference["readings"] == []
+    prompt = room.models["b"].prompts[-1]
+    assert (prompt.endswith(second), first in prompt) == (True, True)
+
+
+def test_a_user_can_ask_afresh_and_every_turn_replays(tmp_path):
+    replies = iter(["Yes.", "No."])
+    with Chat(tmp_path / "c.db", models={"a": speaker("a", lambda _: next(replies, "Long."))}) as chat:
+        for name, answer in (("first", "Yes."), ("same", "Yes."), ("fresh", "No.")):
+            chat.conversation = name
+            if name == "fresh":
+                chat.draw_afresh()
+            assert chat.say("Is ice cold?").answer == Replay(chat.graph, {}, name).say("Is ice cold?").answer == answer
+        chat.setting = chat.setting._replace(legacy=True)
+        chat.say("Which river flows through Paris?")
+        assert chat.say("How long is it?").reference["readings"] == ["Paris"]
+        assert Replay(chat.graph, {}, "fresh").say("How long is it?").answer == "Long."
+
+
 def test_a_pronoun_is_resolved_to_the_newest_turn_of_its_own_conversation(room):
     assert room.say("What is its population?").reason_code == "no_earlier_turn"
     room.say("Tell me about Peru.")
@@ -198,13 +248,13 @@ def unjudged():
     ("question", "a", "b", "code"),
     [
         ("Is the bridge safe?", "It is safe.", "The bridge is not safe.", "conflict"),
-        ("Is the bridge safe?", "It's perfectly safe.", "The bridge is safe, because it is new.", "agreed"),
+        ("Is the bridge safe?", "It's perfectly safe.", "The bridge is safe, because it is new.", "wording_only"),
         ("Describe the drug.", "The drug is quite safe, since it is mild.", "I don't think it's safe.", "conflict"),
         ("Describe the drug.", "It is safe. Ann makes it. Shops sell it.", "Not safe. Ann makes it.", "conflict"),
         ("Describe the drug.", "The drug is safe for adults.", "It is not safe for children.", "nothing_agreed"),
         ("Why is the sky blue?", "It is blue because of air.", "It is blue because of the sea.", "nothing_agreed"),
         ("How many live in Peru?", "34 million.", "Some 34 thousand people.", "conflict"),
-        ("How many live in Chile?", "19.5 million.", "About 19,500,000 people.", "agreed"),
+        ("How many live in Chile?", "19.5 million.", "About 19,500,000 people.", "wording_only"),
     ],
 )
 def test_with_no_judge_the_wording_is_compared(unjudged, question, a, b, code):
