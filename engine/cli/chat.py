@@ -34,6 +34,9 @@ def chat(
     window: Annotated[
         int | None, Option("--window", metavar="N", min=0, help="How many earlier turns count; by default ten.")
     ] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Ask the models again, even if the ledger has their answers.")
+    ] = False,
     db: OptionalDb = None,
     branch: Branch = "main",
     author: Author = None,
@@ -50,6 +53,8 @@ def chat(
     from engine.reasoning.consensus.replaying import Replay
     from engine.reasoning.consensus.voices import no_panel, panel_of, read_settings
 
+    if fresh and run.replay:
+        raise InputError("--fresh needs live calls, and --replay makes none", hint="leave out one of them")
     panel, usual = read_settings()
     models, window = run.models(), usual if window is None else window
     if not (panel_of(models, panel) or run.replay or (message or "").startswith("/")):
@@ -76,6 +81,8 @@ def chat(
                     author=author,
                 )
             )
+            if fresh:
+                talk.draw_afresh()
         for text in _lines(interactive) if message is None else [message]:
             if text.strip() in ("/quit", "/exit"):
                 break
@@ -133,7 +140,7 @@ def _shown(reply: "Reply") -> Iterator[str]:
     if reply.reason_code == "command":
         return
     yield f"% integrity {reply.integrity.replace('_', ' ')} ({reply.reason_code}): {reply.reason}"
-    if reply.reference and reply.chosen:
+    if reply.reference and reply.reference["readings"] and reply.chosen:
         yield f'% "{reply.reference["word"]}" is read as {" or ".join(reply.reference["readings"])}'
     yield from (f"% agreed: {each['text']}" for each in reply.agreed)
     yield from (f"% disputed: {each['text']}" for each in reply.disputed)

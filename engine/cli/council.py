@@ -144,8 +144,6 @@ def ask(
         output.write(
             f"\n% trust {asked.trust_basis}; calls: {asked.calls.live} live, {asked.calls.recorded} recorded\n"
         )
-    if not asked.exhibits and asked.status == "rejected":
-        output.note("% the seats had nothing to cite; give them evidence with --fact or --evidence")
     if not any(seat.present for seat in asked.seats):
         output.note("% no seat gave usable replies; check the model, or name another with --llm, and ask again")
 
