@@ -76,10 +76,10 @@ class Files(NamedTuple):
 
     def compile(self) -> Compiled:
         program = self.program
-        rules, verbatim = [*self.computed, *program.rules], [*program.theories, *program.declarations]
         if self.parts:
-            return self.parts.compile(rules, program.key_constraints, self.placed, verbatim, program.constants)
-        return compile_closed([*rules, *program.key_constraints], self.facts, verbatim)
+            return self.parts.compile(program, self.computed, self.placed)
+        rules = [*self.computed, *program.rules, *program.key_constraints]
+        return compile_closed(rules, self.facts, [*program.theories, *program.declarations])
 
     def warnings(self, closed: bool = True) -> list[Diagnostic]:
         known = {atom.signature for atom in s.find(s.Pred, *self.computed)}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import bisect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from engine.language.facts import FactReader, is_fact
 from engine.language.magnitudes import WIDE, magnitude
 from engine.language.modules import Module, read_modules
 from engine.language.parser import parse, parse_file
+from engine.language.program import Program
 from engine.limits import Limits
 from engine.terms.schema import Relation
 from engine.terms.values import RESERVED, STRING
@@ -30,6 +31,7 @@ _INSIDE = re.compile(r"(?P<open>%\*)|(?P<close>\*%)|%[^\n]*")
 _SCRIPT = re.compile(r"#script\s*\(\s*(?P<language>\w+)\s*\)[ \t]*(?P<code>.*?)#end\s*\.", re.DOTALL)
 _QUERY = Source("<incmode>", "#program check(t).\n#external query(t).\n")
 _BASE = s.Part("base", (), at=Location(_QUERY, 0, 0))
+_SITE = f"{RESERVED}site"
 _STEPS = {("base", 0), ("step", 1), ("check", 1)}
 _LARGEST_PARAMETER = 2**20
 """Arithmetic on a parameter is exact up to this value, which no run of steps reaches."""
@@ -143,16 +145,14 @@ class Parts:
                 yield Diagnostic(f"the part `{part.name}` is never used", part.at, hint, severity="warning")
 
     def compile(
-        self,
-        rules: Sequence[s.Rule],
-        everywhere: Sequence[s.Rule],
-        facts: Sequence[tuple[s.Part | None, list[str]]],
-        verbatim: Iterable[s.Node],
-        constants: Constants,
+        self, program: Program, computed: Sequence[s.Rule], facts: Sequence[tuple[s.Part | None, list[str]]]
     ) -> Compiled:
-        """The rules of `everywhere` go into each part, and the facts of no part into `base`."""
+        """The constraints of keys go into each part, and the facts of no part into `base`."""
+        failing: list[Location] = []
+        rules = [_as_fault(rule, program.failures, failing) for rule in (*computed, *program.rules)]
+        verbatim, constants = [*program.theories, *program.declarations], program.constants
         parts = {_header(part): part for starts in self._starts.values() for _, part in starts}
-        repeated = [(rule.but(), part) for rule in everywhere for part in parts.values()]
+        repeated = [(rule.but(), part) for rule in program.key_constraints for part in parts.values()]
         placed = {id(rule): part for rule, part in repeated}
         atoms = [atom for _, some in facts for atom in some]
         compiled = compile_closed([*rules, *(rule for rule, _ in repeated)], atoms, verbatim)
@@ -165,7 +165,8 @@ class Parts:
         lines += [f"{_header(part or _BASE)}\n{write_facts(some)}" for part, some in facts]
         # For a script's `get_const`, and for the text that it adds.
         lines += [f"#const {name} = {term}." for name, term in constants.values.items() if magnitude(term, {}) < WIDE]
-        return compiled._replace(text="\n".join(lines) + "\n")
+        lines += [f"#const {_SITE}{number} = {len(compiled.sites) + number}." for number in range(len(failing))]
+        return compiled._replace(text="\n".join(lines) + "\n", sites=compiled.sites + failing)
 
     def steps(self, constants: Mapping[str, s.Node]) -> dict[str, Any] | None:
         """For incmode, the values of `imin`, `imax` and `istop`."""
@@ -182,6 +183,18 @@ class Parts:
                     hint = 'write "SAT", "UNSAT" or "UNKNOWN"' if name == "istop" else "write a whole number"
                     raise InputError(f"`{name}` cannot be `{term}`", term.at, hint)
         return steps
+
+
+def _as_fault(rule: s.Rule, failures: Mapping[str, s.External], sites: list[Location]) -> s.Rule:
+    """No Graph watches the helper that holds the inputs on which a built-in fails, so it becomes an error here."""
+    if not (isinstance(head := rule.head, s.Pred) and (external := failures.get(head.signature))):
+        return rule
+    at = external.at
+    inputs = [piece for term in head.args for piece in (s.Str(",", at=at), term)][1:]
+    message = s.Builtin("format", (s.Str(f"&{external.name}[", at=at), *inputs, s.Str("] failed", at=at)), at=at)
+    fault = s.Fun("", (s.Str("error", at=at), message, s.Str("test its inputs before the call", at=at)), at=at)
+    sites.append(at)
+    return rule.but(head=s.Pred(FAULT, (s.Fun(f"{_SITE}{len(sites) - 1}", at=at), fault), at=at))
 
 
 def _header(part: s.Part) -> str:

@@ -272,7 +272,8 @@ def test_steps_keep_exact_numbers_relations_includes_and_data(tenet):
     [
         ("", ["--db", "x.db"], 2, "only a one-shot"),
         ("", ["-c", "istop=sat"], 2, "`istop` cannot be `sat`"),
-        ("p(@math.abs(1)).", [], 2, "cannot be called"),
+        ('p(A) :- &llm.bool["x"](A).', [], 2, "cannot be called"),
+        ("#program check(t). p(@math.sqrt(1-t)). :- query(t).", [], 2, "a.lp:1:42: error: &math.sqrt[-1] failed"),
         ("#program step(t). p(X,t).", [], 2, "a.lp:1:41: error: the variable `X` is unsafe"),
         (":- .", ["-c", "imax=3"], 1, "solve call 3, the last"),
         ("#program check(t). :- query(t).", ["--timeout", "1"], 3, "time limit"),
