@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from engine.explain.absences import DEPTH, Absences
 from engine.explain.explanation import Explanation
@@ -49,6 +49,14 @@ class _Miss(NamedTuple):
     attempt: Match
 
 
+class _Gap(NamedTuple):
+    """An atom that would have given a member its values, and has no match."""
+
+    literal: s.Pred
+    env: Env
+    search: _Search
+
+
 class Exclusions:
     def __init__(self, proofs: Prover, most: int) -> None:
         self._proofs, self._joins, self._most = proofs, proofs.joins, most
@@ -70,28 +78,37 @@ class Exclusions:
         for element in aggregate.elements:
             wanted = set(s.variables(*element.terms or (), element.literal)) - tally.env.keys()
             searches.append(_Search(self._joins.element_body(element), tally.scope, tally.env, wanted))
+        gaps: list[_Gap] = []
         for search in searches:
-            for atom, inner, attempt in self._misses(search, min(DEPTH, self._proofs.room)):
+            for atom, inner, attempt in self._misses(search, min(DEPTH, self._proofs.room), gaps):
                 if atom not in seen:
                     seen.add(atom)
                     step = _excluded(atom, [absences.failure(attempt, inner.scope, 1)])
                     if inner.way:
                         step.location, step.bindings = inner.way.rule.at, bindings(inner.scope, attempt.env)
                     yield step
-        firsts = [first for search in searches if (first := _first_atom(search))]
-        yield from (step for step in self._of_other_kinds(firsts, tally.env) if step.text not in seen)
+        for gap in gaps:
+            for step in self._of_other_kinds(gap, searches):
+                if step.text not in seen:
+                    seen.add(step.text)
+                    yield step
 
-    def _misses(self, search: _Search, depth: float) -> Iterator[_Miss]:
-        """If its first atom has no match at all, these are the misses of the rules for that atom."""
-        first = _first_atom(search)
+    def _misses(self, search: _Search, depth: float, gaps: list[_Gap]) -> Iterator[_Miss]:
+        """Its gaps are added to the list, and the rules that could have filled them are searched in turn."""
+        tried = set[str]()
         for attempt in self._joins.trials(search.body, search.scope, search.env, search.positions()):
             if attempt.failed is None:
                 continue
             if atom := _naming_atom(search, attempt):
                 yield _Miss(atom, search, attempt)
-            elif search.body[attempt.failed] is first and first and depth >= 1:
-                for inner in self._rules(first, search, attempt.env):
-                    yield from self._misses(inner, depth - 1)
+            elif (
+                _names(literal := attempt.body[attempt.failed], search)
+                and (text := show(literal, attempt.env)) not in tried
+            ):
+                tried.add(text)
+                gaps.append(_Gap(literal, attempt.env, search))
+                for inner in self._rules(literal, search, attempt.env) if depth >= 1 else ():
+                    yield from self._misses(inner, depth - 1, [])
 
     def _rules(self, literal: s.Pred, outer: _Search, env: Env) -> Iterator[_Search]:
         known = known_arguments(literal, env)
@@ -103,18 +120,16 @@ class Exclusions:
             if wanted := wanted - inner.keys():
                 yield _Search(way.body, way.scope, inner, wanted, common & inner.keys(), way)
 
-    def _of_other_kinds(self, literals: Sequence[s.Pred], env: Env) -> Iterator[Explanation]:
+    def _of_other_kinds(self, gap: _Gap, searches: Sequence[_Search]) -> Iterator[Explanation]:
         """The rows that would match but for a constant, as a pension is no `income(H, wage, X)`."""
-        seen = set[str]()
-        for literal in literals:
-            fixed = [place for place, term in enumerate(literal.args) if is_ground(term, {})]
-            args = (s.Var("_", at=term.at) if place in fixed else term for place, term in enumerate(literal.args))
-            alike = [other for other in literals if other.signature == literal.signature]
-            for atom in self._joins.matching(literal.but(args=tuple(args)), env) if fixed else ():
-                texts = parts(atom)[1]
-                if atom in seen or any(match(other.args, texts, env) is not None for other in alike):
-                    continue
-                seen.add(atom)
+        literal, env, own = gap
+        fixed = [place for place, term in enumerate(literal.args) if is_ground(term, {})]
+        args = (s.Var("_", at=term.at) if place in fixed else term for place, term in enumerate(literal.args))
+        atoms = (part for each in searches for part in ([literal] if each is own else each.body) if _names(part, each))
+        alike = [other for other in atoms if isinstance(other, s.Pred) and other.signature == literal.signature]
+        for atom in self._joins.matching(literal.but(args=tuple(args)), env) if fixed else ():
+            texts = parts(atom)[1]
+            if all(match(other.args, texts, env) is None for other in alike):
                 place = next(place for place in fixed if match([literal.args[place]], [texts[place]], {}) is None)
                 options = " or ".join(dict.fromkeys(show(other.args[place], env) for other in alike))
                 text = f"{self._proofs.world.column(literal.signature, place)} is {texts[place]}, not {options}"
@@ -125,15 +140,14 @@ def _excluded(atom: str, causes: list[Explanation]) -> Explanation:
     return Explanation("excluded", atom, "is left out", read_atom(atom), children=causes)
 
 
-def _first_atom(search: _Search) -> s.Pred | None:
-    literals = (search.body[position] for position in search.positions())
-    return next((each for each in literals if isinstance(each, s.Pred) and not each.sign), None)
+def _names(literal: s.Node, search: _Search) -> TypeGuard[s.Pred]:
+    """Whether it is an atom that gives one of the wanted values."""
+    return is_positive(literal) and not set(s.variables(literal)).isdisjoint(search.wanted)
 
 
 def _naming_atom(search: _Search, attempt: Match) -> str | None:
     """The first atom of a failed attempt that gave one of the wanted values."""
     for position, witness in attempt.found.items():
-        literal = attempt.body[position]
-        if isinstance(witness, str) and is_positive(literal) and set(s.variables(literal)).intersection(search.wanted):
+        if isinstance(witness, str) and _names(attempt.body[position], search):
             return witness
     return None

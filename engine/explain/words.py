@@ -15,9 +15,12 @@ from engine.language import syntax as s
 from engine.language.concepts import UNMET
 from engine.language.sentences import Sentence, fill, names_in
 from engine.terms.values import STRING, read_value, signature_of, write_prose
-from engine.view.evaluation import parts
+from engine.view.evaluation import number, parts
 
 _VARIABLE = re.compile(rf"{STRING}|(?<![\w'])([_']*[A-Z]|_(?![\w']))")
+_OPERATOR = re.compile(rf"{STRING}| ([<>!]?=|[<>]) ")
+_FAILURES = {"=": "is not", "<": "is not before", "<=": "is after", ">": "is not after", ">=": "is before"}
+_OF_NUMBERS = _FAILURES | {"<": "is not under", "<=": "is over", ">": "is not over", ">=": "is under"}
 
 
 def in_words(root: Explanation, joins: Joins) -> Explanation:
@@ -60,6 +63,16 @@ def _origin(step: Explanation) -> str:
     return f"({'; '.join(origins)})"
 
 
+def _comparison(step: Explanation) -> str | None:
+    """A test of two values that fails, without the rule's variables."""
+    values, operators = step.details.get("values", ()), list(filter(None, _OPERATOR.findall(step.text)))
+    if len(values) != 2 or len(operators) != 1 or operators[0] not in _FAILURES or step.text.startswith("not "):
+        return None
+    verbs = _FAILURES if None in map(number, values) else _OF_NUMBERS
+    left, right = (write_prose(read_value(text)) for text in values)
+    return f"{left} {verbs[operators[0]]} {right}" if left != right or values[0] == values[1] else None
+
+
 class _Speaker:
     def __init__(self, joins: Joins) -> None:
         self._joins, self._program = joins, (program := joins.world.program)
@@ -94,6 +107,8 @@ class _Speaker:
             case "rule":
                 return None if step.children else _restated(step, f"A rule {step.note}")
             case "failed":
+                if text := _comparison(step):
+                    return _restated(step, text)
                 return None if step.text.startswith("not ") and step.children and not step.details else plain
             case "call":
                 return None if builtins.find(step.details["name"]) else plain

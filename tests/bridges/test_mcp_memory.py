@@ -82,6 +82,8 @@ def test_replies_are_bounded_and_next_leads_through_all_of_them():
         rows = await pages(call, "query", pattern="note(N, Text)")
         assert [row["N"] for reply in rows for row in reply["rows"]] == list(range(300))
 
+        assert (await call("why", atom="step(120)", depth=1))["total"] == 3
+        assert (await call("why", atom="note(_,_)", members=2, words=True))["total"] == 4
         whole, parts = await call("why", atom="step(120)", limit=10_000), await pages(call, "why", atom="step(120)")
         assert await call("why", atom="step(120)", limit=200) == parts[0]
         assert "next" not in whole and [step for part in parts for step in part["steps"]] == whole["steps"]

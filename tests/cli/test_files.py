@@ -206,6 +206,15 @@ def test_query_exports_whole_facts_or_bindings(tenet, pattern, expected):
     assert Path("out.csv").read_text() == expected
 
 
+def test_why_takes_a_pattern_an_extent_and_words(tenet):
+    rules = write("rules.lp", 'a(1..3). b(X) :- a(X). c(S) :- S = #sum{ X : b(X) }. #sentence c(S) "In all {S}".')
+    assert tenet("why", "c(_)", rules, "--words", "--members", "1", "--depth", "5").lines == [
+        "In all 6",
+        "├─ b(3)  (folded)",
+        "└─ and 2 more  with a sum of 3",
+    ]
+
+
 def test_why_in_each_format(tenet):
     why = ("why", "valid(9)", write("rules.lp", FOREST))
     assert "level(7,3)" in tenet(*why).out

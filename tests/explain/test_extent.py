@@ -124,3 +124,15 @@ def test_a_long_search_gives_way_to_ranks(tmp_path, past, joined):
         graph.tell("e(60,61)")
         assert graph.holds("p(0,61)") == (past == "rollback")
         graph.verify()
+
+
+def test_what_was_left_out_is_found_through_a_join(graph_of):
+    graph = graph_of(
+        PAY + "due(I,P,K,X) :- income(I,P,K,X), not ended(I). "
+        "sum(H,S) :- lives(_,H), S = #sum{ X,I : due(I,P,(wage;fee),X), lives(P,H) }."
+    )
+    assert left_out(graph.why("sum(h1,0)")) == {
+        "income(i1,ann,wage,5)": "not ended(i1)",
+        "income(i2,ann,wage,null)": "amount is missing",
+        "due(i3,ann,pension,7)": "argument 3 is pension, not wage or fee",
+    }

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from engine import Graph, InputError
@@ -97,3 +100,32 @@ def test_the_editors_know_a_sentence():
         ("column", False),
         ("keyword", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "test", "words"),
+    [
+        ("-2.5", "X > 0", "-2.5 is not over 0"),
+        ("15", "X + 1 >= 18", "16 is under 18"),
+        ('"2027-01-01"', 'X <= "2026 < 2027"', "2027-01-01 is after 2026 < 2027"),
+        ('"5"', "X = 5", "X = 5"),
+        ("1", "not X > 0", "1 is over 0"),
+    ],
+)
+def test_a_failed_comparison_gives_its_values(graph_of, value, test, words):
+    assert graph_of(f"q({value}). a :- q(X), {test}.").why_not("a", words=True).children[0].text == words
+
+
+def test_the_caseload_answers_a_caseworker():
+    folder = Path(__file__).parents[2] / "rules/examples/caseload"
+    with Graph() as graph:
+        graph.load(folder / "benefit.lp", *sorted(folder.glob("*.csv")))
+        assert [step.text for step in graph.why_not('award("H-03",_)', words=True).walk()] == [
+            "Household H-03 gets no award",
+            "Household H-03 is not eligible",
+            "no date of birth for P-07",
+            "dob is missing",
+            "P-07 is Gus (head), with no date of birth on file",
+        ]
+        for step in graph.why("award(_,_)", words=True).walk():
+            assert step.kind == "matches" or not re.search(r"\w\(", step.text)

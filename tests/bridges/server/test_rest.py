@@ -29,6 +29,13 @@ def events(lines):
     return (json.loads(line.removeprefix("data: ")) for line in lines if line.startswith("data: "))
 
 
+def test_why_takes_a_pattern_a_depth_and_words(served):
+    post(served, "load", text='a(1). b(X) :- a(X). c(X) :- b(X). #sentence c(X) "{X} is a c".', name="worded")
+    steps = served.http.get("/api/why", params={"atom": "c(_)", "depth": 1, "words": True}).json()["steps"]
+    assert [(step["text"], step["details"]) for step in steps] == [("1 is a c", {}), ("b(1)", {"folded": True})]
+    assert served.http.get("/api/why_not", params={"atom": "c(_)", "depth": 0}).is_client_error
+
+
 def test_tell_query_why_retract_log_and_diff(served):
     told = post(served, "tell", facts=["age(ann, 42.5)"], message="a birthday").json()
     assert told["added"] == ["adult(ann)", "age(ann,42.5)"]
