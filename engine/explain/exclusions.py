@@ -49,8 +49,8 @@ class _Miss(NamedTuple):
     attempt: Match
 
 
-class _Gap(NamedTuple):
-    """An atom that would have given a member its values, and has no match."""
+class _Lookup(NamedTuple):
+    """An atom that gives a member its values, with the bindings under which it was looked up."""
 
     literal: s.Pred
     env: Env
@@ -78,36 +78,35 @@ class Exclusions:
         for element in aggregate.elements:
             wanted = set(s.variables(*element.terms or (), element.literal)) - tally.env.keys()
             searches.append(_Search(self._joins.element_body(element), tally.scope, tally.env, wanted))
-        gaps: list[_Gap] = []
+        lookups: list[_Lookup] = []
         for search in searches:
-            for atom, inner, attempt in self._misses(search, min(DEPTH, self._proofs.room), gaps):
+            for atom, inner, attempt in self._misses(search, min(DEPTH, self._proofs.room), lookups):
                 if atom not in seen:
                     seen.add(atom)
                     step = _excluded(atom, [absences.failure(attempt, inner.scope, 1)])
                     if inner.way:
                         step.location, step.bindings = inner.way.rule.at, bindings(inner.scope, attempt.env)
                     yield step
-        for gap in gaps:
-            for step in self._of_other_kinds(gap, searches):
+        for lookup in lookups:
+            for step in self._of_other_kinds(lookup, searches):
                 if step.text not in seen:
                     seen.add(step.text)
                     yield step
 
-    def _misses(self, search: _Search, depth: float, gaps: list[_Gap]) -> Iterator[_Miss]:
-        """Its gaps are added to the list, and the rules that could have filled them are searched in turn."""
+    def _misses(self, search: _Search, depth: float, lookups: list[_Lookup]) -> Iterator[_Miss]:
+        """Its lookups are added to the list. For one with no match, the rules of its atom are searched in turn."""
         tried = set[str]()
         for attempt in self._joins.trials(search.body, search.scope, search.env, search.positions()):
-            if attempt.failed is None:
+            if attempt.failed is None or not (named := _lookup(search, attempt)):
                 continue
-            if atom := _naming_atom(search, attempt):
-                yield _Miss(atom, search, attempt)
-            elif (
-                _names(literal := attempt.body[attempt.failed], search)
-                and (text := show(literal, attempt.env)) not in tried
-            ):
+            lookup, atom = named
+            if new := (text := show(lookup.literal, lookup.env)) not in tried:
                 tried.add(text)
-                gaps.append(_Gap(literal, attempt.env, search))
-                for inner in self._rules(literal, search, attempt.env) if depth >= 1 else ():
+                lookups.append(lookup)
+            if atom:
+                yield _Miss(atom, search, attempt)
+            elif new and depth >= 1:
+                for inner in self._rules(lookup.literal, search, lookup.env):
                     yield from self._misses(inner, depth - 1, [])
 
     def _rules(self, literal: s.Pred, outer: _Search, env: Env) -> Iterator[_Search]:
@@ -120,9 +119,9 @@ class Exclusions:
             if wanted := wanted - inner.keys():
                 yield _Search(way.body, way.scope, inner, wanted, common & inner.keys(), way)
 
-    def _of_other_kinds(self, gap: _Gap, searches: Sequence[_Search]) -> Iterator[Explanation]:
+    def _of_other_kinds(self, lookup: _Lookup, searches: Sequence[_Search]) -> Iterator[Explanation]:
         """The rows that would match but for a constant, as a pension is no `income(H, wage, X)`."""
-        literal, env, own = gap
+        literal, env, own = lookup
         fixed = [place for place, term in enumerate(literal.args) if is_ground(term, {})]
         args = (s.Var("_", at=term.at) if place in fixed else term for place, term in enumerate(literal.args))
         atoms = (part for each in searches for part in ([literal] if each is own else each.body) if _names(part, each))
@@ -145,9 +144,13 @@ def _names(literal: s.Node, search: _Search) -> TypeGuard[s.Pred]:
     return is_positive(literal) and not set(s.variables(literal)).isdisjoint(search.wanted)
 
 
-def _naming_atom(search: _Search, attempt: Match) -> str | None:
-    """The first atom of a failed attempt that gave one of the wanted values."""
-    for position, witness in attempt.found.items():
-        if isinstance(witness, str) and _names(attempt.body[position], search):
-            return witness
+def _lookup(search: _Search, attempt: Match) -> tuple[_Lookup, str | None] | None:
+    """The first that a failed attempt made, with the atom that it found."""
+    assert attempt.failed is not None
+    known = set(search.env)
+    for position, witness in [*attempt.found.items(), (attempt.failed, None)]:
+        if _names(literal := attempt.body[position], search):
+            env = {name: text for name, text in attempt.env.items() if name in known}
+            return _Lookup(literal, env, search), witness if isinstance(witness, str) else None
+        known.update(s.variables(literal))
     return None

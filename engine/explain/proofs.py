@@ -20,7 +20,7 @@ from engine.explain.world import World
 from engine.history.sections import FACTS
 from engine.language import syntax as s
 from engine.ledger import Ledger
-from engine.terms.numbers import Number
+from engine.terms.numbers import Number, magnitude_of
 from engine.terms.values import read_atom
 from engine.view.evaluation import fold, number, order
 
@@ -190,9 +190,9 @@ def _foremost(function: str, tally: Tally, count: int) -> list[tuple[str, ...]]:
         pick = heapq.nlargest if function == "#max" else heapq.nsmallest
         return pick(count, tally.members, key=lambda terms: tuple(map(order, terms)))
     if "sum" in function:
-        return heapq.nsmallest(count, tally.members, key=lambda terms: (-abs(_weight(terms)), terms))
+        return heapq.nsmallest(count, tally.members, key=lambda terms: (-_weight(terms), terms))
     return heapq.nsmallest(count, tally.members) if function else list(itertools.islice(tally.members, count))
 
 
 def _weight(terms: tuple[str, ...]) -> Number:
-    return (number(terms[0]) if terms else None) or 0
+    return magnitude_of((number(terms[0]) if terms else None) or 0)
