@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, Json
 
 from bridges.api.frame import PAGE, At, Branch, Limit, Message, Offset, Operation, Result, page
 from bridges.api.refusals import Remark
@@ -139,9 +139,10 @@ def query(
         Field(description="`cautious` gives what holds in every optimal answer set, and `brave` what holds in some."),
     ] = "believed",
     params: Annotated[
-        dict[str, Scalar | None] | None,
+        dict[str, Scalar | None] | Json[dict[str, Scalar | None]] | None,
         Field(
-            description="Values for some of the pattern's variables, which need no quoting.", examples=[{"P": "ann"}]
+            description="Values for some variables. A string is text, or a name in an `id` or `enum` column.",
+            examples=[{"P": "ann"}],
         ),
     ] = None,
     branch: Branch = None,

@@ -88,8 +88,9 @@ class Compared(Changed):
     """For the relations that were asked for."""
 
     @classmethod
-    def paired(cls, change: Change, relations: list[str] | None, limit: int, offset: int) -> Compared:
-        tables = json_value(change.impact(*relations).to_dicts(limit, offset)) if relations else []
+    def paired(cls, change: Change, relations: list[str] | str | None, limit: int, offset: int) -> Compared:
+        names = [relations] if isinstance(relations, str) else relations or []
+        tables = json_value(change.impact(*names).to_dicts(limit, offset)) if relations else []
         return cls(**dict(Changed.of(change, limit, offset)), impact=tables)
 
 

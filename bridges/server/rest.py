@@ -82,8 +82,8 @@ def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any)
 
 def _fits_a_query_string(operation: Operation) -> bool:
     schema = operation.arguments.model_json_schema()
-    kinds = {each.get("type") for field in schema["properties"].values() for each in field.get("anyOf", [field])}
-    return kinds <= {"string", "integer", "number", "boolean", "null"}
+    kinds = ({each.get("type") for each in field.get("anyOf", [field])} for field in schema["properties"].values())
+    return all(each & {"string", "integer", "number", "boolean"} for each in kinds)
 
 
 def add_operations(app: FastAPI, session: Session, operations: Iterable[Operation], queue: int) -> None:

@@ -138,7 +138,10 @@ class Corrections:
             notes = [*rows.undone(source, again)] if policy is None else []
             notes += rows.replaced(source, [atom for atom in new if atom not in again], overruled.keys() - again)
             draft.warnings += _warnings(source, notes)
-        draft.replace(source, [atom for atom in atoms if atom not in kept] if kept else atoms)
+        if policy == "keep" and known and not draft.edits.get(FACTS + source):
+            draft.amend(source, sorted(known.keys() - atoms), [atom for atom in new if atom not in kept])
+        else:
+            draft.replace(source, [atom for atom in atoms if atom not in kept] if kept else atoms)
         for atom in sorted(stored.keys() - kept.keys()):
             draft.put(OVERRULED + source, atom, None)
         for atom, by in kept.items():

@@ -107,7 +107,7 @@ class Draft:
         """The rules before the change, once it is finished."""
         self.corrections = Corrections(weakref.proxy(self), history)  # A cycle would keep the edits in memory.
         self.restated: set[str] = set()
-        """The sections of the files that were loaded again unchanged. Their facts count as told by this change."""
+        """The sections of the sources that were loaded again. Their unchanged facts may not be superseded."""
         self._number = number
         self._base = base
         self._told: dict[str, None] = {}
@@ -195,6 +195,13 @@ class Draft:
             self.edits[name] = dict.fromkeys(sorted(set(known).difference(atoms)))
         self._forget([*earlier, *self.edits.get(name, ())])
         self._tell(atoms, source)
+
+    def amend(self, source: str, gone: Sequence[str], new: Sequence[str]) -> None:
+        """As `replace`, given the difference, so that the facts that stay are not checked again."""
+        self.edits[FACTS + source] = dict.fromkeys(gone)
+        self.restated.add(FACTS + source)
+        self._forget(gone)
+        self._tell(new, source)
 
     def _forget(self, atoms: Iterable[str]) -> None:
         """An earlier step may have told these. They still count as told if another source supports them."""
@@ -334,6 +341,6 @@ class Draft:
                 raise keys.error(clashes[:1])
             rivals = dict(sorted(keys.rivals(atoms, self.workspace.view.told[signature])))
             for holder, atom in rivals.items() if self.restated else ():
-                if self.restated.intersection(self.workspace.sources[holder]) and self.stays(holder):
+                if any(self.entry(name, holder) is not None for name in self.restated):
                     raise keys.error([(holder, atom)])
             self.retract(rivals, rivals)

@@ -24,11 +24,10 @@ Revision = Annotated[int, Parameter(ge=0, lt=2**63, strict=True)] | Label
 At = Annotated[Revision | None, Parameter("As of this revision, or the head of this branch.", "REV")]
 Message = Annotated[str, Parameter("Why, for the log.", "TEXT", short="-m", max_length=10_000)]
 Relations = Annotated[
-    list[str] | None,
+    list[str] | str | None,
     Parameter(
         "Pair the old and new values of this relation by key.",
         "NAME",
-        more="A list of names, for `impact`; `*` stands for all that change.",
-        max_length=100,
+        more="Or a list of them; `*` is all that change. The result is `impact`.",
     ),
 ]

@@ -44,6 +44,17 @@ def test_each_save_prints_what_changed(tmp_path: Path) -> None:
             assert live.process.wait() == 130
 
 
+def test_a_save_keeps_the_corrections_in_a_ledger(tmp_path: Path) -> None:
+    save(rules := tmp_path / "r.lp", "a. b.")
+    with Graph(tmp_path / "t.db") as graph:
+        graph.load(rules)
+        graph.retract("a")
+    with Live.piped(tmp_path, "solve", "r.lp", "--watch", "--db", "t.db") as live:
+        assert live.until("Ctrl-C\n").startswith("b\n")
+        save(rules, "a. b. c.")
+        assert live.until("satisfiable\n") == "+ c\n% satisfiable\n"
+
+
 def test_it_waits_for_a_file_that_is_not_there_yet(tmp_path: Path) -> None:
     save(tmp_path / "r.lp", '#include "later/x.lp".')
     with Live.piped(tmp_path, "solve", "r.lp", "--watch") as live:

@@ -103,6 +103,14 @@ def test_files_that_are_loaded_together_may_not_disagree(g):
         g.load("pay.csv", write("a,9", "pay.CSV"))
 
 
+def test_a_new_row_may_not_take_the_key_of_one_that_stays(g):
+    Path("more.lp").write_text("pay(x,1).")
+    g.load("more.lp")
+    Path("more.lp").write_text("pay(x,1). pay(x,2).")
+    with pytest.raises(ConstraintError, match="two values"):
+        g.load("more.lp", corrections="keep")
+
+
 def test_a_file_of_corrections_holds_until_it_is_unloaded(g):
     g.load(write("a,2", "fixes.csv"), relation="pay")
     assert not g.load("pay.csv")

@@ -40,6 +40,9 @@ def test_tell_query_why_retract_log_and_diff(served):
     told = post(served, "tell", facts=["age(ann, 42.5)"], message="a birthday").json()
     assert told["added"] == ["adult(ann)", "age(ann,42.5)"]
     assert served.http.get("/api/query", params={"pattern": "age(ann, A)"}).json()["rows"] == [{"A": 42.5}]
+    bound = {"pattern": "age(P, A)", "params": '{"A": 42.5}'}
+    assert served.http.get("/api/query", params=bound).json()["rows"] == [{"P": "ann"}]
+    assert served.http.get("/api/diff", params={"relation": "age"}).json()["impact"][0]["relation"] == "age/2"
     assert served.http.get("/api/why", params={"atom": "adult(ann)"}).json()["steps"][0]["kind"] == "derived"
     assert post(served, "retract", facts="age(ann, 42.5)").json()["removed"] == told["added"]
     assert served.http.get("/api/query", params={"pattern": "age(ann, A)"}).json()["rows"] == []

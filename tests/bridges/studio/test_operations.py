@@ -69,6 +69,11 @@ def test_a_refused_save_changes_neither_the_file_nor_the_ledger(studio, line, wo
     assert (studio.file.read_text(), studio.session.head()) == (MAIN, 1)
 
 
+def test_a_save_keeps_corrections(studio):
+    studio.call("retract", facts="age(ann,42)")
+    assert studio.save(f"{MAIN}more.")["change"]["added"] == ["more"]
+
+
 def test_an_edit_on_disk_before_or_during_a_save_is_kept(studio):
     version = studio.call("studio_source", name="project/main.lp")["version"]
     studio.file.write_text(f"{MAIN}theirs.")
