@@ -89,7 +89,7 @@ def chain_of_thought(setting: Setting, item: Item) -> Outcome:
 
 
 def majority(setting: Setting, item: Item) -> Outcome:
-    """The commonest last number. A tie is undecided, and is broken by a draw seeded with the item's id."""
+    """The commonest answer. A tie is undecided, and is broken by a draw seeded with the item's id."""
     answers = (last_answer(text, finqa=setting.finqa) for text in solutions(setting, item))
     votes = collections.Counter(answer for answer in answers if answer is not None)
     if not votes:

@@ -6,10 +6,12 @@ import math
 import re
 from fractions import Fraction
 
+from engine.reasoning.numeric.steps import read_solution
+
 Answer = int | float | str | None
 """A number, "yes", "no", or None for no answer."""
 
-_NUMBER = re.compile(r"(?P<minus>(?<![\w)])-\$?)?(?P<digits>(?:\d+(?:,\d{3})*)?\.\d+|\d+(?:,\d{3})*)(?P<percent> ?%)?")
+_NUMBER = re.compile(r"(?P<digits>(?:\d+(?:,\d{3})*)?\.\d+|\d+(?:,\d{3})*)(?P<percent> ?\\?%)?")
 _YES_OR_NO = re.compile(r"\b(yes|no)\W*$|answer\W*(?:is\W*)?(yes|no)\b", re.IGNORECASE)
 _LONGEST = 300
 _PLACES = 5
@@ -27,14 +29,20 @@ def as_answer(value: object) -> Answer:
 
 
 def last_answer(text: str, *, finqa: bool = False) -> Answer:
-    """The last number of a text. In FinQA a percentage is a fraction, and the answer may be yes or no."""
+    """The answer that a text states, as the gates read it. In FinQA a percentage is a fraction, or it is yes or no."""
     if finqa and (word := _YES_OR_NO.search(text)):
         return (word[1] or word[2]).lower()
-    found = list(_NUMBER.finditer(text))
-    if not found or len(found[-1][0]) > _LONGEST:
-        return None
-    value = Fraction(found[-1]["digits"].replace(",", "")) * (-1 if found[-1]["minus"] else 1)
-    return as_answer(value / 100 if finqa and found[-1]["percent"] else value)
+    answer = read_solution(text).answer
+    if isinstance(answer, str):
+        return answer if finqa else None
+    return as_answer(answer / 100 if answer and finqa and _is_percentage(answer, text) else answer)
+
+
+def _is_percentage(answer: Fraction, text: str) -> bool:
+    """By the last place where the number is written."""
+    written = (found for found in _NUMBER.finditer(text) if len(found[0]) <= _LONGEST)
+    signs = [found["percent"] for found in written if Fraction(found["digits"].replace(",", "")) == abs(answer)]
+    return bool(signs and signs[-1])
 
 
 def is_right(answer: Answer, gold: Answer) -> bool:

@@ -16,6 +16,9 @@ from benchmarks.accuracy.statistics import bootstrap, curve, paired
     [
         ("3 + 4 = 7, so she pays $1,250.50.", False, 1250.5),
         ("It falls to -$4", False, -4),
+        ("Answer: 18 dollars for 3 days", False, 18),
+        ("So it is \\boxed{1{,}200}.", False, 1200),
+        ("Answer: 35% over 2 years", True, 0.35),
         ("pages 10-12", False, 12),
         ("Answer: 35%", False, 35),
         ("Answer: 35%", True, 0.35),
