@@ -4,6 +4,7 @@
 %   shape_step(Shape, N, Operation, Left, Right)   a side is slot(I), constant(Name) or step(M)
 %   shape_constant(Name, Value)
 %   folds_row(Shape, Function)                     the template is the sum, average, max or min of a row
+%   looks_up(Shape)                                the template is its one operand
 %   threshold(Confidence)                          without it, nothing is decided
 % and for each question
 %   asked(Question)
@@ -12,16 +13,21 @@
 %   takes(Question, F, Slot, Given)                its operands; a row's cells all take slot 1
 %   names_year(Question, Year), mentions_year(Question, Year), dated(Question, Given, Year)
 %                                                  the years of the question, of the document, and of an operand
+%   read_off(Question)                             the finalists are the cells whose labels the question names
 %   consult(Question, Prompt)                      a model is to choose among the options
 % and reads
 %   uses(Question, F, Slot, Given, Value), worth(Question, F, Side, Value)
 %                                                  the derivations
 %   option(Question, Place, F, Result, Confidence) the distinct results, the best first
-%   best(Question, Place), decided(Question), undecided(Question, Reason), lacks_year(Question, Year)
+%   best(Question, Place), decided(Question), undecided(Question, Reason)
+
+#include "relevance.lp".
 
 #relation shape_step(shape: id, n: int, operation: enum(add, subtract, multiply, divide, greater), left: id, right: id).
 #relation shape_constant(name: id, value: number) key(name).
 #relation folds_row(shape: id, function: enum(sum, average, max, min)) key(shape).
+#relation looks_up(shape: id).
+#relation read_off(question: id).
 #relation threshold(confidence: number) key().
 #relation asked(question: id) key().
 #relation stated(question: id, given: id, value: number, unit: text).
@@ -63,6 +69,8 @@ yields(Q, F, Value) :- follows(Q, F, Shape), last_step(Shape, N), worth(Q, F, st
 yields(Q, F, yes) :- ready(Q, F, _, greater, X, Y), X > Y.
 yields(Q, F, no) :- ready(Q, F, _, greater, X, Y), X <= Y.
 
+yields(Q, F, Value) :- follows(Q, F, Shape), looks_up(Shape), uses(Q, F, 1, _, Value).
+
 on_row(Q, F, Function) :- follows(Q, F, Shape), folds_row(Shape, Function).
 row_total(Q, F, Total, Cells) :-
     on_row(Q, F, _), Total = #sum { V, G : uses(Q, F, 1, G, V) }, Cells = #count { G : uses(Q, F, 1, G, _) }.
@@ -80,28 +88,24 @@ option(Q, Ahead + 1, F, Result, Total / 1000000.0) :-
     backing(Q, F, Result, Total),
     Ahead = #count { G : backing(Q, G, _, More), More > Total; G : backing(Q, G, _, Total), G < F }.
 
-confident(Q) :- option(Q, 1, _, _, Confidence), threshold(Needed), Confidence >= Needed.
+% Where the labels fit several cells, all of them must give one result.
+confident(Q) :- option(Q, 1, _, _, Confidence), threshold(Needed), Confidence >= Needed, not read_off(Q).
+confident(Q) :- read_off(Q), option(Q, 1, _, _, Confidence), Confidence > 0.99.
 
 % A model is asked only when the ranker is unsure. Its word alone decides nothing, but it can second a majority.
 letter(1, x; 2, y; 3, z).
 picked(Q, Pick) :- consult(Q, Prompt), not confident(Q), &llm.enum[Prompt, (x, y, z, none)](Pick).
 chosen(Q, Place) :- picked(Q, Letter), letter(Place, Letter), option(Q, Place, _, _, _).
-seconded(Q) :- chosen(Q, 1), option(Q, 1, _, _, Confidence), Confidence >= 0.5.
+seconded(Q) :- chosen(Q, 1), option(Q, 1, _, _, Confidence), Confidence >= 0.5, not read_off(Q).
 
 best(Q, Place) :- chosen(Q, Place).
 best(Q, 1) :- option(Q, 1, _, _, _), not chosen(Q, _).
 
-% When the document lacks a year that is asked for, another year's number is no substitute, however well it ranks.
-lacks_year(Q, Year) :- names_year(Q, Year), not mentions_year(Q, Year).
-misdated(Q) :-
-    lacks_year(Q, _), option(Q, 1, F, _, _), uses(Q, F, _, Given, _), dated(Q, Given, Year), not names_year(Q, Year).
-
-decided(Q) :- confident(Q), not misdated(Q).
-decided(Q) :- seconded(Q), not misdated(Q).
+decided(Q) :- confident(Q), not refused(Q).
+decided(Q) :- seconded(Q), not refused(Q).
 
 undecided(Q, no_numbers) :- asked(Q), not stated(Q, _, _, _).
 undecided(Q, no_derivation) :- asked(Q), stated(Q, _, _, _), not best(Q, _).
 disputed(Q) :- picked(Q, _), best(Q, _), not chosen(Q, 1).
-undecided(Q, wrong_year) :- misdated(Q).
-undecided(Q, model_disagrees) :- disputed(Q), not misdated(Q).
-undecided(Q, low_confidence) :- best(Q, _), not decided(Q), not disputed(Q), not misdated(Q).
+undecided(Q, model_disagrees) :- disputed(Q), not refused(Q).
+undecided(Q, low_confidence) :- best(Q, _), not decided(Q), not disputed(Q), not refused(Q).

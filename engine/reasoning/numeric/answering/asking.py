@@ -14,6 +14,7 @@ from engine.errors import ExternalError, InputError
 from engine.graph import Graph
 from engine.limits import Limits
 from engine.packs import load_pack
+from engine.reasoning.numeric.answering import cells, naming
 from engine.reasoning.numeric.answering.answer import Answer, Calculation, Derivation, Operand, ballot
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document
@@ -37,6 +38,9 @@ _REASONS = {
     "no_numbers": "neither the document nor the question holds a number",
     "no_derivation": "no certified template can be filled with the document's numbers",
     "model_disagrees": "the ranker is unsure, and the model does not choose its best derivation",
+    "wrong_direction": "the best derivation does not go from the question's first year to its second",
+    "mistaken_formula": "the best derivation has a formula that is a known mistake of the training data",
+    "negative_base": "a percentage change from a negative number has no agreed meaning",
 }
 
 
@@ -56,6 +60,8 @@ class Asker:
             raise InputError("this template library has no rankers, so it cannot answer from a document", hint=hint)
         self._rankers, self._model, self._limits = self.stock.rankers, model or None, limits or Limits()
         self._templates = [Template.read(template) for template in self.stock.shapes]
+        self._own = len(self._templates)
+        self._templates += cells.TEMPLATES
         self._graph: Graph | None = None
         self._asked = 0
         self._told: list[Atom] = []
@@ -77,8 +83,7 @@ class Asker:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
         case = Case(question, document)
-        proposal = Proposal(case, self._templates, self.stock.chances(case.wording), self._rankers.relevance(case))
-        told = [Atom("asked", _Q), *_finalist_facts(proposal, self._rankers), *_year_facts(case, document)]
+        told = [Atom("asked", _Q), *self._facts(case, document)]
         with self._turn:
             if self._asked >= _QUESTIONS_PER_GRAPH:
                 self.close()
@@ -96,6 +101,20 @@ class Asker:
             except BaseException:
                 self.close()
                 raise
+
+    def _facts(self, case: Case, document: Document) -> list[Atom]:
+        if found := cells.matches(case.wording.text, case.givens):
+            return list(_match_facts(found, self._own))
+        templates, chances = self._templates[: self._own], self.stock.chances(case.wording)
+        facts = list(_finalist_facts(Proposal(case, templates, chances, self._rankers.relevance(case)), self._rankers))
+        facts += [*_year_facts(case, document), *naming.span_facts(_Q, case.wording)]
+        # A word problem asks in words of its own, such as "how many are left", and has no labels to hold them to.
+        if self.stock.dossier.get("adapter") != "gsm8k":
+            taken = {fact.args[-1] for fact in facts if fact.name == "takes"}
+            facts += naming.word_facts(
+                _Q, case.wording, document, (each for each in case.givens if Id(each.id) in taken)
+            )
+        return facts
 
     def _consult(self, graph: Graph, question: str, options: Mapping[int, Derivation]) -> str:
         """Why the model gave no choice, if it was asked. The ranker's answer stands without one."""
@@ -154,7 +173,10 @@ class Asker:
     def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], failure: str) -> Answer:
         best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
         threshold = self._rankers.threshold
-        if decided := bool(graph.query("decided(Q)")):
+        read_off = Atom("read_off", _Q) in self._told
+        if (decided := bool(graph.query("decided(Q)"))) and read_off:
+            reason = "the question names the row and the column of each operand"
+        elif decided:
             seconded = self._model and graph.query("seconded(Q)")
             reason = "the model chooses the ranker's best derivation" if seconded else "the ranker is confident"
         elif (code := next((row["Why"] for row in graph.query("undecided(Q, Why)")), "")) in _REASONS:
@@ -162,6 +184,11 @@ class Asker:
         elif code == "wrong_year":
             lacking = " or ".join(str(row["Year"]) for row in graph.query("lacks_year(Q, Year)"))
             reason = f"the document does not mention {lacking}, and the best derivation uses another year's number"
+        elif code == "wrong_subject":
+            lacking = " or ".join(f'"{row["Word"]}"' for row in graph.query("lacks_word(Q, Word)"))
+            reason = f"neither the labels of the best derivation nor the document's text mention {lacking}"
+        elif read_off:
+            reason = "several cells have the labels that the question names"
         elif threshold is None or best is None:
             reason = "this template library has no threshold at which its answers are precise enough"
         else:
@@ -190,10 +217,21 @@ def _finalist_facts(proposal: Proposal, rankers: Rankers) -> Iterator[Atom]:
             yield Atom("dated", _Q, Id(quantity.id), year)
 
 
+def _match_facts(found: list[cells.Match], first: int) -> Iterator[Atom]:
+    """`first` is the number of the first of `cells.TEMPLATES`."""
+    yield Atom("read_off", _Q)
+    for finalist, (template, operands) in enumerate(found, 1):
+        number = first + cells.TEMPLATES.index(template)
+        yield Atom("finalist", _Q, finalist, number, Id("written"), 10**6 // len(found))
+        for slot, quantity in enumerate(operands, 1):
+            yield Atom("takes", _Q, finalist, slot, Id(quantity.id))
+            yield Atom("stated", _Q, Id(quantity.id), quantity.value, quantity.unit)
+
+
 def _year_facts(case: Case, document: Document) -> Iterator[Atom]:
-    cells = [text for table in document.tables for row in ((table.caption,), *table.rows) for text in row]
+    texts = [text for table in document.tables for row in ((table.caption,), *table.rows) for text in row]
     yield from (Atom("names_year", _Q, year) for year in case.wording.years)
-    yield from (Atom("mentions_year", _Q, year) for year in years(" | ".join([*document.sentences, *cells]).lower()))
+    yield from (Atom("mentions_year", _Q, year) for year in years(" | ".join([*document.sentences, *texts]).lower()))
 
 
 def _constant(value: Fraction) -> tuple[int, int]:
@@ -210,6 +248,8 @@ def _side(template: Template, term: Term) -> Atom:
 def _template_facts(number: int, template: Template) -> Iterator[Atom]:
     if template.over_row:
         yield Atom("folds_row", number, template.over_row)
+    elif not template.steps:
+        yield Atom("looks_up", number)
     for place, step in enumerate(template.steps, 1):
         yield Atom("shape_step", number, place, step.name, _side(template, step.left), _side(template, step.right))
         for side in step[1:]:
