@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated
 
 from msgspec import Meta
@@ -68,7 +68,7 @@ class Voice:
 
     def _sample(self, question: Question) -> Completion:
         """A model that spends the budget on reasoning is asked again, and from then on, with all that it may use."""
-        tuned = getattr(self._model, "complete_with", None)
+        tuned: Callable[[Question, float, int], Completion] | None = getattr(self._model, "complete_with", None)
         if not (tuned and self._sampling):
             return self._model.complete(question)
         temperature, tokens, most = self._sampling
@@ -78,7 +78,7 @@ class Voice:
             if not spent.cut_off or (_has_answer(spent) and not spent.reasoned and "</think>" not in spent.text):
                 return spent
             self._reasons = True
-        reply: Completion = tuned(question, temperature, most)
+        reply = tuned(question, temperature, most)
         prompt_tokens, reply_tokens = spent.prompt_tokens + reply.prompt_tokens, spent.reply_tokens + reply.reply_tokens
         return dataclasses.replace(reply, prompt_tokens=prompt_tokens, reply_tokens=reply_tokens)
 
