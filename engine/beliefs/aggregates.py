@@ -34,16 +34,17 @@ class Aggregator(HostClause):
                 s.Rule(s.Fun("", each.terms or (), at=each.at), each.condition, at=each.at), context
             )
         self._known: dict[Key, str] = {}
+        self._anew = False
         self._now: Tables = {}
         self._meter: Meter | None = None
 
     def joins(self) -> list[Join]:
         return [*super().joins(), *self._elements, *self._in_groups]
 
-    def prepare(
-        self, changed: Mapping[str, Changed], now: Tables, before: Tables, meter: Meter
-    ) -> tuple[list[str], list[str]]:
-        self._now, self._meter = now, meter
+    def begin(self, now: Tables, meter: Meter, anew: bool) -> None:
+        self._known, self._now, self._meter, self._anew = {}, now, meter, anew
+
+    def prepare(self, changed: Mapping[str, Changed], now: Tables, before: Tables) -> tuple[list[str], list[str]]:
         gained, lost = self._moved(changed, now, before, True), self._moved(changed, before, now, False)
         stale, fresh = [], []
         for key in gained | lost:
@@ -97,7 +98,7 @@ class Aggregator(HostClause):
 
     def _value(self, *key: str) -> list[str]:
         if key not in self._known:
-            self._known[key] = self._stored(key) or self._computed(key)
+            self._known[key] = (not self._anew and self._stored(key)) or self._computed(key)
         return [self._known[key]]
 
 

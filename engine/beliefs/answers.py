@@ -12,7 +12,7 @@ from engine.language import syntax as s
 from engine.language.requests import Site
 from engine.terms.columns import arguments, arity_of
 from engine.view.evaluation import compound
-from engine.view.steps import Meter, Tables
+from engine.view.steps import Tables
 from engine.view.view import Changed
 
 
@@ -72,9 +72,7 @@ class Asker(HostClause):
             raise ExternalError(message, site.at, "if the function has changed, give it a new `version`")
         return [compound("", row) for row in rows]
 
-    def prepare(
-        self, changed: Mapping[str, Changed], now: Tables, before: Tables, meter: Meter
-    ) -> tuple[list[str], list[str]]:
+    def prepare(self, changed: Mapping[str, Changed], now: Tables, before: Tables) -> tuple[list[str], list[str]]:
         stale: list[str] = []
         for request in self.oracle.replaced:
             for atom in requests_at(self.site, request.inputs, now) if request.name == self.site.name else ():

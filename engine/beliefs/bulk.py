@@ -1,7 +1,7 @@
 """Derive whole strata with plain clingo, from the stored atoms that they read, and store what differs.
 
 One Control serves all the stages of a pass, so no atom is handed over twice. A stage ends where the host has to do
-something: answer requests, add up numbers that clingo cannot hold, or look at how large the numbers have become.
+something: answer requests, compute with numbers that clingo cannot hold, or look at how large they have become.
 """
 
 from __future__ import annotations
@@ -15,20 +15,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from engine.beliefs.sizes import Fit, Sizes
+from engine.beliefs.sizes import Fit
 from engine.beliefs.strata import Stratum
-from engine.errors import Diagnostic, Location
+from engine.errors import Diagnostic
 from engine.language import syntax as s
 from engine.language.closed import Compiled, write_facts
-from engine.language.exact import FAULT, Exact
 from engine.language.lowering import Aggregation
-from engine.language.magnitudes import bound_of
+from engine.language.magnitudes import bound_of, with_wide_calls
 from engine.limits import Limits
-from engine.solver import messages, runs
+from engine.solver import messages
 from engine.solver.client import Budget, Solver
 from engine.terms.columns import arguments, arity_of, by_signature, columns, keys_of, stretches
 from engine.terms.numbers import SMALL
-from engine.terms.values import RESERVED, read_atom, signature_of
+from engine.terms.values import RESERVED, signature_of
 from engine.view.evaluation import compound, fold_weights
 from engine.view.view import Changed, View
 
@@ -56,11 +55,9 @@ class Outgrown(Exception):
 class Pass:
     def __init__(self, view: View, solver: Solver, budget: Budget, warnings: list[Diagnostic]) -> None:
         self._view, self._solver, self._budget = view, solver, budget
-        self.sizes = Sizes(view.beliefs, view.told)
         self._warnings = warnings
         self._held: set[str] = set()
         """The predicates whose atoms the Control has."""
-        self._sites: list[Location] = []
         descriptor, self._path = tempfile.mkstemp(prefix="tenet-", suffix=".aspif")
         self._file = os.fdopen(descriptor, encoding="utf-8", newline="\n")
         self._begun = False
@@ -80,7 +77,6 @@ class Pass:
     def run(self, stage: Sequence[tuple[Stratum, Fit]]) -> dict[str, Changed]:
         """Each stratum of a stage reads only final tables and the strata before it."""
         found = self._ground(stage)
-        self.sizes.next_stage()
         for stratum, fit in stage:
             if fit.assumed and _largest(found, stratum) > fit.assumed:
                 raise Outgrown(stratum)
@@ -92,8 +88,8 @@ class Pass:
         return changed
 
     def _ground(self, stage: Sequence[tuple[Stratum, Fit]]) -> dict[str, list[str]]:
-        view, statements, facts = self._view, list[tuple[str, s.Node]](), list[str]()
-        shown = [f"{FAULT}/2"]
+        view, statements, facts = self._view, list[tuple[s.Rule, s.Node]](), list[str]()
+        shown: list[str] = []
         for stratum, fit in stage:
             for signature in stratum.reads:
                 if signature not in self._held:
@@ -101,10 +97,10 @@ class Pass:
                     facts += view.beliefs[signature].atoms()
             told = [atom for head in stratum.heads for atom in view.told[head].atoms()]
             facts += [f"{_merged(stratum)}({atom})" for atom in told] if _is_merged(stratum) else told
-            statements += self._write(stratum, fit, shown)
+            statements += _write(stratum, fit, shown)
             self._held.update(() if fit.folded else stratum.heads)
-        rules = "".join(f"{text}\n" for text, _ in statements) + "".join(f"#show {name}.\n" for name in shown)
-        compiled = Compiled(rules + write_facts(facts), [origin for _, origin in statements], self._sites)
+        rules = "".join(f"{_spelt(rule)}\n" for rule, _ in statements) + "".join(f"#show {name}.\n" for name in shown)
+        compiled = Compiled(rules + write_facts(facts), [origin for _, origin in statements], [])
         del facts
         reply = self._solver.call("stage", (compiled.text, None if self._begun else self._path), self._budget, compiled)
         self._solver.used += 100 + len(compiled.text) // 20
@@ -113,11 +109,8 @@ class Pass:
             Path(self._path).unlink(missing_ok=True)
         atoms = self._read()
         self._solver.used += len(atoms)
-        found = {signature_of(group[0]): group for group in stretches(atoms)}
-        faults = (read_atom(atom).args for atom in found.get(f"{FAULT}/2", ()))
-        self._warnings += messages.faults([(site, *rest) for site, rest in faults], compiled)
-        self._warnings += runs.read_reply(reply, compiled)
-        return found
+        self._warnings += messages.warnings(reply, compiled)
+        return {signature_of(group[0]): group for group in stretches(atoms)}
 
     def _read(self) -> list[str]:
         atoms: list[str] = []
@@ -130,22 +123,26 @@ class Pass:
                 self._budget.watch(len(found))
         return atoms
 
-    def _write(self, stratum: Stratum, fit: Fit, shown: list[str]) -> Iterator[tuple[str, s.Node]]:
-        exact = Exact(fit.ranges, sites=self._sites)
-        if stratum.aggregations:
-            yield from _write_aggregation(stratum.aggregations[0], fit, exact, shown)
-            return
-        for rule in stratum.rules:
-            guarded = _guarded(rule, stratum, fit.assumed) if fit.assumed else rule
-            for each in exact.rewrite(guarded) if fit.ranges else [rule]:
-                yield str(_merging(each, stratum) if _is_merged(stratum) else each), rule
-        if not _is_merged(stratum):
-            shown += stratum.heads
-            return
-        shown.append(f"{_merged(stratum)}/1")
-        for head in stratum.heads:
-            atom = compound(head.rpartition("/")[0], [f"X{place}" for place in range(arity_of(head))])
-            yield f"{atom} :- {_merged(stratum)}({atom}).", stratum.rules[0]
+
+def _write(stratum: Stratum, fit: Fit, shown: list[str]) -> Iterator[tuple[s.Rule, s.Node]]:
+    """The rules for clingo, each with what it was made from. What they are to show is added to `shown`."""
+    for aggregation in stratum.aggregations:
+        yield from _write_aggregation(aggregation, fit, shown)
+    for rule in stratum.rules:
+        guarded = _guarded(rule, stratum, fit.assumed) if fit.assumed else rule
+        yield _merging(guarded, stratum) if _is_merged(stratum) else guarded, rule
+    if not _is_merged(stratum):
+        shown += stratum.heads if stratum.rules else ()
+        return
+    shown.append(f"{_merged(stratum)}/1")
+    for head in stratum.heads:
+        at = stratum.rules[0].at
+        atom = s.Pred(head.rpartition("/")[0], s.as_vars([f"X{place}" for place in range(arity_of(head))], at), at=at)
+        yield s.Rule(atom, (s.Pred(_merged(stratum), (atom.term,), at=at),), at=at), stratum.rules[0]
+
+
+def _spelt(rule: s.Rule) -> str:
+    return with_wide_calls(str(rule), "@num")
 
 
 def _is_merged(stratum: Stratum) -> bool:
@@ -189,29 +186,19 @@ def _largest(found: dict[str, list[str]], stratum: Stratum) -> float:
     return max(bound_of(atom.partition("(")[2] for atom in found.get(name, ())) for name in names) + 1
 
 
-def _write_aggregation(
-    aggregation: Aggregation, fit: Fit, exact: Exact, shown: list[str]
-) -> Iterator[tuple[str, s.Node]]:
+def _write_aggregation(aggregation: Aggregation, fit: Fit, shown: list[str]) -> Iterator[tuple[s.Rule, s.Node]]:
     """The groups, and then the aggregate; or, where the host folds it, its tuples."""
     _, value, context, elements = aggregation
-    at, keys = value.at, aggregation.keys
+    at, keys, origin = value.at, aggregation.keys, aggregation.as_rule(context, elements)
     group = s.Pred(f"{value.name}_group", keys, at=at)
-    assert fit.ranges
-    groups = s.Rule(group, context, at=at)
-    fit.ranges.learn(groups)
-    rules, tuples = exact.rewrite(groups), []
-    for element in elements:
-        member = s.Pred(f"{value.name}_member", (*keys, *(element.terms or ())), at=at)
-        derived, *faults = exact.rewrite(s.Rule(member, (group, *element.condition), at=element.at))
-        assert isinstance(derived.head, s.Pred)
-        rules += [*faults, derived] if fit.folded else faults
-        shown += [member.signature] * fit.folded
-        tuples.append(s.Element(derived.head.args[len(keys) :], None, derived.body[1:], at=at))
-    if not fit.folded:
-        rules.append(aggregation.as_rule([group], tuples))
+    yield s.Rule(group, context, at=at), origin
     shown.append((group if fit.folded else value).signature)
-    origin = s.Rule(value, (*context, *elements), at=at)
-    return ((str(rule), origin) for rule in rules)
+    if not fit.folded:
+        yield aggregation.as_rule([group], elements), origin
+    for element in elements if fit.folded else ():
+        member = s.Pred(f"{value.name}_member", (*keys, *(element.terms or ())), at=at)
+        shown.append(member.signature)
+        yield s.Rule(member, (group, *element.condition), at=at), origin
 
 
 def _results(

@@ -118,9 +118,10 @@ class HostClause(Clause):
         del self.losing.uses[-1]
         self.checks = checks_of(s.Rule(None, tuple(body), at=at))
 
-    def prepare(
-        self, changed: Mapping[str, Changed], now: Tables, before: Tables, meter: Meter
-    ) -> tuple[list[str], list[str]]:
+    def begin(self, now: Tables, meter: Meter, anew: bool) -> None:
+        """With `anew`, its stored atoms are not to be built on."""
+
+    def prepare(self, changed: Mapping[str, Changed], now: Tables, before: Tables) -> tuple[list[str], list[str]]:
         """The atoms that may have gone and come for a reason that no join shows."""
         raise NotImplementedError
 

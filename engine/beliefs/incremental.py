@@ -86,22 +86,32 @@ class Revision:
         self._flipped: dict[str, dict[str, bool]] = {head: {} for head in maintainer.stratum.heads}
         """The atoms that differ from before, and whether they hold now."""
         self._fresh: dict[str, list[Row]] = {}
+        self._assigned: Changed | None = None
         maintainer.review_plans(view.beliefs)
 
     def result(self) -> Iterator[tuple[str, Changed]]:
         for signature, flipped in self._flipped.items():
-            if flipped:
+            if self._assigned:
+                yield signature, self._assigned
+            elif flipped:
                 added = [atom for atom, holds in flipped.items() if holds]
                 yield signature, Changed(added, [atom for atom, holds in flipped.items() if not holds])
 
     def from_nothing(self) -> None:
         view, maintainer, meter = self._view, self._maintainer, self._meter
+        meter.faults = self._faults
+        for hosted in maintainer.hosted:
+            hosted.begin(self._tables, meter, anew=True)
+        if not (maintainer.stratum.recursive or maintainer.askers):
+            [head] = maintainer.stratum.heads
+            atoms = dict.fromkeys(view.told[head], 0)
+            for join in (join for clause in maintainer.clauses for join in (clause.gaining, *clause.checks)):
+                atoms |= join.heads(None, (), self._tables, meter)
+            self._assigned = view.assign(head, sorted(atoms))
+            return
         for signature in maintainer.stratum.heads:
             for atom in view.beliefs[signature].atoms():
                 self._set(signature, atom, None)
-        for hosted in maintainer.hosted:
-            hosted.prepare({}, self._tables, self._tables, meter)
-        meter.faults = self._faults
         for signature in maintainer.stratum.heads:
             self._add(signature, dict.fromkeys(view.told[signature], 0))
         for clause in maintainer.clauses:
@@ -115,7 +125,8 @@ class Revision:
         doubted = [(head, told[head].removed) for head in maintainer.stratum.heads if head in told]
         hoped = []
         for hosted in maintainer.hosted:
-            stale, fresh = hosted.prepare(changed, tables, before, meter)
+            hosted.begin(tables, meter, anew=False)
+            stale, fresh = hosted.prepare(changed, tables, before)
             doubted.append((hosted.signature, stale))
             hoped.append((hosted.signature, fresh))
         gains = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +27,7 @@ def _operations(rule: s.Rule) -> Iterator[s.Node]:
             yield node
 
 
-def rules_of(aggregation: Aggregation) -> list[s.Rule]:
+def _rules_of(aggregation: Aggregation) -> list[s.Rule]:
     """For each element, a rule whose head has the element's tuple."""
     at = aggregation.value.at
     return [
@@ -38,15 +39,13 @@ def rules_of(aggregation: Aggregation) -> list[s.Rule]:
 class Fit:
     """How a stratum is to be compiled."""
 
-    def __init__(self, ranges: Ranges | None, narrow: bool) -> None:
-        self.ranges = ranges
-        """None if it has nothing to rewrite."""
+    def __init__(self, narrow: bool) -> None:
         self.narrow = narrow
-        """Whether all its arithmetic is clingo's own."""
+        """Whether clingo can do its arithmetic. If not, the host derives it."""
         self.folded = False
         """Whether the host folds its aggregate."""
         self.assumed: float | None = None
-        """If set, the ranges hold only while its atoms stay within this bound."""
+        """If set, it is narrow only while its atoms stay within this bound."""
 
 
 class Sizes:
@@ -60,6 +59,10 @@ class Sizes:
 
     def next_stage(self) -> None:
         self._estimated.clear()
+
+    def is_wide(self, signature: str) -> bool:
+        """A look at some atoms of a final table, for a guess at its cost."""
+        return bound_of(self._tables[signature].some(1)) == WIDE
 
     def _whole(self, signature: str, place: int = 0) -> float:
         if signature in self._estimated:
@@ -79,45 +82,40 @@ class Sizes:
 
     def fit(self, stratum: Stratum, hopeful: bool) -> Fit | None:
         """None if it should wait for the next stage, where what it reads can be measured."""
-        rules = stratum.rules or rules_of(stratum.aggregations[0])
+        rules = stratum.rules or _rules_of(stratum.aggregations[0])
         told = max(bound_of(self._told[head].atoms()) for head in stratum.heads)
-        if not stratum.aggregations and not any(any(_operations(r)) or any(s.find(s.Builtin, r)) for r in rules):
+        if not stratum.aggregations and not any(any(_operations(rule)) for rule in rules):
             written = [magnitude(number, {}) for number in s.find(s.Num, *rules)]
-            if WIDE not in written:
-                self._estimated |= dict.fromkeys(stratum.heads, max([told, *written, *map(self._whole, stratum.reads)]))
-                return Fit(None, True)
+            self._estimated |= dict.fromkeys(stratum.heads, max([told, *written, *map(self._whole, stratum.reads)]))
+            return Fit(True)
         for bounds in (self._whole, self._column):
-            fit = self._fit(stratum, rules, lambda name, place: told if name in stratum.heads else bounds(name, place))  # noqa: B023
+            ranges = Ranges(stratum.rules, functools.partial(_bound, stratum, told, bounds))
+            fit = Fit(_is_narrow(rules, ranges))
+            fit.folded = any(self._value_bound(each, rules, ranges) == WIDE for each in stratum.aggregations)
             if fit.narrow and not fit.folded:
                 break
         else:
             if not self._estimated.keys().isdisjoint(stratum.reads):
                 return None
             if hopeful and stratum.recursive and likely_endless(rules, dict.fromkeys(stratum.heads, 0)):
-                fit = self._assume(stratum, rules, told) or fit
-        assert fit.ranges
+                return self._assume(stratum, told)
+            return fit
         for head in stratum.heads:
-            places = range(arity_of(head))
-            self._estimated[head] = max([fit.ranges.column(head, place) for place in places], default=0)
-        if stratum.aggregations:
-            self._estimated[stratum.heads[0]] = self._value_bound(stratum.aggregations[0], rules, fit.ranges, keys=True)
+            self._estimated[head] = max([ranges.column(head, place) for place in range(arity_of(head))], default=0)
+        for each in stratum.aggregations:
+            self._estimated[each.value.signature] = self._value_bound(each, rules, ranges, keys=True)
         return fit
 
-    def _fit(self, stratum: Stratum, rules: Sequence[s.Rule], bounds: Bounds) -> Fit:
-        ranges = Ranges(rules if stratum.rules else (), bounds)
-        fit = Fit(ranges, _is_narrow(rules, ranges))
-        if stratum.aggregations:
-            fit.folded = self._value_bound(stratum.aggregations[0], rules, ranges) == WIDE
-        return fit
-
-    def _assume(self, stratum: Stratum, rules: Sequence[s.Rule], told: float) -> Fit | None:
+    def _assume(self, stratum: Stratum, told: float) -> Fit:
+        """A recursion that computes has no bound in advance. So take one, and see afterwards whether it held."""
         for limit in (limit for limit in _ASSUMED if limit > told):
-            ranges = Ranges((), lambda name, place: limit if name in stratum.heads else self._column(name, place))  # noqa: B023
-            if _is_narrow(rules, ranges) and all(size < WIDE for rule in rules for *_, size in ranges.derived(rule)):
-                fit = Fit(ranges, True)
+            ranges = Ranges((), functools.partial(_bound, stratum, limit, self._column))
+            if _is_narrow(stratum.rules, ranges):
+                fit = Fit(True)
                 fit.assumed = limit
+                self._estimated |= dict.fromkeys(stratum.heads, limit)
                 return fit
-        return None
+        return Fit(False)
 
     def _value_bound(
         self, aggregation: Aggregation, rules: Sequence[s.Rule], ranges: Ranges, keys: bool = False
@@ -150,6 +148,10 @@ class Sizes:
             if needed <= {arg.name for arg in atom.args if isinstance(arg, s.Var)}
         ]
         return max(1, min(sizes, default=math.inf)) if needed else 1
+
+
+def _bound(stratum: Stratum, own: float, others: Bounds, signature: str, place: int) -> float:
+    return own if signature in stratum.heads else others(signature, place)
 
 
 def _is_narrow(rules: Sequence[s.Rule], ranges: Ranges) -> bool:

@@ -55,9 +55,11 @@ class Stratum:
         self.depth = depth
         """Strata of one depth do not depend on each other, so their calls are made together."""
         self.number = 0
-        self.fingerprint = fingerprint(*(node for each in definitions for node in _nodes(each)))
-        self.groundable = not (self.sites or (self.recursive and self.aggregations))
-        """Whether clingo can derive it in one go. If not, something in it must come from the host."""
+        nodes = [node for each in definitions for node in _nodes(each)]
+        self.fingerprint = fingerprint(*nodes)
+        calls = any(s.find(s.Builtin, *nodes))
+        self.groundable = not (calls or self.sites or (self.recursive and self.aggregations))
+        """Whether clingo can derive it without asking the host, which would cost far more than the join itself."""
         self.builds_terms = self.recursive and any(map(_builds_terms, self.rules))
 
     def __str__(self) -> str:

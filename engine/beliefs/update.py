@@ -6,11 +6,12 @@ import heapq
 import time
 from collections.abc import Collection, Iterable, Mapping
 
+from engine.beliefs.allowance import Allowance, TooCostly
 from engine.beliefs.answers import Oracle, request_of
 from engine.beliefs.bulk import Outgrown, Pass
 from engine.beliefs.clauses import HostClause
 from engine.beliefs.incremental import Maintainer, Revision, refuse_huge_terms
-from engine.beliefs.sizes import Fit
+from engine.beliefs.sizes import Fit, Sizes
 from engine.beliefs.strata import Strata, Stratum
 from engine.errors import Diagnostic, InputError
 from engine.externals import builtins
@@ -27,20 +28,14 @@ from engine.view.view import Changed, View
 COSTS = "costs"
 """The note that has, for each predicate, its share of the microseconds that the last pass over it took."""
 
-_FREE_STEPS = 30_000
-"""Following a change is never given up before this many steps, since no pass is quicker than they are."""
 _SHARE = 0.3
 """Following a change is given up once it has taken this share of what a pass would."""
-_SECONDS_A_STEP = 3e-6
-"""At most. What a step takes beyond it is the building of an index, which later changes will not have to repeat."""
-_SECONDS_AN_ATOM = 4e-6
+_SECONDS_AN_ATOM, _SECONDS_A_WIDE_ATOM = 4e-6, 40e-6
 """To hand an atom to clingo."""
+_SMALL_INPUT, _LARGE_INPUT = 500, 20_000
 _STEPS_A_SEED = 5
-_LARGE_INPUT = 20_000
-
-
-class _TooCostly(Exception):
-    pass
+_LEAST_COST = 0.01
+"""A pass that took fewer seconds is not worth a note."""
 
 
 class _Before(dict[str, Readable]):
@@ -87,16 +82,20 @@ class Update:
         self._new: set[Stratum] = set()
         """Those that cannot build on their stored atoms."""
         self._in_bulk: set[Stratum] = set()
+        self._wide: set[Stratum] = set()
+        """Those that compute with numbers which clingo cannot hold."""
         self._unbounded: set[Stratum] = set()
         self._asking: list[tuple[Stratum, Revision]] = []
+        self._whole: list[Stratum] = []
         self._hosted: list[HostClause] = []
         self._before = _Before(view, self.changed)
         self._pass: Pass | None = None
+        self._sizes = Sizes(view.beliefs, view.told)
         self._faults: list[NoValue] = []
         self._meter = Meter(self._check)
-        self._steps, self._seconds, self._clock = 0, 0.0, 0.0
-        self._allowance: float | None = None
-        self._may_give_way = False
+        self._shared = Allowance(self._share_of_a_pass)
+        self._allowance: Allowance | None = None
+        """For the stratum under way. None if there is nothing that it could give way to."""
 
     def schedule(self, strata: Iterable[Stratum], new: bool = False) -> None:
         for stratum in strata:
@@ -122,8 +121,11 @@ class Update:
         finally:
             if self._pass:
                 self._pass.close()
+            del self._meter, self._shared  # They refer back, and would leave the tables to the collector.
             for clause in self._hosted:
                 clause.finish()
+            for table in (self._view.beliefs[name] for stratum in self._whole for name in stratum.reads):
+                table.watchers.pop((), None)  # All its rows, which only a whole stratum needs.
         self._report_faults()
 
     def _report_faults(self) -> None:
@@ -140,38 +142,64 @@ class Update:
     # Following a change
 
     def _follow(self, stratum: Stratum) -> bool:
-        """False if the stratum is left to a pass."""
+        """Update a stratum with the matcher. False if it is left to clingo."""
         new, mark, faults = stratum in self._new, len(self._view.journal), len(self._faults)
-        if stratum.groundable and (stratum in self._in_bulk or (new and not self._is_worth_trying(stratum))):
+        groundable, given_up = self._is_groundable(stratum), stratum in self._in_bulk and not stratum.sites
+        if groundable and (given_up or (new and not self._trial(stratum))):
             return False
-        if stratum.fingerprint not in self._maintainers:
-            self._maintainers[stratum.fingerprint] = Maintainer(stratum)
-        maintainer = self._maintainers[stratum.fingerprint]
-        self._hosted += maintainer.hosted
-        for asker in maintainer.askers:
-            asker.oracle = self._oracle
-        revision = Revision(maintainer, self._view, self._meter, self._faults)
-        self.busy, self._may_give_way = [stratum], stratum.groundable
+        revision, self.busy = Revision(self._maintainer(stratum), self._view, self._meter, self._faults), [stratum]
         try:
-            if new:
+            if new or given_up:
+                started, self._allowance = (
+                    time.monotonic(),
+                    Allowance(lambda: self._trial(stratum)) if groundable else None,
+                )
+                self._whole.append(stratum)
                 revision.from_nothing()
+                self._note_costs(stratum.heads, time.monotonic() - started)
             else:
-                self._foresee(stratum)
+                self._allowance = None if stratum.sites else self._shared
+                changes = [self.changed[name] for name in stratum.reads if name in self.changed]
+                changes += [self.told[name] for name in stratum.heads if name in self.told]
+                if self._allowance:
+                    self._allowance.foresee(_STEPS_A_SEED * sum([len(one) + len(other) for one, other in changes]))
                 revision.follow(self.changed, self.told, self._before)
-        except _TooCostly:
+        except TooCostly:
             self._view.undo(mark)
             del self._faults[faults:]
-            self._in_bulk |= self._strata.above(self.due)
-            return False
+            self._in_bulk |= {stratum} if new else self._strata.above(self.due)
+            return not groundable
         heapq.heappop(self.due)
         self._conclude(stratum, revision)
         return True
 
-    def _is_worth_trying(self, stratum: Stratum) -> bool:
-        """A new rule may use little of a large table, and an endless one is found out sooner by the matcher."""
-        inputs = [name for name in stratum.reads if not (self._pass and self._pass.holds(name))]
-        size = sum(len(self._view.beliefs[name]) for name in inputs if name not in self.changed)
-        return self.eager or size > _LARGE_INPUT or stratum.builds_terms
+    def _maintainer(self, stratum: Stratum) -> Maintainer:
+        if not (maintainer := self._maintainers.get(stratum.fingerprint)):
+            maintainer = self._maintainers[stratum.fingerprint] = Maintainer(stratum)
+        self._hosted += maintainer.hosted
+        for asker in maintainer.askers:
+            asker.oracle = self._oracle
+        return maintainer
+
+    def _is_groundable(self, stratum: Stratum) -> bool:
+        return stratum.groundable and stratum not in self._wide
+
+    def _trial(self, stratum: Stratum, pending: Collection[str] = ()) -> float:
+        """The seconds for which the matcher may try a new stratum, instead of handing what it reads to clingo.
+
+        A new rule may use little of a large table, clingo takes each wide number by a call, and an endless rule is
+        found out sooner here.
+        """
+        seconds = 0.0
+        for name in stratum.reads:
+            if (size := len(self._view.beliefs[name])) > _SMALL_INPUT and name not in pending:
+                if self._pass and self._pass.holds(name):
+                    continue
+                if self._sizes.is_wide(name):
+                    seconds += size * _SECONDS_A_WIDE_ATOM
+                elif size > _LARGE_INPUT and name not in self.changed:
+                    seconds += size * _SECONDS_AN_ATOM * _SHARE
+        return seconds or (self.eager or stratum.builds_terms) * _SECONDS_AN_ATOM
 
     def _conclude(self, stratum: Stratum, revision: Revision) -> None:
         if stratum.sites and revision.waiting():
@@ -183,7 +211,7 @@ class Update:
     def _ask(self) -> None:
         """Calls come last, when all that could still withdraw a request or refuse the change has been heard."""
         self._report_faults()
-        asking, self._asking, self._may_give_way = self._asking, [], False
+        asking, self._asking, self._allowance = self._asking, [], None
         waiting = [(asker.site, atom) for _, revision in asking for asker, atom in revision.waiting()]
         with self._budget.paused():
             self._oracle.obtain([(request_of(site, atom), site.label, site.at) for site, atom in waiting])
@@ -192,40 +220,26 @@ class Update:
             revision.resume()
             self._conclude(stratum, revision)
 
-    def _foresee(self, stratum: Stratum) -> None:
-        """Give way at once if merely looking at each changed atom would cost too much."""
-        changes = [self.changed[name] for name in stratum.reads if name in self.changed]
-        changes += [self.told[name] for name in stratum.heads if name in self.told]
-        steps = _STEPS_A_SEED * sum([len(added) + len(removed) for added, removed in changes])
-        if steps > _FREE_STEPS and stratum.groundable and steps * _SECONDS_A_STEP > self._allowed():
-            raise _TooCostly
-
     def _check(self, steps: int) -> None:
         self._budget.watch(steps // 10)
-        now = time.thread_time()
-        self._seconds += min(now - self._clock, steps * _SECONDS_A_STEP)
-        self._steps, self._clock = self._steps + steps, now
-        if self._may_give_way and self._steps > _FREE_STEPS:
-            ahead = steps * _SECONDS_A_STEP / 3 if steps > _FREE_STEPS else 0
-            if self._seconds + ahead > self._allowed():
-                raise _TooCostly
+        if self._allowance:
+            self._allowance.spend(steps)
 
-    def _allowed(self) -> float:
-        if self._allowance is None:
-            strata, costs, tables = self._strata.above(self._seen), self._view.notes[COSTS], self._view.beliefs
-            heads = {head for stratum in strata for head in stratum.heads}
-            inputs = {name for stratum in strata for name in stratum.reads} - heads
-            stored = sum(len(tables[name]) - len(self.changed.get(name, ((),))[0]) for name in inputs)
-            seconds = sum(costs.get(head, 0) for head in heads) / 1e6
-            self._allowance = _SHARE * max(seconds, _SECONDS_AN_ATOM * stored)
-        return self._allowance
+    def _share_of_a_pass(self) -> float:
+        strata, costs, tables = self._strata.above(self._seen), self._view.notes[COSTS], self._view.beliefs
+        heads = {head for stratum in strata for head in stratum.heads}
+        inputs = {name for stratum in strata for name in stratum.reads} - heads
+        stored = sum(len(tables[name]) - len(self.changed.get(name, ((),))[0]) for name in inputs)
+        return _SHARE * max(sum(costs.get(head, 0) for head in heads) / 1e6, _SECONDS_AN_ATOM * stored)
 
     # Bulk passes
 
     def _derive_in_bulk(self) -> None:
-        self._solver.start()
+        started, stage = time.monotonic(), self._gather()
+        self._sizes.next_stage()
+        if not stage:
+            return
         self._pass = self._pass or Pass(self._view, self._solver, self._budget, self.warnings)
-        started, stage = time.monotonic(), self._gather(self._pass)
         self.busy = [stratum for stratum, _ in stage]
         try:
             changed = self._pass.run(stage)
@@ -243,7 +257,7 @@ class Update:
         for signature, each in changed.items():
             self.note(signature, each)
 
-    def _gather(self, bulk: Pass) -> list[tuple[Stratum, Fit]]:
+    def _gather(self) -> list[tuple[Stratum, Fit]]:
         """The first stratum that is due, and each that is meant for a pass and need not wait for anything else."""
         first, due, stage = self.due[0], set(self.due), list[tuple[Stratum, Fit]]()
         staged: set[str] = set()
@@ -252,19 +266,20 @@ class Update:
             if not held_up.isdisjoint(stratum.reads):
                 held_up.update(stratum.heads)
             elif stratum in due or not staged.isdisjoint(stratum.reads):
-                meant = stratum in self._in_bulk or (stratum in self._new and not stratum.builds_terms)
-                wanted = stratum.groundable and (meant or stratum is first)
-                if fit := wanted and bulk.sizes.fit(stratum, hopeful=stratum not in self._unbounded):
+                meant = stratum in self._in_bulk or (stratum in self._new and not self._trial(stratum, staged))
+                wanted = self._is_groundable(stratum) and (meant or stratum is first)
+                fit = self._sizes.fit(stratum, hopeful=stratum not in self._unbounded) if wanted else None
+                if fit and not fit.narrow:
+                    self._wide.add(stratum)
+                elif fit:
                     stage.append((stratum, fit))
-                    staged.update(() if fit.folded else stratum.heads)
-                if not fit or fit.folded:
-                    held_up.update(stratum.heads)
+                (staged if fit and fit.narrow and not fit.folded else held_up).update(stratum.heads)
         return stage
 
     def _note_costs(self, heads: Collection[str], seconds: float) -> None:
         sizes = {head: len(self._view.beliefs[head]) + 1 for head in heads}
         total = sum(sizes.values())
-        if seconds > _FREE_STEPS * _SECONDS_A_STEP:
+        if seconds > _LEAST_COST and total > _SMALL_INPUT:
             self._view.update(
                 self._view.notes, COSTS, {head: int(seconds * 1e6 * n / total) for head, n in sizes.items()}
             )

@@ -19,6 +19,7 @@ Rows = tuple[tuple[str, ...], ...]
 _STANDARD = Registry()
 
 
+@functools.lru_cache(maxsize=1000)
 def find(name: str) -> External | None:
     external = _STANDARD.get(name)
     return external if external and external.builtin else None

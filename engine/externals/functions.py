@@ -16,7 +16,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Union
 
 from engine.errors import ExternalError, InputError
-from engine.terms.numbers import write_decimal
+from engine.terms.numbers import is_too_large, write_decimal, write_number
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, Atom, Id, Value, read_value, write_value
 
@@ -183,6 +183,8 @@ def _brief(value: object) -> str:
 
 
 def _write_output(type_: Type, value: Any) -> str:
+    if type(value) in (int, Fraction) and type_.name == "number" and not is_too_large(value):
+        return write_number(value)
     if isinstance(value, enum.Enum) and type_.name == "enum":
         value = _option(value)
     elif isinstance(value, Id) and type_.name == "text":

@@ -27,8 +27,8 @@ _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "
 class Exact:
     """Without `ranges` the facts are not known, so every operation is rewritten."""
 
-    def __init__(self, ranges: Ranges | None, scale_costs: bool = False, sites: list[Location] | None = None) -> None:
-        self.sites = [] if sites is None else sites
+    def __init__(self, ranges: Ranges | None, scale_costs: bool = False) -> None:
+        self.sites: list[Location] = []
         self._ranges = ranges
         self._scale_costs = scale_costs
         self._names = s.Names("X")

@@ -87,7 +87,7 @@ class Ranges:
         waiting = dict.fromkeys(range(len(rules)))
         while waiting:
             del waiting[index := next(iter(waiting))]
-            for signature, place, size in self.derived(rules[index]):
+            for signature, place, size in self._derived(rules[index]):
                 if size > self.column(signature, place):
                     raised[index, signature, place] += 1
                     self._raised[signature, place] = WIDE if raised[index, signature, place] > _WIDEN_AFTER else size
@@ -96,11 +96,7 @@ class Ranges:
     def column(self, signature: str, place: int) -> float:
         return self._raised[signature, place] if (signature, place) in self._raised else self._given(signature, place)
 
-    def learn(self, rule: s.Rule) -> None:
-        """Bound the head of a rule that is its only one, and is not recursive."""
-        self._raised |= {(signature, place): size for signature, place, size in self.derived(rule)}
-
-    def derived(self, rule: s.Rule) -> Iterable[tuple[str, int, float]]:
+    def _derived(self, rule: s.Rule) -> Iterable[tuple[str, int, float]]:
         scope = Scope(rule)
         known = self.variables(rule.body, scope, {})
         local = {id(atom): element for element in s.find(s.Element, rule.head) for atom in derived_atoms(element)}

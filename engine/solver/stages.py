@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from clingo import BackendType
 
 from engine.solver.functions import Functions
@@ -21,7 +19,8 @@ class Stages:
         self._control.ground([("base", [])])
         self._count = 0
 
-    def ground(self, text: str) -> dict[str, Any]:
+    def ground(self, text: str) -> list[str]:
+        """Returns clingo's notes on undefined operations."""
         self._count += 1
         self._messages.clear()
         try:
@@ -31,5 +30,4 @@ class Stages:
         except RuntimeError as error:
             raise Rejected(self._messages or [str(error)]) from None
         # An aggregate passes over a weight that is no number, and the host's own folding does not report it either.
-        messages = [message for message in self._messages if "tuple ignored" not in message]
-        return {"messages": messages, "faults": self._functions.take_faults(), "misfits": []}
+        return [message for message in self._messages if "tuple ignored" not in message]

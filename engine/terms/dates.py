@@ -47,6 +47,10 @@ def split_clock(text: str) -> tuple[str, str] | None:
 
 def read_day(text: str) -> Day | None:
     """None if the text is not a date in either order."""
+    if len(text) == 10 and text[4] == text[7] == "-":
+        with suppress(ValueError):
+            iso = datetime.date.fromisoformat(text).isoformat()
+            return Day({"dmy": iso, "mdy": iso}, False, False, False)
     if not (found := _DATE.fullmatch(text)):
         return None
     first, second, third, time, zone = found.groups("")

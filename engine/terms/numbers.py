@@ -45,10 +45,13 @@ def is_too_large(number: Number) -> bool:
 
 def read_number(text: str) -> Number:
     """Read `-12`, `2.50` or `1r3`."""
-    if any(len(part) > MAX_DIGITS for part in text.lstrip("-").replace(".", "").split("r")):
+    if len(text) > MAX_DIGITS and any(len(part) > MAX_DIGITS for part in text.lstrip("-").replace(".", "").split("r")):
         raise InputError(f"a number may have at most {MAX_DIGITS} digits")
     if "." not in text and "r" not in text:
         return int(text)
+    whole, _, decimals = text.partition(".")
+    if decimals.isdigit() and "r" not in whole:
+        return whole_if_possible(Fraction(int(whole + decimals), 10 ** len(decimals)))
     try:
         return whole_if_possible(Fraction(text.replace("r", "/")))
     except ZeroDivisionError:
@@ -56,9 +59,9 @@ def read_number(text: str) -> Number:
 
 
 def write_number(number: Number) -> str:
-    if is_too_large(number):
+    numerator, denominator = number.as_integer_ratio()
+    if abs(numerator) >= _TOO_LARGE or denominator >= _TOO_LARGE:
         raise InputError(f"a number may have at most {MAX_DIGITS} digits")
-    numerator, denominator = number.numerator, number.denominator
     if denominator == 1:
         return str(numerator)
     places = denominator.bit_length()
@@ -71,9 +74,10 @@ def write_number(number: Number) -> str:
 
 def round_half_away(number: Number, places: int = 0) -> Number:
     """Round to `places` decimals; a half goes away from zero."""
-    unit = Fraction(10) ** -places
-    steps = int(magnitude_of(number) / unit + Fraction(1, 2))
-    return whole_if_possible((steps if number >= 0 else -steps) * unit)
+    numerator, denominator = number.as_integer_ratio()
+    up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
+    steps = (2 * abs(numerator) * up + denominator * down) // (2 * denominator * down)
+    return whole_if_possible(Fraction((steps if numerator >= 0 else -steps) * down, up))
 
 
 def write_decimal(number: Number, digits: int = 10) -> str:

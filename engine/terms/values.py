@@ -184,6 +184,8 @@ def _read_leaf(token: str) -> Value:
 
 def read_value(text: str) -> Value:
     """The value of a canonical text. What a user typed goes through `engine.language` instead."""
+    if text[-1] != ")":
+        return _read_leaf(text)
     items: list[Value] = []
     enclosing: list[tuple[str, list[Value]]] = []
     for token in _TOKEN.findall(text):

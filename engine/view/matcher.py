@@ -19,7 +19,7 @@ from engine.language.constants import is_decimal
 from engine.view import steps
 from engine.view.evaluation import as_number, as_test, as_text, is_negation, negated, number
 from engine.view.steps import Meter, Step, Tables
-from engine.view.table import Row
+from engine.view.table import Row, getter
 
 Function = Callable[..., Iterable[str]]
 """Gives the values of `@name(...)` for the texts of its arguments."""
@@ -132,7 +132,8 @@ class Body:
             return _Equation(name, term.but(args=args))
         if isinstance(term, s.Var) or _is_value(term):
             return _Equation(name, s.Var(self._name(term, matched), at=term.at))
-        if isinstance(term, s.Pool) or is_negation(term):
+        if isinstance(term, s.Pool | s.Builtin) or is_negation(term):
+            matched &= not isinstance(term, s.Builtin)
             return _Equation(name, term.map(lambda part: s.Var(self._name(part, matched), at=part.at)))
         form = linear(term) if matched else None
         exact = is_decimal(term) or any(operation.exact for operation in s.find(s.Operation, term))
@@ -280,6 +281,9 @@ class _Planner:
         function: Function = lambda *options: options  # noqa: E731
         if isinstance(term, s.Builtin):
             function = self._body.functions.get(term.name) or builtins.TERMS[term.name]
+        if len(args) > 1 and all(isinstance(arg, s.Var) for arg in term.children()):
+            texts = getter([self._slots[str(arg)] for arg in term.children()])
+            return lambda row: function(*texts(row))
         return lambda row: function(*[arg(row) for arg in args])
 
     def _count(self, name: str, term: s.Operation) -> None:

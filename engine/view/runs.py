@@ -68,6 +68,12 @@ class Run:
     def pages(self) -> Iterator[Page]:
         return map(self.page, range(-(-self.size // PAGE_SIZE)))
 
+    def pieces(self) -> Iterator[tuple[list[str], list[Any]]]:
+        """The keys and values, so many at a time that what is made from them stays small."""
+        pages = self.pages()
+        while some := list(itertools.islice(pages, _PAGES_AT_ONCE)):
+            yield [key for page in some for key in page.keys], [value for page in some for value in page.values]
+
     def keys(self) -> list[str]:
         return list(itertools.chain.from_iterable(page.keys for page in self.pages()))
 
@@ -99,8 +105,6 @@ class Run:
 
     def having(self, name: str, arity: int, places: Places, key: Any) -> list[tuple[str, Any]]:
         """At least the atoms that have some arguments. `key` is their text, or for several the tuple of them."""
-        if not places:
-            return list(zip(self.keys(), self.values(), strict=True))
         if (hashed := self._hashed.get(places)) is not None:
             pages, found = self._pages, []
             for position in hashed.get(key, ()):
@@ -123,8 +127,8 @@ class Run:
         return found
 
     def _hash(self, places: Places) -> None:
-        hashed, pages, positions = defaultdict(list), self.pages(), itertools.count()
-        while atoms := [atom for page in itertools.islice(pages, _PAGES_AT_ONCE) for atom in page.keys]:
+        hashed, positions = defaultdict(list), itertools.count()
+        for atoms, _ in self.pieces():
             for key, position in zip(keys_of(atoms, places), positions, strict=False):
                 hashed[key].append(position)
         self._hashed[places] = hashed

@@ -56,7 +56,7 @@ def scan(signature: str, places: Places, slots: Sequence[int]) -> Step:
         table = tables[signature]
         index = table.index(places)
         for row in rows:
-            if not index and not places:
+            if not places and not index:
                 meter.spend(len(table))
             bucket = index[key(row)]
             meter.left -= len(bucket) + 1

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Collection, ItemsView, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from engine.terms.columns import arguments, arity_of
+from engine.terms.columns import arguments, arity_of, columns
 from engine.view.runs import PAGE_SIZE, Places, Run
 
 Row = tuple[Any, ...]
@@ -16,6 +17,8 @@ Bucket = dict[str, Row]
 
 _UNCHANGED: Any = object()
 _NOTHING = Run()
+_WORTH_FILLING = 12
+"""An index that has been asked for a key for every so many atoms will likely be asked for the rest."""
 
 
 def getter(places: Sequence[int]) -> Callable[[Sequence[Any]], Any]:
@@ -151,18 +154,38 @@ class Index(dict[Any, Bucket]):
     def __missing__(self, key: Any) -> Bucket:
         bucket: Bucket = {}
         if self._base.size:
+            if not self._places or len(self) > 16 + self._base.size // _WORTH_FILLING:
+                self._fill()
+                return self[key]
             key_of = self._key
             for atom, rank in self._base.having(self._name, self._arity, self._places, key):
                 if key_of(args := arguments(atom)) == key:
                     bucket[atom] = (*args, rank)
-        if key in self._waiting:
-            for atom, row in self._waiting.pop(key).items():
-                if row is None:
-                    bucket.pop(atom, None)
-                else:
-                    bucket[atom] = row
         self[key] = bucket
+        if key in self._waiting:
+            self._catch_up(bucket, self._waiting.pop(key))
         return bucket
+
+    def _fill(self) -> None:
+        """Make all the buckets at once, which is several times quicker than one by one."""
+        buckets: dict[Any, Bucket] = defaultdict(dict)
+        for atoms, ranks in self._base.pieces():
+            rows = list(zip(*columns(atoms, range(self._arity)), ranks, strict=True))
+            for atom, row, key in zip(atoms, rows, map(self._key, rows), strict=True):
+                buckets[key][atom] = row
+        for key, changes in self._waiting.items():
+            self._catch_up(buckets[key], changes)
+        buckets.update(self)
+        self.update(buckets)
+        self._base, self._waiting = _NOTHING, {}
+
+    @staticmethod
+    def _catch_up(bucket: Bucket, changes: dict[str, Row | None]) -> None:
+        for atom, row in changes.items():
+            if row is None:
+                bucket.pop(atom, None)
+            else:
+                bucket[atom] = row
 
     def change(self, atom: str, args: list[str], rank: int | None) -> bool:
         if (bucket := self.get(key := self._key(args))) is None:

@@ -13,7 +13,7 @@ import pytest
 from random_programs import Generator, best_cost, grounded, is_optimal_answer_set, is_valid, optimal_answer_sets
 
 from engine import ConstraintError, Graph, Limits
-from engine.beliefs import thresholds, update
+from engine.beliefs import sizes, thresholds, update
 from engine.beliefs.direct import solve_directly
 from engine.view import runs, storage, table, view
 
@@ -44,13 +44,18 @@ def switch_at_random(monkeypatch, rng):
         meter.left = -1
         meter._check(0)
 
-    def check(self, steps):
-        if self._may_give_way and rng.random() < odds:
-            raise update._TooCostly
+    def give_way(allowance, steps):
+        if rng.random() < odds:
+            raise update.TooCostly
 
+    def is_narrow(*args):
+        return rng.random() > 0.2 and narrow(*args)
+
+    narrow = sizes._is_narrow
     monkeypatch.setattr(update.Meter, "spend", spend)
-    monkeypatch.setattr(update.Update, "_check", check)
-    monkeypatch.setattr(update.Update, "_is_worth_trying", lambda *_: rng.random() < 0.3)
+    monkeypatch.setattr(update.Allowance, "spend", give_way)
+    monkeypatch.setattr(update.Update, "_trial", lambda *_: rng.random() < 0.3)
+    monkeypatch.setattr(sizes, "_is_narrow", is_narrow)
     monkeypatch.setattr(thresholds, "_FEW_ROWS", 0)
 
 
