@@ -61,6 +61,8 @@ class Pass:
         descriptor, self._path = tempfile.mkstemp(prefix="tenet-", suffix=".aspif")
         self._file = os.fdopen(descriptor, encoding="utf-8", newline="\n")
         self._begun = False
+        self.seconds = 0.0
+        """The worker's processor time for the last stage."""
 
     def close(self) -> None:
         solver = self._solver
@@ -109,7 +111,8 @@ class Pass:
             Path(self._path).unlink(missing_ok=True)
         atoms = self._read()
         self._solver.used += len(atoms)
-        self._warnings += messages.warnings(reply, compiled)
+        self._warnings += messages.warnings(reply[0], compiled)
+        self.seconds = reply[1]
         return {signature_of(group[0]): group for group in stretches(atoms)}
 
     def _read(self) -> list[str]:

@@ -77,7 +77,7 @@ class Sizes:
         if (signature, place) not in self._columns:
             atoms, arity = self._tables[signature].atoms(), arity_of(signature)
             for index, texts in enumerate(columns(atoms, range(arity))):
-                self._columns[signature, index] = bound_of(texts)
+                self._columns[signature, index] = _largest(texts)
         return self._columns[signature, place]
 
     def fit(self, stratum: Stratum, hopeful: bool) -> Fit | None:
@@ -148,6 +148,14 @@ class Sizes:
             if needed <= {arg.name for arg in atom.args if isinstance(arg, s.Var)}
         ]
         return max(1, min(sizes, default=math.inf)) if needed else 1
+
+
+def _largest(texts: list[str]) -> float:
+    try:
+        largest = max(map(abs, map(int, set(texts))), default=0)
+    except ValueError:
+        return bound_of(texts)
+    return WIDE if largest > SMALL else largest
 
 
 def _bound(stratum: Stratum, own: float, others: Bounds, signature: str, place: int) -> float:

@@ -28,7 +28,7 @@ from engine.view.view import Changed, View
 COSTS = "costs"
 """The note that has, for each predicate, its share of the microseconds that the last pass over it took."""
 
-_SHARE = 0.3
+_SHARE = 0.25
 """Following a change is given up once it has taken this share of what a pass would."""
 _SECONDS_AN_ATOM, _SECONDS_A_WIDE_ATOM = 4e-6, 40e-6
 """To hand an atom to clingo."""
@@ -92,7 +92,7 @@ class Update:
         self._pass: Pass | None = None
         self._sizes = Sizes(view.beliefs, view.told)
         self._faults: list[NoValue] = []
-        self._meter = Meter(self._check)
+        self._meter = Meter(self._check, self._foresee)
         self._shared = Allowance(self._share_of_a_pass)
         self._allowance: Allowance | None = None
         """For the stratum under way. None if there is nothing that it could give way to."""
@@ -151,18 +151,17 @@ class Update:
         try:
             if new or given_up:
                 started, self._allowance = (
-                    time.monotonic(),
+                    time.thread_time(),
                     Allowance(lambda: self._trial(stratum)) if groundable else None,
                 )
                 self._whole.append(stratum)
                 revision.from_nothing()
-                self._note_costs(stratum.heads, time.monotonic() - started)
+                self._note_costs(stratum.heads, time.thread_time() - started)
             else:
                 self._allowance = None if stratum.sites else self._shared
                 changes = [self.changed[name] for name in stratum.reads if name in self.changed]
                 changes += [self.told[name] for name in stratum.heads if name in self.told]
-                if self._allowance:
-                    self._allowance.foresee(_STEPS_A_SEED * sum([len(one) + len(other) for one, other in changes]))
+                self._foresee(_STEPS_A_SEED * sum([len(one) + len(other) for one, other in changes]))
                 revision.follow(self.changed, self.told, self._before)
         except TooCostly:
             self._view.undo(mark)
@@ -220,6 +219,10 @@ class Update:
             revision.resume()
             self._conclude(stratum, revision)
 
+    def _foresee(self, steps: int) -> None:
+        if self._allowance:
+            self._allowance.foresee(steps)
+
     def _check(self, steps: int) -> None:
         self._budget.watch(steps // 10)
         if self._allowance:
@@ -235,7 +238,7 @@ class Update:
     # Bulk passes
 
     def _derive_in_bulk(self) -> None:
-        started, stage = time.monotonic(), self._gather()
+        started, stage = time.thread_time(), self._gather()
         self._sizes.next_stage()
         if not stage:
             return
@@ -250,7 +253,7 @@ class Update:
             return
         self._seen.update(self.busy)
         self.due = sorted(set(self.due).difference(self.busy))
-        self._note_costs(changed, time.monotonic() - started)
+        self._note_costs(changed, time.thread_time() - started + self._pass.seconds)
         for stratum in self.busy:
             for head in stratum.heads if stratum.builds_terms else ():
                 refuse_huge_terms(changed[head].added)

@@ -27,6 +27,7 @@ from engine.view.view import Sources, View
 
 _FACTS_A_SECOND = 10_000
 """The time limit grows by a second for this many facts, so that size alone does not reach it."""
+_MANY_OBJECTS = 10_000
 
 
 @dataclass
@@ -76,6 +77,9 @@ def without_collector() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # With the next line this moves the new objects to the oldest generation, unvisited.
+            gc.unfreeze()
         if enabled:
             gc.enable()
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from clingo import BackendType
 
 from engine.solver.functions import Functions
@@ -19,8 +21,9 @@ class Stages:
         self._control.ground([("base", [])])
         self._count = 0
 
-    def ground(self, text: str) -> list[str]:
-        """Returns clingo's notes on undefined operations."""
+    def ground(self, text: str) -> tuple[list[str], float]:
+        """Returns clingo's notes on undefined operations, and the processor time that it took."""
+        started = time.thread_time()
         self._count += 1
         self._messages.clear()
         try:
@@ -30,4 +33,4 @@ class Stages:
         except RuntimeError as error:
             raise Rejected(self._messages or [str(error)]) from None
         # An aggregate passes over a weight that is no number, and the host's own folding does not report it either.
-        return [message for message in self._messages if "tuple ignored" not in message]
+        return [message for message in self._messages if "tuple ignored" not in message], time.thread_time() - started

@@ -39,8 +39,16 @@ def _divide(left: Number, right: Number) -> Number:
 
 
 def _divide_integers(left: Number, right: Number) -> Number:
+    if type(left) is type(right) is int and right:
+        return left // right if (left < 0) == (right < 0) else -(-left // right)
     hint = "for exact division declare the column `number`, write a decimal such as `2.0`, or use a #concept"
     return int(_divide(*_whole("this division", hint, left, right)))
+
+
+def _remainder(left: Number, right: Number) -> Number:
+    return left - right * (
+        _divide_integers(left, right) if type(left) is type(right) is int else int(_divide(left, right))
+    )
 
 
 def _power(base: Number, exponent: Number) -> Number:
@@ -81,7 +89,7 @@ _OPERATIONS: dict[str, Callable[..., Number]] = {
     "abs": abs,
     "div": _divide,
     "idiv": _divide_integers,
-    "mod": lambda left, right: left - int(_divide(left, right)) * right,
+    "mod": _remainder,
     "pow": _power,
     "ipow": _power_of_integers,
     "and": _bitwise(operator.and_),
@@ -106,6 +114,8 @@ def operation_name(op: str, operands: int, exact: bool) -> str:
 
 def calculate(name: str, *numbers: Number) -> Number:
     result = _OPERATIONS[name](*numbers)
+    if type(result) is int and -SMALL < result < SMALL:
+        return result
     if is_too_large(result):
         raise _too_large()
     return whole_if_possible(result)

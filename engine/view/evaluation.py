@@ -10,7 +10,7 @@ from engine.errors import Location
 from engine.language import syntax as s
 from engine.language.dependencies import complement
 from engine.terms.arithmetic import TOTAL, Refused, Undefined, calculate, operation_name
-from engine.terms.numbers import Number, exact_sum, is_too_large, read_number, write_number
+from engine.terms.numbers import SMALL, Number, exact_sum, is_too_large, read_number, write_number
 from engine.terms.values import read_value, split_atom, term_order, write_prose, write_string
 from engine.view.table import Row
 
@@ -149,12 +149,14 @@ def _result(term: s.Operation, slots: Slots) -> Callable[[Row], str]:
     value_of = _operation(term, slots)
 
     def write(row: Row) -> str:
-        if is_too_large(value := value_of(row)):
+        if type(value := value_of(row)) is int and -SMALL < value < SMALL:
+            return str(value)
+        if is_too_large(value):
             try:
                 calculate("add", value, 0)
             except Refused as error:
                 raise NoValue(error, term.at) from None
-        return str(value) if type(value) is int else write_number(value)
+        return write_number(value)
 
     return write
 

@@ -15,8 +15,10 @@ Places = tuple[int, ...]
 
 PAGE_SIZE = 512
 _PAGES_AT_ONCE = 64
-_SEARCHES_A_PASS = 5
+_SEARCHES_A_PASS = 3
 """Searching the text of this many atoms costs as much as cutting one into its arguments."""
+_PROBES_A_PASS = 20
+"""Putting this many atoms into a dictionary costs as much as finding one by bisection."""
 
 
 class Page:
@@ -84,7 +86,7 @@ class Run:
         if self._whole is not None:
             return self._whole.get(key)
         self._probes += 1
-        if self._probes > self.size // 4:
+        if self._probes > self.size // _PROBES_A_PASS:
             self._whole = dict(zip(self.keys(), self.values(), strict=True))
         if not (number := bisect.bisect_right(self.firsts, key)):
             return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
@@ -18,9 +19,13 @@ STEPS_A_CHECK = 1000
 
 
 class Meter:
-    """Counts the rows that joins look at, and now and then calls `check`, which may raise."""
+    """Counts the rows that joins look at, and now and then calls `check`, which may raise.
 
-    def __init__(self, check: Callable[[int], object]) -> None:
+    `foresee` is told of many rows before they are read, and may raise too.
+    """
+
+    def __init__(self, check: Callable[[int], object], foresee: Callable[[int], object] = int) -> None:
+        self.foresee = foresee
         self.left = STEPS_A_CHECK
         self._check = check
         self.faults: list[NoValue] | None = None
@@ -56,9 +61,12 @@ def scan(signature: str, places: Places, slots: Sequence[int]) -> Step:
         table = tables[signature]
         index = table.index(places)
         for row in rows:
-            if not places and not index:
-                meter.spend(len(table))
+            if not places:
+                meter.foresee(len(table))
             bucket = index[key(row)]
+            if len(bucket) > STEPS_A_CHECK:
+                yield from map(row.__add__, _metered(bucket.values(), meter))
+                continue
             meter.left -= len(bucket) + 1
             if meter.left < 0:
                 meter.spend(0)
@@ -66,6 +74,13 @@ def scan(signature: str, places: Places, slots: Sequence[int]) -> Step:
                 yield row + found
 
     return step
+
+
+def _metered(rows: Iterable[Row], meter: Meter) -> Iterator[Row]:
+    rest = iter(rows)
+    while some := list(itertools.islice(rest, STEPS_A_CHECK)):
+        meter.spend(len(some))
+        yield from some
 
 
 def probe(signature: str, atom: Callable[[Row], str]) -> Step:

@@ -24,10 +24,10 @@ from engine.view.view import View
 
 VERSION = 1
 
-_ROW_COST = 500
+_ROW_COST = 3000
 _MOST_DEBT = 128 * _ROW_COST
 """The differences that are read on top of a checkpoint, in characters."""
-_LONGEST_JOURNAL = 2000
+_LONGEST_JOURNAL = 15_000
 
 
 class ReplacedError(StaleError):

@@ -64,7 +64,7 @@ def shrink_storage(monkeypatch):
     monkeypatch.setattr(runs, "PAGE_SIZE", 3)
     monkeypatch.setattr(view, "_SMALL", 2)
     monkeypatch.setattr(table.Table, "room", lambda _: 3)
-    monkeypatch.setattr(storage, "_MOST_DEBT", 4000)
+    monkeypatch.setattr(storage, "_MOST_DEBT", 20_000)
 
 
 def edit(graph, rng, generator, step, rules, facts):
