@@ -6,24 +6,20 @@ something: answer requests, compute with numbers that clingo cannot hold, or loo
 
 from __future__ import annotations
 
-import contextlib
 import itertools
-import os
-import re
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from engine.beliefs.sizes import Fit
 from engine.beliefs.strata import Stratum
-from engine.errors import Diagnostic
+from engine.errors import Diagnostic, LimitError
 from engine.language import syntax as s
 from engine.language.closed import Compiled, write_facts
 from engine.language.lowering import Aggregation
 from engine.language.magnitudes import bound_of, with_wide_calls
 from engine.limits import Limits
 from engine.solver import messages
+from engine.solver.aspif import Dump, facts_shown
 from engine.solver.client import Budget, Solver
 from engine.terms.columns import arguments, arity_of, by_signature, columns, keys_of, stretches
 from engine.terms.numbers import SMALL
@@ -31,11 +27,8 @@ from engine.terms.values import RESERVED, signature_of
 from engine.view.evaluation import compound, fold_weights
 from engine.view.view import Changed, View
 
-_SHOWN = re.compile(r"\n4 \d+ (.*) 0(?=\n)")
-"""An output statement of aspif whose condition is empty."""
 _MOST_MERGED = 30
 """A larger recursion is not merged into one predicate, since each of its literals would look at all the atoms."""
-_CHUNK = 1 << 24
 _MOST_SYMBOLS = 200_000
 
 
@@ -58,8 +51,10 @@ class Pass:
         self._warnings = warnings
         self._held: set[str] = set()
         """The predicates whose atoms the Control has."""
-        descriptor, self._path = tempfile.mkstemp(prefix="tenet-", suffix=".aspif")
-        self._file = os.fdopen(descriptor, encoding="utf-8", newline="\n")
+        try:
+            self._dump = Dump()
+        except OSError as error:
+            raise LimitError(f"cannot make a temporary file: {error}", hint="name a folder for it in TMPDIR") from None
         self._begun = False
         self.seconds = 0.0
         """The worker's processor time for the last stage."""
@@ -67,11 +62,9 @@ class Pass:
     def close(self) -> None:
         solver = self._solver
         retire_if_spent(solver)
-        if self._begun and solver.used and not solver.busy:
+        if self._begun and solver.running and not solver.busy:
             solver.call("stage", (None, None), Budget(Limits()), Compiled("", [], []))
-        self._file.close()
-        with contextlib.suppress(OSError):
-            Path(self._path).unlink()
+        self._dump.close()
 
     def holds(self, signature: str) -> bool:
         return signature in self._held
@@ -104,11 +97,11 @@ class Pass:
         rules = "".join(f"{_spelt(rule)}\n" for rule, _ in statements) + "".join(f"#show {name}.\n" for name in shown)
         compiled = Compiled(rules + write_facts(facts), [origin for _, origin in statements], [])
         del facts
-        reply = self._solver.call("stage", (compiled.text, None if self._begun else self._path), self._budget, compiled)
+        reply = self._solver.call(
+            "stage", (compiled.text, None if self._begun else self._dump.path), self._budget, compiled
+        )
         self._solver.used += 100 + len(compiled.text) // 20
         self._begun = True
-        if os.name == "posix":  # Both sides have it open, so no file is left if either is killed.
-            Path(self._path).unlink(missing_ok=True)
         atoms = self._read()
         self._solver.used += len(atoms)
         self._warnings += messages.warnings(reply[0], compiled)
@@ -117,13 +110,14 @@ class Pass:
 
     def _read(self) -> list[str]:
         atoms: list[str] = []
-        while text := self._file.read(_CHUNK):
-            text = f"\n{text}{self._file.readline()}"
-            if (start := text.find("\n4 ")) >= 0:
-                found = _SHOWN.findall(text, start)
-                assert len(found) == text.count("\n4 ", start), "the grounder has left an atom to the solver"
-                atoms += found
-                self._budget.watch(len(found))
+        piece = ""
+        for piece in self._dump.pieces():
+            found = facts_shown(piece)
+            assert found is not None, "the grounder has left an atom to the solver"
+            atoms += found
+            self._budget.watch(len(found))
+        if not piece.endswith("\n0\n"):
+            raise LimitError("the grounder's output was cut short", hint="free some space in the temporary folder")
         return atoms
 
 

@@ -69,7 +69,7 @@ class Maintainer:
     def review_plans(self, tables: Tables) -> None:
         """A plan was made for tables of some sizes. Now and then, drop the plans if those have changed much."""
         self._updates += 1
-        if self._updates < 64 or not self._updates % 64:
+        if not self._updates % 64 or (self._updates < 64 and min(self._sizes, default=0) < 6):
             sizes = [len(tables[name]).bit_length() for name in (*self.stratum.reads, *self.stratum.heads)]
             if not self._sizes or any(abs(new - old) > 2 for new, old in zip(sizes, self._sizes, strict=True)):
                 self._sizes = sizes

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from engine.beliefs.integrity import Types
 from engine.errors import ConstraintError, Diagnostic, LimitError
 from engine.language import syntax as s
-from engine.language.binding import Scope, is_positive
+from engine.language.binding import Scope
 from engine.language.closed import Compiled, compile_closed
-from engine.language.dependencies import complement, derives, reads
+from engine.language.dependencies import complement, derives, guarded, reads
 from engine.language.directives import is_action, unused_projection
 from engine.language.program import Program
 from engine.solver import runs
@@ -110,8 +110,7 @@ class Search:
         if not isinstance(rule.head, s.Pred):
             return True
         component = self._program.split.component
-        guarded = (atom for literal in rule.body if not is_positive(literal) for atom in s.find(s.Pred, literal))
-        return any(component.get(atom.signature) == component[rule.head.signature] for atom in guarded)
+        return any(component.get(signature) == component[rule.head.signature] for signature in guarded(rule))
 
     def _list(self, listing: Listing, outcome: runs.Outcome) -> None:
         selected = self._program.shown

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from engine.language import syntax as s
 from engine.language.binding import equation
-from engine.language.dependencies import components
-from engine.language.fingerprints import fingerprint
+from engine.language.dependencies import components, reads
+from engine.language.fingerprints import fingerprint, of_rule
 from engine.language.lowering import Aggregation, Lowering
 from engine.language.program import Program
 from engine.language.requests import Site
@@ -34,8 +34,14 @@ def _nodes(definition: Definition) -> tuple[s.Node, ...]:
 def _reads(definition: Definition) -> set[str]:
     if isinstance(definition, Site):
         return {definition.request}
-    body = definition.body if isinstance(definition, s.Rule) else _nodes(definition)[1:]
-    return {atom.signature for atom in s.find(s.Pred, *body)}
+    if isinstance(definition, s.Rule):
+        return reads(definition)
+    return {atom.signature for atom in s.find(s.Pred, *_nodes(definition)[1:])}
+
+
+@s.remembered
+def _calls(node: s.Node) -> bool:
+    return any(s.find(s.Builtin, node))
 
 
 def _builds_terms(rule: s.Rule) -> bool:
@@ -44,20 +50,20 @@ def _builds_terms(rule: s.Rule) -> bool:
 
 
 class Stratum:
-    def __init__(self, heads: list[str], definitions: list[Definition], reads: set[str], depth: int) -> None:
+    def __init__(self, heads: list[str], definitions: list[Definition], read: set[str], depth: int) -> None:
         self.heads = sorted(heads)
         self.rules = [each for each in definitions if isinstance(each, s.Rule)]
         self.aggregations = [each for each in definitions if isinstance(each, Aggregation)]
         self.sites = [each for each in definitions if isinstance(each, Site)]
-        self.recursive = not reads.isdisjoint(heads)
-        self.reads = sorted(reads.difference(heads))
+        self.recursive = not read.isdisjoint(heads)
+        self.reads = sorted(read.difference(heads))
         """The predicates of lower strata, and those that are only told."""
         self.depth = depth
         """Strata of one depth do not depend on each other, so their calls are made together."""
         self.number = 0
         nodes = [node for each in definitions for node in _nodes(each)]
-        self.fingerprint = fingerprint(*nodes)
-        calls = any(s.find(s.Builtin, *nodes))
+        self.fingerprint = of_rule(nodes[0]) if len(nodes) == 1 else fingerprint(*nodes)
+        calls = any(map(_calls, nodes))
         self.groundable = not (calls or self.sites or (self.recursive and self.aggregations))
         """Whether clingo can derive it without asking the host, which would cost far more than the join itself."""
         self.builds_terms = self.recursive and any(map(_builds_terms, self.rules))
@@ -88,9 +94,9 @@ class Strata:
         """By a predicate that it derives."""
         self.ordered: list[Stratum] = []
         for heads in (members for members in components(edges) if members[0] in edges):
-            reads = {signature for head in heads for signature in edges[head]}
-            depth = 1 + max((self.of[signature].depth for signature in reads if signature in self.of), default=0)
-            stratum = Stratum(heads, [each for head in sorted(heads) for each in definitions[head]], reads, depth)
+            read = {signature for head in heads for signature in edges[head]}
+            depth = 1 + max((self.of[signature].depth for signature in read if signature in self.of), default=0)
+            stratum = Stratum(heads, [each for head in sorted(heads) for each in definitions[head]], read, depth)
             self.ordered.append(stratum)
             self.of |= dict.fromkeys(heads, stratum)
         self.ordered.sort(key=lambda stratum: stratum.depth)

@@ -32,6 +32,8 @@ _SHARE = 0.25
 """Following a change is given up once it has taken this share of what a pass would."""
 _SECONDS_AN_ATOM, _SECONDS_A_WIDE_ATOM = 4e-6, 40e-6
 """To hand an atom to clingo."""
+_SECONDS_TO_START = 0.05
+"""What a worker that is not running costs, at least."""
 _SMALL_INPUT, _LARGE_INPUT = 500, 20_000
 _STEPS_A_SEED = 5
 _LEAST_COST = 0.01
@@ -186,10 +188,10 @@ class Update:
     def _trial(self, stratum: Stratum, pending: Collection[str] = ()) -> float:
         """The seconds for which the matcher may try a new stratum, instead of handing what it reads to clingo.
 
-        A new rule may use little of a large table, clingo takes each wide number by a call, and an endless rule is
-        found out sooner here.
+        A new rule may use little of a large table, a worker is slow to start, clingo takes each wide number by a
+        call, and an endless rule is found out sooner here.
         """
-        seconds = 0.0
+        seconds = 0.0 if self._solver.running or pending else _SECONDS_TO_START
         for name in stratum.reads:
             if (size := len(self._view.beliefs[name])) > _SMALL_INPUT and name not in pending:
                 if self._pass and self._pass.holds(name):
@@ -238,6 +240,7 @@ class Update:
     # Bulk passes
 
     def _derive_in_bulk(self) -> None:
+        self._solver.start()
         started, stage = time.thread_time(), self._gather()
         self._sizes.next_stage()
         if not stage:

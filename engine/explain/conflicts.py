@@ -17,9 +17,9 @@ from engine.explain.premises import bindings
 from engine.explain.proofs import Proofs
 from engine.explain.world import World, public
 from engine.language import syntax as s
-from engine.language.binding import Scope, is_positive
+from engine.language.binding import Scope
 from engine.language.closed import compile_closed, write_facts
-from engine.language.dependencies import derived_atoms, derives
+from engine.language.dependencies import derived_atoms, derives, guarded
 from engine.solver.client import Budget
 from engine.terms.values import RESERVED
 from engine.view.evaluation import parts
@@ -50,8 +50,7 @@ def _permitting(rule: s.Rule, world: World) -> list[s.Rule] | None:
     if not isinstance(head, s.Pred | s.Disjunction):
         return None
     inside = {component[signature] for signature in derives(rule)}
-    guarded = (atom for literal in rule.body if not is_positive(literal) for atom in s.find(s.Pred, literal))
-    if isinstance(head, s.Pred) and not any(component.get(atom.signature) in inside for atom in guarded):
+    if isinstance(head, s.Pred) and not any(component.get(signature) in inside for signature in guarded(rule)):
         return None
     options = head.options if isinstance(head, s.Disjunction) else (head,)
     elements = tuple(

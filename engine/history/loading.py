@@ -12,7 +12,7 @@ from engine.errors import InputError, LimitError, Source
 from engine.files import read_bytes
 from engine.history import recordings
 from engine.history.corrections import NO_FILE, Policy, digest
-from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED
+from engine.history.sections import ANSWERS, CONSTANTS, FACTS, PINNED, RULES
 from engine.history.slips import check_copies
 from engine.language.modules import Module, Unsaved, reachable, read_modules
 from engine.language.pitfalls import check_hyphens, check_spellings
@@ -93,8 +93,8 @@ class Load:
         for origin in origins:
             if isinstance(origin, Source) and len(origin.text) > limits.file_mb * 2**20:
                 raise LimitError(f"the text is larger than {limits.file_mb} MB", hint="raise the limit `file_mb`")
-        if origins:
-            self.draft.workspace.solver.start()
+        if origins and RULES not in self.draft.workspace.state:
+            self.draft.workspace.solver.start()  # It loads clingo while this process reads the rules.
         loaded = read_modules(origins, self._name, limits)
         texts = {each.name for each in origins if isinstance(each, Source) and not isinstance(each, Unsaved)}
         digests = {}

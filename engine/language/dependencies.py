@@ -64,13 +64,21 @@ def read_atoms(rule: s.Rule) -> list[s.Pred]:
     return [atom for atom in s.find(s.Pred, rule) if id(atom) not in derived]
 
 
+@s.remembered
 def reads(rule: s.Rule) -> set[str]:
     in_theory = (signature for theory in s.find(s.Theory, rule) for signature in theory.reads)
     return {atom.signature for atom in read_atoms(rule)}.union(in_theory)
 
 
+@s.remembered
 def derives(rule: s.Rule) -> set[str]:
     return {atom.signature for atom in derived_atoms(rule.head)}
+
+
+@s.remembered
+def guarded(rule: s.Rule) -> set[str]:
+    """The predicates that a rule's body reads through negation, an aggregate or a condition."""
+    return {atom.signature for literal in rule.body if not is_positive(literal) for atom in s.find(s.Pred, literal)}
 
 
 def complement(name: str) -> str:
@@ -83,6 +91,7 @@ def _is_plain_input(rule: s.Rule) -> bool:
     return isinstance(rule.head, s.Action) and rule.head.kind == "#external" and str(rule.head.terms[0]) == "false"
 
 
+@s.remembered
 def _needs_clingo(rule: s.Rule) -> bool:
     """Whether a rule has a form that only the solver can decide."""
     if not isinstance(rule.head, s.Pred | None) or len(rule.body) > _MAX_BODY:
@@ -147,8 +156,7 @@ def split(rules: Sequence[s.Rule], sites: Sequence[Site], computed: Mapping[str,
     opened: set[str] = set()
     for rule in effective:
         inside = {component[signature] for signature in derives(rule)}
-        guarded = (atom for literal in rule.body if not is_positive(literal) for atom in s.find(s.Pred, literal))
-        if inside and (_needs_clingo(rule) or any(component[atom.signature] in inside for atom in guarded)):
+        if inside and (_needs_clingo(rule) or any(component[signature] in inside for signature in guarded(rule))):
             opened |= derives(rule)
     for members in order:
         if any(member in opened or not opened.isdisjoint(edges.get(member, ())) for member in members):

@@ -21,5 +21,8 @@ def fingerprint(*nodes: s.Node) -> str:
     return hashlib.sha256(f"{text}\n{list(map(int, marks))}".encode()).hexdigest()[:16]
 
 
+of_rule = s.remembered(fingerprint)
+
+
 def helper_name(kind: str, *meaning: s.Node) -> str:
     return f"{RESERVED}{kind}_{fingerprint(*meaning)}"

@@ -52,6 +52,11 @@ class _Binder(NamedTuple):
     type: Type | None = None
 
 
+@s.remembered
+def _computes(rule: s.Rule) -> bool:
+    return not all(isinstance(node, s.Rule | s.Pred | s.Var) for node in s.find(s.Node, rule))
+
+
 class Flow:
     def __init__(self, rules: Sequence[s.Rule], relations: Mapping[str, Relation]) -> None:
         self._relations = relations
@@ -64,7 +69,7 @@ class Flow:
             for part in [rule.head, *s.find(s.Element, rule.head)]:
                 for atom in derived_atoms(part) if isinstance(part, s.Pred | s.Element) else ():
                     self._heads[atom.signature].append((atom, (*rule.body, *getattr(part, "condition", ()))))
-        waiting = [start for rule in rules for start in self._starts(rule, rule.body)][::-1]
+        waiting = [start for rule in filter(_computes, rules) for start in self._starts(rule, rule.body)][::-1]
         while waiting and len(self._reached) < _MAX_COLUMNS:
             waiting += self._follow(*waiting.pop())
         self.warnings = list(self._found.values())

@@ -40,6 +40,14 @@ def _has_anonymous(node: s.Node) -> bool:
     return any(var.name == "_" for var in s.find(s.Var, node))
 
 
+@s.remembered
+def _is_clause(rule: s.Rule) -> bool:
+    nodes = list(s.find(s.Node, rule))
+    if any(isinstance(node, s.Aggregate | s.Element) or getattr(node, "op", "") == ".." for node in nodes):
+        return False
+    return not any(atom.sign == 2 or (atom.sign and _has_anonymous(atom)) for atom in s.find(s.Pred, rule))
+
+
 class Lowering:
     def __init__(self, rules: Iterable[s.Rule]) -> None:
         self.clauses: list[s.Rule] = []
@@ -59,6 +67,8 @@ class Lowering:
         self.clauses += self.lowered
 
     def _lower(self, rule: s.Rule) -> s.Rule:
+        if _is_clause(rule):
+            return rule
         rule = self._hoist_intervals(rule)
         body = [self._simple(rule, literal) for literal in rule.body]
         while waiting := [literal for literal in body if isinstance(literal, s.Aggregate | s.Element)]:
@@ -72,8 +82,7 @@ class Lowering:
             else:
                 hint = "bind the variables that it shares with the rule in an atom outside it"
                 raise InputError("this aggregate needs its own result", waiting[0].at, hint)
-        same = len(body) == len(rule.body) and all(new is old for new, old in zip(body, rule.body, strict=True))
-        return rule if same else rule.but(body=tuple(body))
+        return rule.but(body=tuple(body))
 
     def _hoist_intervals(self, rule: s.Rule) -> s.Rule:
         """Name each interval's value, so that an instance has one value for it wherever its atom is used."""
@@ -92,9 +101,7 @@ class Lowering:
         def literal(node: s.Node) -> s.Node:
             return node if isinstance(node, s.Comparison) and len(node.ops) == 1 else hoist(node)
 
-        if not any(node.op == ".." for node in s.find(s.Operation, rule)) or not any(
-            isinstance(node, s.Operation) and node.op == ".." for node in outside_elements(rule)
-        ):
+        if not any(isinstance(node, s.Operation) and node.op == ".." for node in outside_elements(rule)):
             return rule
         hoisted = rule.map(literal)
         return hoisted.but(body=(*ranges, *hoisted.body))

@@ -22,11 +22,20 @@ _HYPHENATED = re.compile(r"\d{3,}-\d{4,}|\d+(?:-\d\d+){2,}|\d{4}-\d\d")
 
 def check_pitfalls(statements: Sequence[s.Node], written: Sequence[s.Rule], columns: Columns) -> list[Diagnostic]:
     """`written` has the rules of concepts too, but its constant arithmetic is already done."""
-    found = [one for rule in statements if isinstance(rule, s.Rule) for one in _truncated(rule)]
+    found = [one for statement in statements for one in _as_typed(statement)]
     found += [one for statement in statements for one in _singletons(statement, columns)]
-    found += check_hyphens(statements)
-    found += [one for rule in written for check in (_uncalled, _merged) for one in check(rule)]
+    found += [one for rule in written for one in _as_compiled(rule)]
     return list(dict.fromkeys(found))
+
+
+@s.remembered
+def _as_typed(statement: s.Node) -> list[Diagnostic]:
+    return [*(_truncated(statement) if isinstance(statement, s.Rule) else ()), *check_hyphens([statement])]
+
+
+@s.remembered
+def _as_compiled(rule: s.Rule) -> list[Diagnostic]:
+    return [*_uncalled(rule), *_merged(rule)]
 
 
 def _warning(message: str, node: s.Node, hint: str) -> Diagnostic:

@@ -59,6 +59,9 @@ class Program:
         self.theories = [st for st in statements if isinstance(st, s.TheoryDefinition)]
         self._parts = [st for st in statements if isinstance(st, s.Part) and (st.name != "base" or st.parameters)]
         self._names = s.Names("C")
+        headers = [st for st in statements if isinstance(st, s.Header)]
+        self._setting = repr((self.constants.values, self.relations, headers))
+        """All that the meaning of a rule depends on, besides its own text."""
 
         concepts = Concepts()
         self.written: list[s.Rule] = []
@@ -68,13 +71,13 @@ class Program:
                 rules = concepts.expand(self.constants.apply(with_exact_division(statement)))
                 self.written += [plain for rule in rules for plain in self.prepare(rule)]
             elif isinstance(statement, s.Rule):
-                self.written += self.prepare(statement)
+                self.written += self._prepared(statement)
         self.reasons = concepts.reasons
         self.derives_unmet = concepts.derive_unmet
         if registry:
             refuse(
                 [
-                    *(error for rule in self.written for error in self.check(rule, registry)),
+                    *(error for rule in self.written for error in self._checked(rule, registry)),
                     *check_free_text(self.written, registry),
                 ]
             )
@@ -114,6 +117,23 @@ class Program:
         plain = [hoist_calls(self.constants.apply(option), self._names) for option in plain]
         plain = [option for each in plain for option in require_present(each, self.columns, self.relations)]
         return [option for each in plain for option in expand_averages(each, self._names, types)]
+
+    def _prepared(self, rule: s.Rule) -> list[s.Rule]:
+        """As `prepare`, for a rule that an earlier program may have had."""
+        results = s.results_of(rule)
+        if (known := results.get("prepared")) and known[0] == self._setting:
+            return list(known[1])
+        rules = self.prepare(rule)
+        if not any(var.name.startswith(s.FRESH) for var in s.find(s.Var, *rules)):  # Those are numbered by program.
+            results["prepared"] = self._setting, rules
+        return rules
+
+    def _checked(self, rule: s.Rule, registry: Registry) -> list[Diagnostic]:
+        if (results := s.results_of(rule)).get("sound") == self._setting:
+            return []
+        if not (errors := self.check(rule, registry)) and not any(s.find(s.External, rule)):
+            results["sound"] = self._setting
+        return errors
 
     def _positional(self, statements: Iterable[s.Node]) -> list[s.Node]:
         done, errors = [], list[Diagnostic]()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from engine.terms.schema import Type
 from engine.terms.values import RESERVED, write_string
 
 N = TypeVar("N", bound="Node")
+T = TypeVar("T")
 
 FRESH = "__T"
 """The prefix of variables that the compiler introduces."""
@@ -24,9 +26,10 @@ NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 class _Walked:
     """Room for what a walk has found, apart from the fields in `vars`."""
 
-    __slots__ = ("_below", "_children")
+    __slots__ = ("_below", "_children", "_results")
     _below: list[Node]
     _children: list[Node]
+    _results: dict[object, Any]
 
 
 @dataclass
@@ -62,6 +65,26 @@ class Node(_Walked):
             elif type(value) is tuple:
                 fields[name] = tuple(change(item) if isinstance(item, Node) else item for item in value)
         return type(self)(**fields)
+
+
+def results_of(node: Node) -> dict[object, Any]:
+    """A place to keep what was worked out from a node, so that a rule edit does not repeat it for the other rules."""
+    if (found := getattr(node, "_results", None)) is None:
+        found = node._results = {}
+    return found
+
+
+def remembered(function: Callable[[N], T]) -> Callable[[N], T]:
+    """For a function of one node alone. Its result must not be changed."""
+
+    @functools.wraps(function)
+    def remembering(node: N) -> T:
+        if function not in (results := results_of(node)):
+            results[function] = function(node)
+        result: T = results[function]
+        return result
+
+    return remembering
 
 
 def find(kind: type[N], *roots: Node | None) -> Iterator[N]:

@@ -117,6 +117,10 @@ class Solver:
             self._process = process  # Last, so that Ctrl-C cannot leave a worker that `stop` would not end.
         return self._process
 
+    @property
+    def running(self) -> bool:
+        return self._process is not None
+
     def stop(self) -> None:
         if self._process is not None:
             self._process, self.tenant, self.used, self.busy = None, None, 0, False

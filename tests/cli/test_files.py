@@ -175,7 +175,7 @@ def test_strict_fails_on_a_warning(tenet):
 def test_compile(tenet):
     write("rules.lp", "#const n = 1. a(n). #concept b(X) { require a(X). } c(X) :- a(X), b(X).")
     assert {"a(2).", "b(X) :- a(X)."} <= set(tenet("compile", "rules.lp", "-c", "n=2").lines)
-    assert "#program join_" in tenet("compile", "rules.lp", "--incremental", "--json").json["program"]
+    assert "% Stratum 1" in tenet("compile", "rules.lp", "--incremental", "--json").json["program"]
 
 
 def test_query_forms(tenet):
