@@ -6,7 +6,7 @@ import functools
 import time
 from collections.abc import Callable
 
-_FREE_STEPS = 10_000
+_FREE_STEPS = 20_000
 """No pass is quicker than these. They are counted, not timed, so that a small program always goes the same way."""
 _USUAL_STEP, _SLOWEST_STEP = 3e-6, 30e-6
 """In seconds. What a step takes beyond that is the building of an index, which later changes will not repeat."""

@@ -1,8 +1,9 @@
-"""Reading revisions and walking their ancestry. No row is used before its hash is checked."""
+"""Reading revisions and walking their ancestry. No change is used before its hash is checked."""
 
 from __future__ import annotations
 
 import heapq
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -43,6 +44,15 @@ def read_row(db: Database, number: int) -> tuple[Row, str]:
     if row.digest() != hash or not (row.parent < number and (row.merged or 0) < number):
         raise db.damaged(f"revision {number} does not match its hash")
     return row, hash
+
+
+def origin(db: Database, number: int) -> tuple[str, str]:
+    """A revision's time and author. They only label a proof, so they are read without the whole row and its hash."""
+    try:
+        _, time, author, _ = json.loads(db.value("SELECT about FROM revisions WHERE number = ?", (number,)))
+    except (TypeError, ValueError):
+        raise db.damaged(f"revision {number} is missing or does not match its hash") from None
+    return str(time), str(author)
 
 
 def hash_of(db: Database, number: int) -> str:

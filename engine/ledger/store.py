@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -117,12 +116,11 @@ class Ledger:
         return chain.read(self.database, number)
 
     def origin(self, number: int) -> tuple[str, str]:
-        """The time and author of a revision above the root, without the cost of decoding its change."""
+        """The time and author of a revision above the root, without the cost of reading its change."""
         if number not in self._origins:
             if len(self._origins) > 10_000:
                 self._origins.clear()
-            _, time, author, _ = json.loads(chain.read_row(self.database, number)[0].about)
-            self._origins[number] = time, author
+            self._origins[number] = chain.origin(self.database, number)
         return self._origins[number]
 
     def history(self, number: int) -> Iterator[Revision]:
