@@ -152,5 +152,5 @@ def test_rules_that_miss_the_batch_get_a_warning(tenet):
 def test_an_impossible_export_is_refused_before_the_work(tenet):
     write("map.lp", "late(N) :- n(N).")
     write("n.csv", "n\n1\n")
-    done = tenet("run", "map.lp", "n.csv", "--export", "out.xlsx")
+    done = tenet("run", "map.lp", "n.csv", "--export", "out.pdf")
     assert (done.status, done.out) == (2, "") and "cannot export" in done.err
