@@ -121,8 +121,8 @@ def test_export(tenet):
         ("", "tools --mcp post", "NAME=COMMAND"),
         ("", "tools --mcp a__b=x", "cannot name a server"),
         ("", "approvals list --db missing.db", "does not exist"),
-        ("[tools]\ndenny = ['*']", "tools", "no setting `denny`"),
-        ("[tools]\nallow = '*'", "tools", "a list of strings"),
+        ("[tools]\ndenny = ['*']", "tools", "unknown field `denny`"),
+        ("[tools]\nallow = '*'", "tools", "expected `array`, got `str`"),
         ("[tools.servers.a]", "tools", "either `command` or `url`"),
     ],
 )
