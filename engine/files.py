@@ -13,6 +13,22 @@ from engine.limits import Limits
 _INSTALLED = ("node_modules", "site-packages")
 
 
+class Upload(type(Path())):  # type: ignore[misc]  # `Path` itself can be subclassed from Python 3.12.
+    """A client's file. It is read from a temporary path, and goes by the name of its `source` everywhere else."""
+
+    source: str
+
+    @property
+    def name(self) -> str:
+        return self.source.rpartition("/")[2]
+
+    def __fspath__(self) -> str:
+        return str(Path(*self.parts))
+
+    def __str__(self) -> str:
+        return self.name
+
+
 def check_size(path: Path, size: int, limits: Limits, state: str = "") -> None:
     if size > limits.file_mb * 2**20:
         raise LimitError(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from engine.externals.calls import CallRecord
     from engine.externals.registry import Registry
     from engine.graph import File, Graph
+    from engine.history.branch import Plan
     from engine.history.change import Change
     from engine.history.workspace import Workspace
     from engine.terms.schema import Relation
@@ -58,6 +59,21 @@ def adopt(graph: Graph, state: snapshots.Snapshot, *, check: bool = True, messag
     Without `check`, its rules may use externals that this graph does not know.
     """
     return graph._commit(lambda draft: snapshots.adopt(draft, state, check), message)
+
+
+def commit(graph: Graph, plan: Plan, message: str) -> Change:
+    """Make one revision of what a function puts into the draft."""
+    return graph._commit(plan, message)
+
+
+def preview(graph: Graph, plan: Plan) -> Change:
+    with graph._branch as branch:
+        return branch.preview(plan)
+
+
+def revision(graph: Graph) -> int:
+    """As `Graph.revision`, which a plan cannot ask."""
+    return graph._own.revision
 
 
 @contextlib.contextmanager

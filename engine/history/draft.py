@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from engine.beliefs.integrity import Keys, Types, WrongType
 from engine.errors import Diagnostic, InputError, Location, Source
 from engine.externals.caller import Caller
+from engine.files import Upload
 from engine.history.cells import Cells
 from engine.history.corrections import Corrections
 from engine.history.loading import Load
@@ -41,6 +42,8 @@ _CHECKED = 100
 
 def source_name(path: Path, base: Path) -> str:
     """Relative to the ledger's folder, so that a file keeps its name wherever the project is run from or moved to."""
+    if isinstance(path, Upload):
+        return path.source
     try:
         return Path(os.path.relpath(os.path.realpath(path), base)).as_posix()
     except ValueError:  # On another drive.

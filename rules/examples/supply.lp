@@ -9,7 +9,7 @@
 #relation stock(part: id, site: id, units: int) key(part, site).
 #relation reserved(job: id, part: id, units: int) key(job, part).
 #relation purchase(number: id, part: id, units: int, due: int) key(number).
-#relation received(purchase: id).
+#relation received(purchase: id) open.
 % With an empty key there is one row at most, so telling a new day replaces the old one.
 #relation today(day: int) key().
 

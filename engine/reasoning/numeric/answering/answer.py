@@ -112,9 +112,9 @@ class Answer:
         shown = [self.derivation] if self.decided else [self.derivation, *self.alternatives[:1]]
         labels = [""] if self.decided else ["best guess: ", "next: "]
         for label, derivation in zip(labels, filter(None, shown), strict=False):
-            percentage = _as_percentage(derivation) if self.asks_percentage else ""
+            percentage = as_percentage(derivation) if self.asks_percentage else ""
             confidence = f"confidence {int(derivation.confidence * 100) / 100:.2f}"
-            lines.append(f"{label}{_written(derivation.value)} ({percentage}{confidence})")
+            lines.append(f"{label}{_written(derivation.value)} ({', '.join(filter(None, (percentage, confidence)))})")
             lines += [f"  {line}" for line in derivation.lines()]
         return "\n".join(lines)
 
@@ -129,11 +129,11 @@ class Answer:
         }
 
 
-def _as_percentage(derivation: Derivation) -> str:
+def as_percentage(derivation: Derivation) -> str:
     """Nothing for a mean or a formula that has multiplied by 100: those have a constant."""
     if isinstance(derivation.value, str) or not re.fullmatch(r"[a-e()+ -]+ / [a-e()+ -]+", derivation.shape):
         return ""
-    return f"{_written(round(Fraction(derivation.value) * 100, 2))}%, "
+    return f"{_written(round(Fraction(derivation.value) * 100, 2))}%"
 
 
 def ballot(question: str, options: Sequence[Derivation]) -> str:

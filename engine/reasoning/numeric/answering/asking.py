@@ -53,7 +53,10 @@ class Asker:
         model: Model | Mapping[str, Model] | None = None,
         *,
         limits: Limits | None = None,
+        record: Graph | None = None,
     ) -> None:
+        """Model calls are looked up and kept in the ledger of `record`."""
+        self._record = record
         self.stock = stock if isinstance(stock, TemplateLibrary) else TemplateLibrary.load(stock)
         if self.stock.rankers is None:
             hint = "use one trained with the finqa or gsm8k adapter, or name none to get the shipped one"
@@ -129,7 +132,7 @@ class Asker:
         return ""
 
     def _open(self) -> Graph:
-        graph = Graph(model=self._model, limits=self._limits)
+        graph = Graph(model=self._model, limits=self._limits, record=self._record)
         try:
             load_pack(graph, "stock")
             facts = [

@@ -133,7 +133,7 @@ def read_document(
     limits: Limits | None = None,
 ) -> Document:
     """Read a file by its suffix. The options settle what the file itself leaves open."""
-    path, limits = Path(path), limits or Limits()
+    path, limits = path if isinstance(path, Path) else Path(path), limits or Limits()
     options = TableOptions(decimal=decimal, encoding=encoding, sheet=sheet)
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
