@@ -12,6 +12,7 @@ from bridges.api.session import Session
 from bridges.models.chat import text_of
 from bridges.server.chat.numeric import Numeric, read_asked
 from bridges.studio.files import Files
+from bridges.studio.searching import Search, containing
 from engine.externals.calls import NOTE, Call
 from engine.externals.unusable import failure_in
 from engine.ledger import record
@@ -48,6 +49,7 @@ class ModelCalls(Result):
     calls: list[ModelCall]
     """Newest first."""
     total: int
+    offset: int
 
 
 def _prose(term: str) -> str:
@@ -109,17 +111,22 @@ class Calls:
     def studio_calls(
         self,
         session: Session,
-        search: Annotated[str, Field(max_length=500, description="Words that the prompt or the reply has.")] = "",
+        search: Search = "",
         branch: Branch = None,
         limit: Annotated[int, Field(ge=0, le=100, description="The most calls.")] = 25,
         offset: Offset = 0,
+        including: Annotated[int | None, Field(description="Give the page with this call, if there is one.")] = None,
     ) -> ModelCalls:
         """List the model calls in the ledger's record, of every branch."""
         calls = self._newest_first(session)
-        for word in dict.fromkeys(search.casefold().split()):
+        if search.strip():
+            found = containing(search)
             calls = [
-                (n, call) for n, call in calls if word in " ".join((*call.inputs, call.reply, call.model)).casefold()
+                (n, call)
+                for n, call in calls
+                if found("\n".join((_prompt(call), _answer(call), call.reply, call.model)))
             ]
+        offset = next((at - at % max(limit, 1) for at, (number, _) in enumerate(calls) if number == including), offset)
         with session.reading(branch) as graph:
             in_use = set(graph.answers())
         listed = [
@@ -139,4 +146,4 @@ class Calls:
             )
             for number, call in page(calls, limit, offset)
         ]
-        return ModelCalls(calls=listed, total=len(calls))
+        return ModelCalls(calls=listed, total=len(calls), offset=offset)

@@ -1,5 +1,6 @@
 """Reading, checking and saving the sources of rules."""
 
+import contextlib
 import threading
 from typing import Annotated, Literal
 
@@ -11,13 +12,17 @@ from bridges.api.refusals import Remark
 from bridges.api.results import Changed
 from bridges.api.session import Session
 from bridges.studio.files import Files, StaleError, includes_in, version_of
+from bridges.studio.impact import Effect
 from bridges.studio.stored import stored
+from bridges.studio.transfer import Download, download
+from bridges.studio.writings import is_loaded, keep, written
+from engine import Change
 from engine.errors import Diagnostic, InputError, Source
+from engine.graph import internals
 from engine.graph.checking import check_files
 from engine.graph.sources import whole_text
-from engine.history.sections import CONSTANTS, texts
+from engine.history.sections import CONSTANTS, WRITTEN, texts
 from engine.history.workspace import Workspace
-from engine.language.modules import Module
 from engine.packs.loading import loaded_packs, sources_of
 
 _PROBLEMS = 100
@@ -40,7 +45,11 @@ class Opened(Listed):
     version: str
     """Give it back when saving."""
     loaded: bool
-    """Whether the branch has these rules. A file may differ, after a rollback or an edit on disk."""
+    """Whether the branch has these rules and facts. A file may differ, after a rollback, a merge or an edit on disk."""
+    on_disk: bool
+    """Whether saving writes a file. A file belongs to the branch being served, into which a start loads it."""
+    branch_text: str | None
+    """What the branch has instead, if the text is not `loaded`."""
 
 
 class Problem(Remark):
@@ -67,15 +76,6 @@ def _without_includes(source: Source) -> Source:
     return Source(source.name, text)
 
 
-def _same_rules(source: Source, stored: Module | None) -> bool:
-    try:
-        module = Module.parse(source)
-    except InputError:
-        return False
-    stored = stored or Module(source)
-    return (module.statements, module.relations) == (stored.statements, stored.relations)
-
-
 class Editing:
     def __init__(self, files: Files) -> None:
         self._files = files
@@ -93,6 +93,9 @@ class Editing:
                 listed.setdefault(name, Listed(name=name, kind="included" if name in included else "including"))
             else:
                 listed.setdefault(name, Listed(name=name, kind="text"))
+        for name in workspace.state.get(WRITTEN, ()):
+            if name not in listed and written(workspace, name):
+                listed[name] = Listed(name=name, kind="text")
         return listed
 
     def studio_sources(self, session: Session, branch: Branch = None) -> Sources:
@@ -103,13 +106,24 @@ class Editing:
     def studio_source(self, session: Session, name: Name, branch: Branch = None) -> Opened:
         """Give the text of a source. The name is a label, not a path; an unknown one is a new, empty text."""
         file = self._files.by_name.get(name)
-        with session.reading(branch) as graph:
-            text = file.read() if file else whole_text(graph, name)
-        with stored(session, branch) as (workspace, _):
+        on_disk, text = bool(file) and branch in (None, session.branch), file.read() if file else None
+        with session.reading(branch) as graph, internals.workspace(graph) as (workspace, _):
             kind = self._listed(workspace).get(name, Listed(name=name, kind="text")).kind
-            module = workspace.program.modules.get(name)
-        loaded = not file or _same_rules(Source(name, text), module)
-        return Opened(name=name, kind=kind, text=text, version=version_of(text), loaded=loaded)
+            own = written(workspace, name)
+            loaded = text is not None and (text == own or is_loaded(workspace, name, text))
+            if own is None:
+                own = text if text is not None and loaded else whole_text(graph, name)
+        if text is None or (own and not on_disk):
+            text, loaded = own, True
+        return Opened(
+            name=name,
+            kind=kind,
+            text=text,
+            version=version_of(text),
+            loaded=loaded,
+            on_disk=on_disk,
+            branch_text=None if loaded else own,
+        )
 
     def _admit(self, name: str, text: str) -> None:
         if file := self._files.by_name.get(name):
@@ -139,6 +153,23 @@ class Editing:
         ]
         return Checked(problems=problems[:_PROBLEMS])
 
+    def _origin(self, name: str, text: str) -> Source:
+        file = self._files.by_name.get(name)
+        return file.unsaved(text) if file else Source(name, text)
+
+    def _try(self, session: Session, name: str, text: str, branch: str | None) -> Change:
+        self._admit(name, text)
+        with session.reading(branch) as graph:
+            return graph.what_if(load=self._origin(name, text), corrections="keep")
+
+    def studio_impact(self, session: Session, name: Name, text: Text, branch: Branch = None) -> Effect:
+        """Show what saving a text would change, row by row."""
+        return Effect.of(self._try(session, name, text, branch))
+
+    def studio_export_impact(self, session: Session, name: Name, text: Text, branch: Branch = None) -> Download:
+        """Give all rows of `studio_impact` as a workbook."""
+        return download("xlsx", self._try(session, name, text, branch).impact().export)
+
     def studio_save(
         self,
         session: Session,
@@ -148,7 +179,7 @@ class Editing:
         message: Message = "",
         branch: Branch = None,
     ) -> Saved:
-        """Load a text in place of its source, and write it to its file if the studio was started with that file.
+        """Load a text in place of its source, and write it to its file if that is `on_disk`.
 
         If the rules are refused, or the source has changed since `version`, nothing is loaded or written.
         """
@@ -160,11 +191,11 @@ class Editing:
             if current.version != version:
                 raise StaleError("the source has changed since it was opened", hint="compare the two, and save again")
             self._admit(name, text)
-            if file := self._files.by_name.get(name):
-                with file.replacing(text, version), session.writing(branch) as graph:
-                    change = Changed.of(graph.load(file.unsaved(text), corrections="keep", message=message))
-                self._files.note_recordings()
-            else:
-                with session.writing(branch) as graph:
-                    change = Changed.of(graph.load_text(text, name, corrections="keep", message=message))
+            file = self._files.by_name[name] if current.on_disk else None
+            with file.replacing(text, version) if file else contextlib.nullcontext(), session.writing(branch) as graph:
+                with graph.transaction(message) as made:
+                    graph.load(self._origin(name, text), corrections="keep")
+                    internals.commit(graph, lambda draft: keep(draft, name, current.text, text), message)
+                change = Changed.of(made)
+            self._files.note_recordings()
             return Saved(change=change, source=self.studio_source(session, name, branch))

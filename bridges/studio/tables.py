@@ -1,22 +1,26 @@
-"""Beliefs as tables, searched and paged, and the changes that the page makes to them."""
+"""The predicates of a branch, queries, and the changes that the page makes to facts."""
 
-import itertools
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from bridges.api.beliefs import Facts
+from bridges.api.beliefs import Facts, OneAtom
 from bridges.api.frame import PAGE, Branch, Limit, Message, Offset, Result, page
+from bridges.api.refusals import Remark
 from bridges.api.results import Changed
 from bridges.api.session import Session
 from bridges.studio.stored import stored
-from engine.history.sections import FACTS
+from bridges.studio.transfer import Download, Format, download
+from engine.errors import InputError
 from engine.language import syntax as s
 from engine.language.dependencies import derived_atoms
 from engine.language.program import Program
-from engine.terms.sorting import sorted_texts
-from engine.terms.values import RESERVED, split_atom, write_value
-from engine.view.table import Table
+from engine.tables.cells import ANY, Choice, read_cell
+from engine.terms.schema import Type
+from engine.terms.values import split_atom, write_value
+
+_BESIDE_A_FILE = 2**14
+"""What a request needs for its other arguments."""
 
 
 class Predicate(Result):
@@ -34,19 +38,10 @@ class Overview(Result):
     temporary: bool
     """Whether the ledger ends with the server."""
     ledger: str
-    revision: int
-
-
-class Belief(Result):
-    atom: str
-    arguments: list[str]
-    sources: list[str]
-    """Who told it. Empty if it is derived."""
-
-
-class Beliefs(Result):
-    beliefs: list[Belief]
-    total: int
+    repairable: bool
+    """Whether a relation is `open`."""
+    upload_bytes: int
+    """The largest file that fits into a request."""
     revision: int
 
 
@@ -54,6 +49,7 @@ class Bindings(Result):
     columns: list[str]
     rows: list[list[str]]
     total: int
+    warnings: list[Remark]
 
 
 def studio_query(
@@ -63,7 +59,52 @@ def studio_query(
     with session.reading(branch) as graph:
         found = graph.query(pattern)
     rows = [[write_value(row[name]) for name in found.columns] for row in page(found, limit, offset)]
-    return Bindings(columns=found.columns, rows=rows, total=len(found))
+    return Bindings(columns=found.columns, rows=rows, total=len(found), warnings=[*map(Remark.about, found.warnings)])
+
+
+def studio_export_query(session: Session, pattern: str, format: Format, branch: Branch = None) -> Download:
+    """Give what a query matches as a file, as `Graph.export` writes it."""
+    with session.reading(branch) as graph:
+        return download(format, lambda path: graph.export(path, pattern))
+
+
+def _term(cell: str, kind: Type) -> str:
+    """The page shows numbers with a decimal point, so that is how it reads them."""
+    if not isinstance(term := read_cell(cell, kind), Choice):
+        return term
+    if "." in term.readings and "," not in cell:
+        return term.readings["."]
+    if len(readings := sorted(set(term.readings.values()))) > 1:
+        raise InputError(f"`{cell}` can be {' or '.join(readings)}", hint="write the one that you mean")
+    return readings[0]
+
+
+def studio_correct(
+    session: Session,
+    atom: OneAtom,
+    column: Annotated[int, Field(ge=0)],
+    cell: Annotated[str, Field(description="As it would stand in a data file.")],
+    branch: Branch = None,
+) -> Changed:
+    """Change one value of a told fact."""
+    with stored(session, branch) as (workspace, _):
+        if atom not in workspace.sources or column >= len(split_atom(atom)[1]):
+            raise InputError(f"{atom} is no longer told", hint="correct the row as it is now")
+        name, terms = split_atom(atom)
+        relation = workspace.declarations.relations.get(f"{name.lstrip('-')}/{len(terms)}")
+    terms[column] = _term(cell, relation.columns[column].type if relation else ANY)
+    new = f"{name}({','.join(terms)})"
+    superseded = relation and relation.key is not None and column not in relation.key
+    with session.writing(branch) as graph:
+        if not superseded and new != atom:
+            others = [str(each) for each in graph.what_if(new, atom).retracted if str(each) != atom]
+            if other := next(iter(others), new if graph.holds(new) else None):
+                raise InputError(f"that would make it the same row as {other}", hint="retract one of them instead")
+        with graph.transaction(f"correct {atom} to {new}") as change:
+            if new != atom:
+                graph.retract([] if superseded else atom)
+                graph.tell(new)
+        return Changed.of(change)
 
 
 def studio_change(
@@ -77,76 +118,34 @@ def studio_change(
         return Changed.of(change, limit)
 
 
-def _column_names(program: Program) -> dict[str, list[str]]:
+def column_names(program: Program) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for head in (atom for rule in program.written for atom in derived_atoms(rule.head)):
         known = names.setdefault(head.signature, [""] * len(head.args))
         for place, term in enumerate(head.args):
             if isinstance(term, s.Var) and not term.name.startswith(s.FRESH) and not known[place]:
                 known[place] = term.name
-    return names | {name: [column.name for column in each.columns] for name, each in program.relations.items()}
+    return names | {each.signature: [column.name for column in each.columns] for each in program.columns.relations}
 
 
-class _InOrder(list[str]):
-    """A table's atoms in the order of their values, which it keeps until it changes."""
+class Overviews:
+    def __init__(self, body_bytes: int) -> None:
+        self._upload_bytes = max(body_bytes * 3 // 4 - _BESIDE_A_FILE, 0)
 
-    def change(self, *_: object) -> bool:
-        return False
-
-
-def _in_order(table: Table) -> list[str]:
-    if _InOrder not in table.watchers:
-        table.watchers[_InOrder] = _InOrder(sorted_texts(table.atoms()))
-    atoms: list[str] = table.watchers[_InOrder]
-    return atoms
-
-
-class Tables:
     def studio_overview(self, session: Session, branch: Branch = None) -> Overview:
         """List the predicates, with how many beliefs each has."""
         with stored(session, branch) as (workspace, revision):
-            columns = _column_names(workspace.program)
+            columns, relations = column_names(workspace.program), workspace.program.relations
             predicates = [
                 Predicate(signature=name, count=len(workspace.view.beliefs[name]), columns=columns.get(name, []))
-                for name in sorted({*workspace.view.signatures(), *workspace.program.relations})
+                for name in sorted({*workspace.view.signatures(), *relations})
             ]
             return Overview(
                 predicates=predicates,
                 models={role: model.name for role, model in session.models.items()},
                 temporary=session.temporary,
                 ledger=session.path.name,
+                repairable=any(relation.open for relation in relations.values()),
+                upload_bytes=min(self._upload_bytes, int(session.limits.file_mb * 2**20)),
                 revision=revision,
             )
-
-    def studio_beliefs(
-        self,
-        session: Session,
-        predicate: Annotated[str | None, Field(description="A signature, such as `age/2`; by default, all.")] = None,
-        search: Annotated[str, Field(max_length=500, description="Words that the atom has, in any case.")] = "",
-        origin: Literal["any", "told", "derived"] = "any",
-        branch: Branch = None,
-        limit: Limit = 50,
-        offset: Offset = 0,
-    ) -> Beliefs:
-        """Give a page of the beliefs, in order."""
-        with stored(session, branch) as (workspace, revision):
-            names = [predicate] if predicate else sorted(workspace.view.signatures())
-            atoms = list(
-                itertools.chain.from_iterable(
-                    _in_order(workspace.view.beliefs[name]) for name in names if RESERVED not in name
-                )
-            )
-            for word in dict.fromkeys(search.casefold().split()):
-                atoms = [atom for atom in atoms if word in atom.casefold()]
-            if origin != "any":
-                told = set(workspace.sources)
-                atoms = [atom for atom in atoms if (atom in told) == (origin == "told")]
-            listed = [
-                Belief(
-                    atom=atom,
-                    arguments=split_atom(atom)[1],
-                    sources=[name.removeprefix(FACTS) for name in workspace.view.sections_of(atom)],
-                )
-                for atom in page(atoms, limit, offset)
-            ]
-            return Beliefs(beliefs=listed, total=len(atoms), revision=revision)

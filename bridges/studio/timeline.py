@@ -32,6 +32,7 @@ class Outline(Result):
 class Outlines(Result):
     revisions: list[Outline]
     more: bool
+    offset: int
 
 
 def _lists(revision: Revision) -> dict[str, Collection[str]]:
@@ -59,12 +60,19 @@ def _outline(revision: Revision) -> Outline:
 
 
 def studio_log(
-    session: Session, branch: Branch = None, limit: Annotated[int, Field(ge=0, le=1000)] = 20, offset: Offset = 0
+    session: Session,
+    branch: Branch = None,
+    limit: Annotated[int, Field(ge=1, le=1000)] = 20,
+    offset: Offset = 0,
+    including: Annotated[int | None, Field(description="Give the page with this revision, if there is one.")] = None,
 ) -> Outlines:
     """List the revisions of a branch, newest first, with how much each changed."""
     with session.ledger() as ledger:
+        if including is not None:
+            newer = itertools.takewhile(lambda each: each.number >= including, ledger.history(session.head(branch)))
+            offset = next((at - at % limit for at, each in enumerate(newer) if each.number == including), offset)
         found = list(itertools.islice(ledger.history(session.head(branch)), offset, offset + limit + 1))
-    return Outlines(revisions=list(map(_outline, found[:limit])), more=len(found) > limit)
+    return Outlines(revisions=list(map(_outline, found[:limit])), more=len(found) > limit, offset=offset)
 
 
 def studio_revision(

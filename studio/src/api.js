@@ -11,9 +11,13 @@ export class Refusal extends Error {
 
 export const setToken = (token) => sessionStorage.setItem("token", token);
 
-async function request(path, body, signal) {
+async function request(path, body, signal, task) {
   const token = sessionStorage.getItem("token");
-  const headers = { ...(token && { authorization: `Bearer ${token}` }), "content-type": "application/json" };
+  const headers = {
+    ...(token && { authorization: `Bearer ${token}` }),
+    "content-type": "application/json",
+    ...(task && { "x-tenet-task": task }),
+  };
   let response;
   try {
     response = await fetch(path, {
@@ -31,7 +35,38 @@ async function request(path, body, signal) {
   throw new Refusal({ message: `the server answered ${response.status}`, ...error, status: response.status });
 }
 
-export const call = async (name, args = {}) => (await request(`api/${name}`, args)).json();
+// The operations that can take long, by what they do.
+const WORK = {
+  studio_save: "Saving",
+  studio_impact: "Working out the impact",
+  studio_export_impact: "Working out the impact",
+  studio_try_data: "Trying the file",
+  studio_load_data: "Loading",
+  studio_change: "Making the change",
+  studio_correct: "Making the change",
+  studio_merge: "Merging",
+  studio_ask: "Answering",
+  what_if: "Trying the change",
+  repairs: "Searching for repairs",
+  council_ask: "The council is sitting",
+  studio_resume: "The council is sitting",
+};
+
+/** The requests for such work that are under way. */
+export const pending = new Set();
+
+export async function call(name, args = {}) {
+  if (!WORK[name]) return (await request(`api/${name}`, args)).json();
+  const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const cancel = () => ((task.cancelled = true), call("studio_cancel", { task: id }));
+  const task = { id, name, label: WORK[name], started: Date.now(), cancel };
+  pending.add(task);
+  try {
+    return await (await request(`api/${name}`, args, null, id)).json();
+  } finally {
+    pending.delete(task);
+  }
+}
 
 export const servedModels = async () => (await (await request("v1/models")).json()).data.map((model) => model.id);
 

@@ -1,9 +1,11 @@
 import { call, setToken } from "./api.js";
-import { Studio, useListener, useOperation, useStudio } from "./hooks.js";
+import { Studio, useListener, useStudio } from "./hooks.js";
 import { render, useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "./libraries.js";
-import { useLive } from "./live.js";
+import { useBranches, useLive } from "./live.js";
+import { Busy } from "./parts/busy.jsx";
 import { Dialog, Empty, Form, Refused } from "./parts/common.jsx";
-import { classes } from "./text.js";
+import { Upload } from "./parts/upload.jsx";
+import { classes, isRun } from "./text.js";
 import { Beliefs } from "./views/beliefs.jsx";
 import { Calls } from "./views/calls.jsx";
 import { Chat } from "./views/chat.jsx";
@@ -32,6 +34,7 @@ const KEYS = [
   ["↑ ↓ Home End", "Move in a list, a table or a proof"],
   ["← →", "Close and open a step of a proof"],
   ["Ctrl S", "Save the rules"],
+  ["Ctrl Space", "Complete a name in the rules"],
   ["F8", "Go to the next problem in the rules"],
   ["Esc", "Leave a field"],
   ["?", "Show these keys"],
@@ -89,17 +92,10 @@ function Kept({ name, studio }) {
 }
 
 function BranchChoice() {
-  const { branch, switchTo } = useStudio();
-  const [looked, setLooked] = useState(0);
-  const { data } = useOperation("branches", { branch: undefined }, `${branch} ${looked}`);
-  const names = [...new Set([...Object.keys(data?.branches ?? {}), branch])];
+  const { branch, branches, switchTo } = useStudio();
+  const names = [...new Set([...Object.keys(branches).filter((name) => !isRun(name)), branch])];
   return (
-    <select
-      aria-label="Branch"
-      value={branch}
-      onFocus={() => setLooked(looked + 1)}
-      onChange={(event) => switchTo(event.target.value)}
-    >
+    <select aria-label="Branch" value={branch} onChange={(event) => switchTo(event.target.value)}>
       {names.map((name) => (
         <option key={name} value={name}>
           {name}
@@ -109,12 +105,14 @@ function BranchChoice() {
   );
 }
 
-function Shell({ first }) {
+function Shell({ first, served }) {
   const [{ hash, view, params }, setPlace] = useState(readAddress);
   const [branch, switchTo] = useState(first);
   const [theme, toggleTheme] = useTheme();
   const [helping, setHelping] = useState(false);
   const live = useLive(branch);
+  const branches = useBranches(branch, live.revision);
+  const [uploads, upload] = useState([]);
   const visited = useRef({}).current;
   visited[view] = params;
 
@@ -125,6 +123,13 @@ function Shell({ first }) {
   useListener(window, "hashchange", () => location.hash !== hash && setPlace(readAddress()));
   useEffect(() => void (document.title = `${VIEWS[view][0]} · Tenet studio`), [view]);
   useEffect(() => void sessionStorage.setItem("branch", branch), [branch]);
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  useListener(window, "dragover", (event) => hasFiles(event) && event.preventDefault());
+  useListener(window, "drop", (event) => {
+    if (!hasFiles(event) || event.defaultPrevented) return;
+    event.preventDefault();
+    upload([...uploads, ...event.dataTransfer.files]);
+  });
   useListener(window, "keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (document.querySelector("dialog[open]")) return;
@@ -144,7 +149,8 @@ function Shell({ first }) {
   });
 
   if (!live.overview) return live.error ? <Refused error={live.error} /> : <Empty title="Reading the ledger…" />;
-  const studio = { ...live, params, theme, go, switchTo };
+  const studio = { ...live, branches, params, theme, go, switchTo, upload };
+  const gone = live.error?.type === "input";
   return (
     <>
       <header class="bar">
@@ -168,7 +174,7 @@ function Shell({ first }) {
           <BranchChoice />
         </Studio.Provider>
         <span class={classes("pulse", live.connected || "lost")} role="status">
-          {live.connected ? `revision ${live.revision}` : "reconnecting…"}
+          {live.connected ? `revision ${live.revision}` : gone ? "no branch" : "reconnecting…"}
         </span>
         <button class="quiet" onClick={toggleTheme} aria-label={`Use the ${theme === "dark" ? "light" : "dark"} theme`}>
           ◐
@@ -177,6 +183,26 @@ function Shell({ first }) {
           ?
         </button>
       </header>
+      {(gone || isRun(branch)) && (
+        <div class="notice warn row" role="status">
+          <span class="grow">
+            {gone
+              ? `The ledger no longer has the branch ${branch}.`
+              : `${branch} holds one run alone. Your rules, data and council are on ${served}.`}
+          </span>
+          <button onClick={() => switchTo(served)}>Go to {served}</button>
+        </div>
+      )}
+      <Busy />
+      {uploads.length > 0 && (
+        <Studio.Provider value={studio}>
+          <Upload
+            key={uploads[0]}
+            file={uploads[0]}
+            onClose={() => upload((old) => old.filter((file) => file !== uploads[0]))}
+          />
+        </Studio.Provider>
+      )}
       {Object.keys(VIEWS).map((name) => (
         <Kept key={name} name={name} studio={name === view ? studio : null} />
       ))}
@@ -204,19 +230,19 @@ function Shell({ first }) {
 }
 
 function App() {
-  const [{ branch, error }, setStart] = useState({});
+  const [{ branch, served, error }, setStart] = useState({});
   async function start() {
     try {
       const { branches, current } = await call("branches");
       const last = sessionStorage.getItem("branch");
-      setStart({ branch: Object.hasOwn(branches, last) ? last : current });
+      setStart({ branch: Object.hasOwn(branches, last) ? last : current, served: current });
     } catch (error) {
       setStart({ error });
     }
   }
   useEffect(() => void start(), []);
 
-  if (branch) return <Shell first={branch} />;
+  if (branch) return <Shell first={branch} served={served} />;
   if (error?.status !== 401) return <Refused error={error} />;
   return (
     <Empty title="This studio needs its token">

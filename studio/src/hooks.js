@@ -1,7 +1,7 @@
 import { call } from "./api.js";
 import { createContext, useContext, useEffect, useMemo, useRef, useState } from "./libraries.js";
 
-/** What a view is given: `branch`, `revision`, `overview`, `change`, `params`, `theme`, `go` and `switchTo`. */
+/** What a view is given: `branch`, `revision`, `overview`, `change`, `params`, `theme`, `branches`, `go`, `switchTo` and `upload`. */
 export const Studio = createContext();
 export const useStudio = () => useContext(Studio);
 
@@ -83,6 +83,25 @@ export function useDebounced(value, milliseconds) {
 export function useOffset(key) {
   const [page, setPage] = useState({ key, offset: 0 });
   return [page.key === key ? page.offset : 0, (offset) => setPage({ key, offset })];
+}
+
+/** State that outlasts a reload of the tab, as far as the browser has room for it. */
+export function useKept(name, initial) {
+  const [value, setValue] = useState(() => JSON.parse(sessionStorage.getItem(name)) ?? initial);
+  useEffect(() => {
+    try {
+      sessionStorage.setItem(name, JSON.stringify(value));
+    } catch {
+      sessionStorage.removeItem(name);
+    }
+  }, [value]);
+  return [value, setValue];
+}
+
+/** The newest value that was not undefined, so that a failed read takes nothing off the screen. */
+export function useLatest(value) {
+  const latest = useRef();
+  return (latest.current = value ?? latest.current);
 }
 
 export function useListener(target, name, listener) {

@@ -3,6 +3,20 @@ import { useEffect, useState } from "./libraries.js";
 
 const RETRY_MS = 2000;
 
+/** The newest revision of each branch. No stream tells of other branches, so they are read again and again. */
+export function useBranches(branch, revision) {
+  const [branches, setBranches] = useState({});
+  useEffect(() => {
+    const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+    const keep = (found) => setBranches((old) => (same(old, found.branches) ? old : found.branches));
+    const read = () => document.hidden || call("branches").then(keep, Boolean);
+    read();
+    const timer = setInterval(read, RETRY_MS);
+    return () => clearInterval(timer);
+  }, [branch, revision]);
+  return branches;
+}
+
 /** Follows a branch: its `overview`, its newest `revision` and `change`, and whether the server is `connected`. */
 export function useLive(branch) {
   const [state, setState] = useState({});

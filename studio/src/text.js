@@ -7,6 +7,8 @@ export const shorten = (text, most) => (text.length > most ? `${text.slice(0, mo
 
 /** A source is named by its path from the ledger, which is a long way round if the ledger is temporary. */
 export const sourceName = (name) => (name.startsWith("../") ? name.split("/").pop() : name.replace(/^pack:/, ""));
+/** Chats, sittings and other runs each have a branch, which is no place to work. */
+export const isRun = (branch) => /^council\/d\d+(\/\d+)?$|\/[0-9a-f]{12}$/.test(branch);
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
 export function when(time) {

@@ -1,5 +1,5 @@
 import { classes, count, number, printable, sourceName } from "../text.js";
-import { Items, Remark } from "./common.jsx";
+import { Items, Warnings } from "./common.jsx";
 import { Chip } from "./term.jsx";
 
 export const Tally = ({ change: { totals } }) => (
@@ -54,11 +54,7 @@ export function Change({ change, brief, offset = 0 }) {
   const { totals, rules, warnings } = change;
   return (
     <div class={classes("change", brief && "brief")}>
-      {warnings.map((warning) => (
-        <div class="notice warn">
-          <Remark remark={warning} />
-        </div>
-      ))}
+      <Warnings warnings={warnings} />
       {brief || (
         <>
           <Atoms title="Retracted" atoms={change.retracted} total={totals.retracted} offset={offset} />

@@ -1,6 +1,7 @@
 // The small pieces that all views use.
 import { useEffect, useLayoutEffect, useRef } from "../libraries.js";
 import { classes, number, printable, sentence } from "../text.js";
+import { Busy } from "./busy.jsx";
 
 export const Badge = ({ tone, title, children }) => (
   <span class={classes("badge", tone)} title={title}>
@@ -37,7 +38,15 @@ export function Remark({ remark: { message, hint, location } }) {
   );
 }
 
+export const Warnings = ({ warnings }) =>
+  warnings.map((warning) => (
+    <div class="notice warn">
+      <Remark remark={warning} />
+    </div>
+  ));
+
 export function Refused({ error, children }) {
+  if (error?.code === "cancelled") return <div class="notice warn">You stopped it.</div>;
   return (
     error && (
       <div class="notice bad" role="alert">
@@ -63,13 +72,42 @@ export function Form({ onSubmit, children, ...rest }) {
   );
 }
 
-export function Dialog({ title, onClose, children }) {
+/** A field that Enter submits. Unlike an input, it keeps the line breaks of pasted text, which end comments. */
+export function Line({ class: name, ...rest }) {
+  function onKeyDown(event) {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    const { form } = event.target;
+    const first = form.querySelector("button:not([type=button])");
+    if (!first?.disabled) form.requestSubmit(first);
+  }
+  return <textarea class={classes("line", name)} rows={1} spellcheck={false} onKeyDown={onKeyDown} {...rest} />;
+}
+
+export function FileButton({ accept, onPick, children, ...rest }) {
+  const picker = useRef();
+  function pick({ target }) {
+    if (target.files.length) onPick([...target.files]);
+    target.value = "";
+  }
+  return (
+    <>
+      <button type="button" onClick={() => picker.current.click()}>
+        {children}
+      </button>
+      <input ref={picker} type="file" hidden accept={accept} onChange={pick} {...rest} />
+    </>
+  );
+}
+
+export function Dialog({ title, wide, onClose, children }) {
   const dialog = useRef();
   useEffect(() => dialog.current.showModal(), []);
   return (
-    <dialog ref={dialog} onClose={onClose} aria-label={title}>
+    <dialog ref={dialog} class={classes(wide && "wide")} onClose={onClose} aria-label={title}>
       <h2>{title}</h2>
       {children}
+      <Busy />
       <button class="quiet close" aria-label="Close" onClick={() => dialog.current.close()}>
         ✕
       </button>
@@ -123,21 +161,27 @@ export const Item = ({ current, children, ...rest }) => (
 );
 
 /** Give `total`, or `more` if only that is known. */
-export function Pager({ offset, size, total, more = offset + size < total, onChange }) {
+export function Pager({ offset, size, total, more = offset + size < total, onChange, children }) {
   useEffect(() => {
     if (offset && offset >= total) onChange(Math.max(0, Math.ceil(total / size) - 1) * size);
   }, [offset, total]);
-  if (!offset && !more) return null;
+  const paged = offset > 0 || more;
+  if (!paged && !children) return null;
   const last = Math.min(offset + size, total ?? Infinity);
   return (
     <div class="pager">
       <span class="muted">{total && `${number(offset + 1)}–${number(last)} of ${number(total)}`}</span>
-      <button disabled={!offset} onClick={() => onChange(Math.max(0, offset - size))}>
-        Previous
-      </button>
-      <button disabled={!more} onClick={() => onChange(offset + size)}>
-        Next
-      </button>
+      {children}
+      {paged && (
+        <>
+          <button disabled={!offset} onClick={() => onChange(Math.max(0, offset - size))}>
+            Previous
+          </button>
+          <button disabled={!more} onClick={() => onChange(offset + size)}>
+            Next
+          </button>
+        </>
+      )}
     </div>
   );
 }

@@ -1,7 +1,6 @@
 import {
   EditorState,
   EditorView,
-  autocompletion,
   bracketMatching,
   closeBrackets,
   defaultKeymap,
@@ -21,6 +20,7 @@ import {
   useLayoutEffect,
   useRef,
 } from "../libraries.js";
+import { assistance } from "./assistance.js";
 import { language } from "./language.js";
 
 const EXAMPLE = "% Rules and facts, for example:\nage(ann, 42).\nadult(P) :- age(P, A), A >= 18.";
@@ -33,11 +33,15 @@ function span(doc, { line, column = 1, length = 0 }) {
   return { from: offset(column - 1), to: offset(column - 1 + length) };
 }
 
-/** `problems` are about `text`. Each new `target`, a line and a column, moves the cursor there. */
-export function Editor({ text, readOnly, problems, target, predicates, onChange }) {
+/**
+ * `problems` are about `text`. Each new `target`, a line and a column, moves the cursor there.
+ * Undo does not reach behind a text that comes with a new `version`, which is somebody else's work.
+ */
+export function Editor({ text, version, readOnly, problems, target, ask, onChange }) {
   const [box, view, latest] = [useRef(), useRef(), useRef()];
   const held = useRef(text);
-  latest.current = { onChange, predicates };
+  latest.current = { onChange, ask };
+  const heldVersion = useRef(version);
 
   function report({ docChanged, state }) {
     if (!docChanged) return;
@@ -45,18 +49,8 @@ export function Editor({ text, readOnly, problems, target, predicates, onChange 
     latest.current.onChange(held.current);
   }
 
-  function complete(context) {
-    const word = context.matchBefore(/(?<![\w'#])[a-z]\w+/);
-    const options = latest.current.predicates.map(({ signature, columns }) => ({
-      label: signature.split("/")[0],
-      detail: columns.length ? `(${columns.map((name) => name || "_").join(", ")})` : `/${signature.split("/")[1]}`,
-    }));
-    return word && context.explicit ? { from: word.from, options } : null;
-  }
-
-  useLayoutEffect(() => {
-    view.current = new EditorView({
-      parent: box.current,
+  const fresh = () =>
+    EditorState.create({
       doc: text,
       extensions: [
         EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
@@ -64,18 +58,28 @@ export function Editor({ text, readOnly, problems, target, predicates, onChange 
         EditorView.updateListener.of(report),
         EditorState.readOnly.of(readOnly),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        autocompletion({ override: [complete], icons: false }),
+        assistance((...request) => latest.current.ask(...request)),
         [lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches()],
         [bracketMatching(), closeBrackets(), placeholder(EXAMPLE), language],
       ],
     });
+
+  useLayoutEffect(() => {
+    view.current = new EditorView({ parent: box.current, state: fresh() });
     return () => view.current.destroy();
   }, []);
 
   useLayoutEffect(() => {
-    const { doc } = view.current.state;
-    if (held.current !== text) view.current.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
-  }, [text]);
+    const { doc, selection } = view.current.state;
+    if (held.current !== text) {
+      const anchor = Math.min(selection.main.anchor, text.length);
+      if (version === heldVersion.current)
+        view.current.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+      else view.current.setState(fresh());
+      view.current.dispatch({ selection: { anchor }, scrollIntoView: true });
+    }
+    [held.current, heldVersion.current] = [text, version];
+  }, [text, version]);
 
   useEffect(() => {
     if (!problems) return;

@@ -84,13 +84,17 @@ function Repairs({ atom }) {
   // Trying a repair can call a model, and takes long among many beliefs. Then it is for the user to start.
 
   const free = Object.keys(overview.models).length === 0 && isSmall(overview);
-  useEffect(() => void (free ? find() : search.clear()), [atom, branch, revision]);
+  useEffect(() => void (free && overview.repairable ? find() : search.clear()), [atom, branch, revision]);
   const apply = ({ tell, retract }) =>
     applying.run(() => call("studio_change", { tell, retract, branch, message: `repair for ${atom}` }));
   return (
     <section aria-label="Repairs">
       <h3>Repairs</h3>
-      {search.result ? (
+      {!overview.repairable ? (
+        <p class="muted">
+          To have repairs suggested, declare a <code>#relation</code> that may change as <code>open</code>.
+        </p>
+      ) : search.result ? (
         <RepairList mends={search.result} onApply={apply} />
       ) : (
         <button disabled={search.busy} onClick={find}>

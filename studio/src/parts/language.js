@@ -48,7 +48,7 @@ export const language = [
     token,
     // With a prefix, since CodeMirror gives some of these names a meaning of its own.
     tokenTable: Object.fromEntries(Object.entries(tokenTable).map(([kind, tag]) => [`tenet_${kind}`, tag])),
-    languageData: { commentTokens: { line: "%" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } },
+    languageData: { commentTokens: { line: "%" }, closeBrackets: { brackets: ["(", "[", '"'] } },
   }),
   syntaxHighlighting(
     HighlightStyle.define(Object.entries(tokenTable).map(([kind, tag]) => ({ tag, class: `t-${kind}` }))),

@@ -89,7 +89,7 @@ function arrange(graph, directions) {
   fit(graph);
 }
 
-/** Nodes are `{id, label, kind}`, and edges `{from, to, kind}`. With `fade`, what is not next to `focus` recedes. */
+/** Nodes are `{id, label, kind}`, and edges `{from, to, kind}`. With `fade`, all recedes but what `focus` reads and changes. */
 export function Network({ nodes, edges, focus, fade, loading, directions = ["LR"], label, onPick }) {
   const { theme } = useStudio();
   const [box, graph, pick] = [useRef(), useRef(), useRef()];
@@ -127,7 +127,7 @@ export function Network({ nodes, edges, focus, fade, loading, directions = ["LR"
   useEffect(() => {
     const all = graph.current.elements().removeClass("focus faded");
     const node = graph.current.getElementById(focus ?? "").addClass("focus");
-    if (fade && node.nonempty()) all.difference(node.closedNeighborhood()).addClass("faded");
+    if (fade && node.nonempty()) all.difference(node.closedNeighborhood().union(node.successors())).addClass("faded");
   }, [shape, focus]);
 
   return (

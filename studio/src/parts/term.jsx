@@ -15,6 +15,30 @@ export function Term({ text, most = 2000 }) {
   return <code class="term">{parts}</code>;
 }
 
+/** A table of terms. */
+export const Rows = ({ label, columns, rows, ...rest }) => (
+  <table aria-label={label} {...rest}>
+    <thead>
+      <tr>
+        {columns.map((name) => (
+          <th>{name}</th>
+        ))}
+      </tr>
+    </thead>
+    <tbody>
+      {rows.map((row) => (
+        <tr>
+          {row.map((text) => (
+            <td>
+              <Term text={text ?? ""} most={240} />
+            </td>
+          ))}
+        </tr>
+      ))}
+    </tbody>
+  </table>
+);
+
 /** An atom that leads to its explanation. It belongs in `Items`. */
 export function Chip({ atom, tone }) {
   const { go, params, overview } = useStudio();

@@ -1,13 +1,13 @@
 import { call } from "../api.js";
-import { beliefsIn, useAction, useDebounced, useOffset, useOperation, useStudio } from "../hooks.js";
-import { useEffect, useState } from "../libraries.js";
+import { beliefsIn, useAction, useDebounced, useStudio } from "../hooks.js";
+import { useEffect, useRef, useState } from "../libraries.js";
 import { Change, Tally, headline } from "../parts/change.jsx";
-import { Badge, Choice, Empty, Form, Item, Items, Pager, Refused, Search } from "../parts/common.jsx";
+import { Badge, Choice, Empty, FileButton, Form, Item, Items, Line, Refused, Search } from "../parts/common.jsx";
+import { Bindings, Grid } from "../parts/grid.jsx";
 import { Inspector, RepairList } from "../parts/inspector.jsx";
 import { Term } from "../parts/term.jsx";
-import { classes, number, printable } from "../text.js";
-
-const PAGE = 50;
+import { DATA_FILES } from "../parts/upload.jsx";
+import { number } from "../text.js";
 
 function Predicates({ chosen, onChoose }) {
   const { overview } = useStudio();
@@ -33,146 +33,31 @@ function Predicates({ chosen, onChoose }) {
   );
 }
 
-function Table({ predicate, search, origin, selected, onPick }) {
-  const { overview, change, go } = useStudio();
-  const [offset, setOffset] = useOffset(JSON.stringify([predicate, search, origin]));
-  const { data, error, loading } = useOperation("studio_beliefs", { predicate, search, origin, offset, limit: PAGE });
-  if (!data)
-    return (
-      <div class="grow">
-        <Refused error={error} />
-      </div>
-    );
-  if (!overview.predicates.length) {
-    return (
-      <Empty title="Nothing is believed yet">
-        <p>
-          Tell a fact below, such as <Term text="age(ann, 42)" />, and write rules that draw conclusions from it.
-        </p>
-        <button onClick={() => go("rules")}>Write rules</button>
-      </Empty>
-    );
-  }
-  if (!data.total) {
-    return (
-      <Empty title="No belief matches">
-        <p>To see why an atom is absent, type it on the right.</p>
-      </Empty>
-    );
-  }
-  // While the next page loads, the rows may be those of another predicate.
-  const width = data.beliefs[0]?.arguments.length;
-  const split =
-    predicate?.endsWith(`/${width}`) && width > 0 && data.beliefs.every((row) => row.arguments.length === width);
-  const declared = overview.predicates.find((each) => each.signature === predicate)?.columns ?? [];
-  const columns = split
-    ? Array.from({ length: width }, (_, place) => declared[place] || `argument ${place + 1}`)
-    : ["belief"];
+function NoBeliefs() {
+  const { go } = useStudio();
   return (
-    <>
-      <div class={classes("scroll", loading && "loading")} key={offset}>
-        <table aria-label="Beliefs">
-          <thead>
-            <tr>
-              {columns.map((name) => (
-                <th>{name}</th>
-              ))}
-              <th class="narrow">origin</th>
-            </tr>
-          </thead>
-          <Items as="tbody">
-            {data.beliefs.map(({ atom, arguments: values, sources }) => (
-              <tr
-                key={atom}
-                data-item
-                aria-current={atom === selected}
-                class={classes(change?.added.includes(atom) && "fresh")}
-                onClick={() => onPick(atom)}
-              >
-                {(split ? values : [atom]).map((text) => (
-                  <td>
-                    <Term text={text} most={240} />
-                  </td>
-                ))}
-                <td class="narrow">
-                  {sources.length ? (
-                    <Badge tone="accent" title={printable(sources.join(", "))}>
-                      told
-                    </Badge>
-                  ) : (
-                    <span class="muted small">derived</span>
-                  )}
-                </td>
-              </tr>
-            ))}
-          </Items>
-        </table>
-      </div>
-      <Pager offset={offset} size={PAGE} total={data.total} onChange={setOffset} />
-    </>
-  );
-}
-
-function Bindings({ pattern }) {
-  const [offset, setOffset] = useOffset(pattern);
-  const { data, error } = useOperation("studio_query", pattern && { pattern, offset, limit: PAGE });
-  if (!pattern) {
-    return (
-      <Empty title="Ask with a rule body">
-        <p>
-          For example <Term text="age(P, A), A > 17, not parent(P, _)" />. Enter runs it, and it stays live.
-        </p>
-      </Empty>
-    );
-  }
-  if (!data)
-    return (
-      <div class="grow">
-        <Refused error={error} />
-      </div>
-    );
-  if (!data.columns.length || !data.total) return <Empty title={data.total ? "It holds" : "Nothing matches"} />;
-  return (
-    <>
-      <div class="scroll">
-        <table aria-label="Bindings">
-          <thead>
-            <tr>
-              {data.columns.map((name) => (
-                <th>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {data.rows.map((row) => (
-              <tr>
-                {row.map((text) => (
-                  <td>
-                    <Term text={text} most={240} />
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      <Pager offset={offset} size={PAGE} total={data.total} onChange={setOffset} />
-    </>
+    <Empty title="Nothing is believed yet">
+      <p>
+        Drop a CSV, xlsx or JSON file here, or tell a fact below, such as <Term text="age(ann, 42)" />. Then write rules
+        that draw conclusions.
+      </p>
+      <button onClick={() => go("rules")}>Write rules</button>
+    </Empty>
   );
 }
 
 /** The newest change of the branch, or else what came of the user's last try: a preview, a warning or a refusal. */
 function Consequences({ attempt, onChange }) {
-  const { change, branch } = useStudio();
+  const { change, branch, revision, overview } = useStudio();
   const mending = useAction();
   useEffect(mending.clear, [attempt.error]);
-  if (attempt.error) {
+  if (attempt.error && revision <= attempt.error.after) {
     const { tell, retract } = attempt.error.tried;
     const mend = (repair) => onChange({ tell: [...tell, ...repair.tell], retract: [...retract, ...repair.retract] });
     return (
       <div class="consequences">
         <Refused error={attempt.error}>
-          {attempt.error.type === "constraint" && !mending.result && (
+          {attempt.error.type === "constraint" && overview.repairable && !mending.result && (
             <button
               disabled={mending.busy}
               onClick={() => mending.run(() => call("repairs", { tell, retract, branch }))}
@@ -187,7 +72,7 @@ function Consequences({ attempt, onChange }) {
     );
   }
   const own = attempt.result;
-  const shown = own && !(change?.revision > (own.change.revision ?? own.after)) ? own.change : change;
+  const shown = own && revision <= (own.change.revision ?? own.after) ? own.change : change;
   const preview = shown === own?.change && own?.preview;
   return (
     shown && (
@@ -207,12 +92,14 @@ function Consequences({ attempt, onChange }) {
 }
 
 export function Beliefs() {
-  const { params, go, branch, revision } = useStudio();
+  const { params, go, branch, revision, overview, upload } = useStudio();
   const [search, setSearch] = useState("");
   const [pattern, setPattern] = useState("");
   const [origin, setOrigin] = useState("any");
   const settled = useDebounced(search, 120);
   const attempt = useAction();
+  const latest = useRef();
+  latest.current = revision;
   const querying = origin === "query";
   const pick = (atom) => go("beliefs", { ...params, atom, show: params.show === "graph" ? "graph" : undefined });
   useEffect(attempt.clear, [branch]);
@@ -225,7 +112,7 @@ export function Beliefs() {
         done?.();
         return { change, preview, tried, after: revision };
       } catch (error) {
-        throw Object.assign(error, { tried });
+        throw Object.assign(error, { tried, after: latest.current });
       }
     });
   }
@@ -247,7 +134,7 @@ export function Beliefs() {
       <section class="pane" aria-label="Table">
         <Form class="toolbar" onSubmit={({ pattern = "" }) => querying && setPattern(pattern.trim())}>
           {querying ? (
-            <input
+            <Line
               key="query"
               name="pattern"
               class="grow mono"
@@ -255,7 +142,6 @@ export function Beliefs() {
               aria-label="Query"
               placeholder="A rule body, then Enter"
               defaultValue={pattern}
-              spellcheck={false}
             />
           ) : (
             <Search label={`Search ${params.predicate ?? "all beliefs"}`} value={search} onChange={setSearch} />
@@ -266,22 +152,33 @@ export function Beliefs() {
             value={origin}
             onChange={setOrigin}
           />
+          <FileButton accept={DATA_FILES} multiple onPick={upload}>
+            Load data
+          </FileButton>
         </Form>
         {querying ? (
           <Bindings pattern={pattern} />
+        ) : !overview.predicates.length ? (
+          <NoBeliefs />
         ) : (
-          <Table predicate={params.predicate} search={settled} origin={origin} selected={params.atom} onPick={pick} />
+          <Grid
+            key={params.predicate}
+            predicate={params.predicate}
+            search={settled}
+            origin={origin}
+            selected={params.atom}
+            onPick={pick}
+          />
         )}
         <Consequences attempt={attempt} onChange={change} />
         <Form class="toolbar foot" onSubmit={submit} aria-label="Change facts">
-          <input
+          <Line
             name="facts"
             class="grow mono"
             data-key="t"
             aria-label="Facts"
             placeholder="A fact, or several with full stops"
             required
-            spellcheck={false}
           />
           <button class="primary" name="verb" value="tell" disabled={attempt.busy}>
             Tell

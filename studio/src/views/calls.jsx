@@ -1,4 +1,4 @@
-import { useDebounced, useOffset, useOperation, useStudio } from "../hooks.js";
+import { useDebounced, useLatest, useOffset, useOperation, useStudio } from "../hooks.js";
 import { useEffect, useState } from "../libraries.js";
 import { Badge, Empty, Items, Pager, Refused, Search } from "../parts/common.jsx";
 import { number, printable, shorten } from "../text.js";
@@ -68,7 +68,13 @@ export function Calls() {
   const [offset, setOffset] = useOffset(search);
   // A call can be recorded without a revision, as a chat completion is.
   const [polls, setPolls] = useState(0);
-  const { data, error } = useOperation("studio_calls", { search, offset, limit: PAGE }, polls);
+  const including = /^\d{1,15}$/.test(params.call) ? Number(params.call) : undefined;
+  const {
+    data: read,
+    error,
+    loading,
+  } = useOperation("studio_calls", { search, offset, including, limit: PAGE }, polls);
+  const data = useLatest(read);
   useEffect(() => {
     const poll = () =>
       !document.hidden && document.querySelector("main.calls:not([hidden])") && setPolls((old) => old + 1);
@@ -91,13 +97,19 @@ export function Calls() {
       </Empty>
     );
   }
-  const chosen = data.calls.find((call) => `${call.number}` === params.call) ?? data.calls[0];
+  const chosen = params.call ? data.calls.find((call) => call.number === including) : data.calls[0];
   return (
     <>
       <section class="pane" aria-label="Table">
         <div class="toolbar">
-          <Search label="Search prompts and answers" value={typed} onChange={setTyped} />
+          <Search
+            label="Search prompts and answers"
+            value={typed}
+            onChange={(text) => (setTyped(text), go("calls", {}))}
+          />
         </div>
+        <Refused error={error} />
+        {params.call && !chosen && !loading && <div class="notice warn">There is no model call {params.call}.</div>}
         <div class="scroll">
           <table class="fixed" aria-label="Model calls">
             <thead>
@@ -136,7 +148,12 @@ export function Calls() {
           </table>
           {!data.total && <Empty title="No call matches" />}
         </div>
-        <Pager offset={offset} size={PAGE} total={data.total} onChange={setOffset} />
+        <Pager
+          offset={data.offset}
+          size={PAGE}
+          total={data.total}
+          onChange={(to) => (setOffset(to), go("calls", {}))}
+        />
       </section>
       {chosen && <Call call={chosen} />}
     </>

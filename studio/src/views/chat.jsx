@@ -1,11 +1,14 @@
-import { completion, servedModels } from "../api.js";
-import { useAction, useStudio } from "../hooks.js";
+import { call, completion, servedModels } from "../api.js";
+import { useAction, useKept, useStudio } from "../hooks.js";
 import { useEffect, useRef, useState } from "../libraries.js";
-import { Badge, Empty, Form, Refused } from "../parts/common.jsx";
+import { Badge, Empty, Form, Line, Refused } from "../parts/common.jsx";
 import { count, printable, sentence, words } from "../text.js";
 
 const CONSENSUS = "tenet/consensus";
 const TONES = { high: "good", medium: "warn", low: "bad", clarification_needed: "violet" };
+
+/** Replies name a model by its role. */
+const modelName = (role, models) => (models[role] && models[role] !== role ? `${role} (${models[role]})` : role);
 
 function Claims({ title, claims }) {
   return (
@@ -26,7 +29,8 @@ function Claims({ title, claims }) {
 
 /** What the server says of a reply, in the completion's field `tenet`. */
 function Standing({ about }) {
-  const { go, switchTo } = useStudio();
+  const { go, switchTo, overview } = useStudio();
+  const named = (role) => modelName(role, overview.models);
   return (
     <div class="standing">
       <div class="row wrap">
@@ -41,7 +45,11 @@ function Standing({ about }) {
           </Badge>
         ))}
         <span class="muted small">
-          {[about.mode ? `${about.mode} mode` : `from the ${about.served_from}`, count(about.calls, "live call")]
+          {[
+            about.mode && `${about.mode} mode`,
+            (!about.mode || about.served_from === "record") && `from the ${about.served_from}`,
+            count(about.calls, "live call"),
+          ]
             .filter(Boolean)
             .join(" · ")}
         </span>
@@ -57,14 +65,49 @@ function Standing({ about }) {
       {about.answers?.length > 1 && (
         <Claims
           title="Each model's answer"
-          claims={about.answers.map(({ model, text }) => ({ text: `${model}: ${text}` }))}
+          claims={about.answers.map(({ model, text }) => ({ text: `${named(model)}: ${text}` }))}
         />
       )}
       <Claims
         title="Failed"
-        claims={Object.entries(about.failed ?? {}).map(([model, reason]) => ({ text: `${model}: ${reason}` }))}
+        claims={Object.entries(about.failed ?? {}).map(([model, reason]) => ({ text: `${named(model)}: ${reason}` }))}
       />
     </div>
+  );
+}
+
+async function grade(command, turns) {
+  const [, outcome, model] = command.trim().match(/^\/grade\s+(correct|partial|incorrect)(?:\s+(\S+))?$/i) ?? [];
+  const conversation = turns.findLast((turn) => turn.about?.conversation)?.about.conversation;
+  if (!outcome) throw new Error("Write `/grade correct`, `partial` or `incorrect`, and perhaps a model's role.");
+  if (!conversation) throw new Error(`There is no reply of \`${CONSENSUS}\` to grade.`);
+  const graded = await call("chat_grade", { conversation, outcome: outcome.toLowerCase(), model });
+  return `${graded.model} was ${graded.outcome}. Its reputation is now ${graded.reputation.toFixed(2)}.`;
+}
+
+/** A message with its reply. One that failed stays, to be sent again. */
+function Turn({ turn: { said, reply, model, about, done, error }, onRetry }) {
+  return (
+    <>
+      <article class="turn user">
+        <p class="lines">{printable(said)}</p>
+      </article>
+      {error ? (
+        <Refused error={error}>
+          <button disabled={!onRetry} onClick={onRetry}>
+            Send again
+          </button>
+        </Refused>
+      ) : (
+        <article class="turn assistant">
+          {model && <h3>{model}</h3>}
+          <p class="lines">
+            {reply.trim() ? printable(reply) : <span class="muted">{done ? "The reply is empty." : "Thinking…"}</span>}
+          </p>
+          {about && <Standing about={about} />}
+        </article>
+      )}
+    </>
   );
 }
 
@@ -73,45 +116,47 @@ export function Chat() {
   const hasModel = Object.keys(overview.models).length > 0;
   const [wanted, setModel] = useState();
   const [turns, setTurns] = useState([]);
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = useKept("message", "");
   const [listing, sending] = [useAction(), useAction()];
   const [stopper, end] = [useRef(), useRef()];
   const models = listing.result ?? [];
   const model = wanted ?? (hasModel && models.includes(CONSENSUS) ? CONSENSUS : "tenet");
   useEffect(() => void listing.run(servedModels), []);
-  useEffect(() => void end.current.scrollIntoView({ block: "end" }), [turns, sending.error]);
+  useEffect(() => void end.current.scrollIntoView({ block: "end" }), [turns]);
 
-  function send() {
-    if (sending.busy || !typed.trim()) return;
-    const said = [...turns, { role: "user", content: typed }];
-    const reply = { role: "assistant", content: "", model };
+  function say(said, before = turns) {
+    const isCommand = /^\s*\/grade\b/i.test(said);
+    const turn = { said, reply: "", model: !isCommand && model };
+    const update = (fields) => setTurns([...before, Object.assign(turn, fields)]);
+    const held = before.filter((each) => each.model && !each.error);
+    const messages = held.flatMap(({ said, reply }) => [
+      { role: "user", content: said },
+      { role: "assistant", content: reply },
+    ]);
     const { signal } = (stopper.current = new AbortController());
-    setTurns([...said, reply]);
-    setTyped("");
+    update();
     sending.run(async () => {
       try {
-        for await (const chunk of completion(
-          model,
-          said.map(({ role, content }) => ({ role, content })),
-          signal,
-        )) {
-          reply.content += chunk.choices[0]?.delta.content ?? "";
-          reply.about = chunk.tenet ?? reply.about;
-          setTurns([...said, reply]);
+        if (isCommand) return update({ reply: await grade(said, before), done: true });
+        for await (const chunk of completion(model, [...messages, { role: "user", content: said }], signal)) {
+          update({ reply: turn.reply + (chunk.choices[0]?.delta.content ?? ""), about: chunk.tenet ?? turn.about });
         }
+        update({ done: true });
       } catch (error) {
-        // The message returns to the field, to be sent again.
-        setTurns(turns);
-        setTyped((since) => since || typed);
-        if (!signal.aborted) throw error;
+        update({ error: signal.aborted ? new Error("You stopped it.") : error });
       }
     });
   }
-  function onKeyDown(event) {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    send();
+  function send() {
+    if (sending.busy || !typed.trim()) return;
+    setTyped("");
+    say(typed);
   }
+  const retry = (turn) => () =>
+    say(
+      turn.said,
+      turns.filter((each) => each !== turn),
+    );
 
   return (
     <section class="pane">
@@ -122,9 +167,11 @@ export function Chat() {
           ))}
         </select>
         <span class="muted clip grow">
-          {[...new Set(Object.values(overview.models))].join(", ") || "No model is named."}
+          {Object.keys(overview.models)
+            .map((role) => modelName(role, overview.models))
+            .join(", ") || "No model is named."}
         </span>
-        <button disabled={!turns.length || sending.busy} onClick={() => (setTurns([]), sending.clear())}>
+        <button disabled={!turns.length || sending.busy} onClick={() => setTurns([])}>
           New chat
         </button>
       </div>
@@ -144,19 +191,16 @@ export function Chat() {
               )}
             </Empty>
           )}
-          {turns.map(({ role, content, model, about }) => (
-            <article class={`turn ${role}`}>
-              {model && <h3>{model}</h3>}
-              <p class="lines">{printable(content) || (!about && <span class="muted">Thinking…</span>)}</p>
-              {about && <Standing about={about} />}
-            </article>
+          {turns.map((turn) => (
+            <Turn turn={turn} onRetry={sending.busy ? undefined : retry(turn)} />
           ))}
-          <Refused error={sending.error ?? listing.error} />
+          <Refused error={listing.error} />
           <div ref={end} />
         </div>
       </div>
       <Form class="talk row compose" onSubmit={send}>
-        <textarea
+        <Line
+          spellcheck
           class="grow"
           rows={2}
           data-key="/"
@@ -164,7 +208,6 @@ export function Chat() {
           placeholder="Enter sends, and Shift Enter starts a line"
           value={typed}
           onInput={(event) => setTyped(event.target.value)}
-          onKeyDown={onKeyDown}
         />
         {sending.busy ? (
           <button key="stop" type="button" onClick={() => stopper.current.abort()}>

@@ -1,4 +1,5 @@
-import { useOperation } from "../hooks.js";
+import { call, pending } from "../api.js";
+import { useAction, useOperation, useStudio } from "../hooks.js";
 import { Badge, Refused } from "../parts/common.jsx";
 import { percent, printable, sentence, words } from "../text.js";
 import { Forecasts } from "./judgments.jsx";
@@ -38,8 +39,28 @@ const Said = ({ seat, about, text, evidence = [], children }) => (
   </div>
 );
 
+function Resume({ id }) {
+  const { branch } = useStudio();
+  const resuming = useAction();
+  function resume() {
+    if ([...pending].some((task) => ["council_ask", "studio_resume"].includes(task.name))) {
+      throw new Error("A sitting is under way. Wait for it, or stop it.");
+    }
+    return call("studio_resume", { deliberation: id, branch });
+  }
+  return (
+    <div>
+      <Refused error={resuming.error} />
+      <button disabled={resuming.busy} onClick={() => resuming.run(resume)}>
+        Resume {id}
+      </button>
+    </div>
+  );
+}
+
 export function Deliberation({ id }) {
   const { data, error } = useOperation("council_show", { deliberation: id });
+  const given = useOperation("studio_given", { deliberation: id }).data?.facts ?? [];
   if (!data) return <Refused error={error} />;
   const wording = (position) => printable(data.positions.find((each) => each.id === position)?.text ?? position);
   const stance = (verb, position) => (
@@ -61,7 +82,11 @@ export function Deliberation({ id }) {
           <Badge>trust: {data.trust_basis}</Badge>
         </div>
         <p class="muted">{printable(sentence(data.reason))}</p>
+        {data.status === "sitting" && <Resume id={id} />}
       </header>
+      <Section title="Facts given" items={given}>
+        {(fact) => <p>{printable(fact)}</p>}
+      </Section>
       <Section title="Positions" items={data.positions}>
         {({ id, text, share, seats }) => (
           <div class="position">

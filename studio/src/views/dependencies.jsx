@@ -34,11 +34,22 @@ function connect(rules, all, searched) {
   return { nodes: [...nodes.values()].sort((a, b) => a.id.localeCompare(b.id)), edges: [...edges.values()] };
 }
 
-/** A large graph is cut to what is next to one predicate. */
-function around({ nodes, edges }, id) {
-  const near = edges.filter((edge) => edge.from === id || edge.to === id).slice(0, MOST_DRAWN);
-  const ids = new Set([id, ...near.flatMap((edge) => [edge.from, edge.to])]);
-  return { nodes: nodes.filter((node) => ids.has(node.id)), edges: near };
+/** All that follows from a predicate, nearest first. */
+function downstream({ edges }, id) {
+  const leaving = Map.groupBy(edges, (edge) => edge.from);
+  const reached = new Set([id]);
+  for (const each of reached) for (const { to } of leaving.get(each) ?? []) reached.add(to);
+  return [...reached].slice(1);
+}
+
+/** A large graph is cut to what one predicate reads and changes. */
+function around(graph, id) {
+  const read = graph.edges.filter((edge) => edge.to === id).map((edge) => edge.from);
+  const ids = new Set([id, ...read.slice(0, MOST_DRAWN / 2), ...downstream(graph, id)].slice(0, MOST_DRAWN));
+  return {
+    nodes: graph.nodes.filter((node) => ids.has(node.id)),
+    edges: graph.edges.filter((edge) => ids.has(edge.from) && ids.has(edge.to)),
+  };
 }
 
 function busiest({ nodes, edges }) {
@@ -65,7 +76,7 @@ function RuleList({ title, rules }) {
   );
 }
 
-function Details({ id, rules }) {
+function Details({ id, rules, changes }) {
   const { overview, go } = useStudio();
   const beliefs = overview.predicates.find((each) => each.signature === id)?.count;
   return (
@@ -78,6 +89,18 @@ function Details({ id, rules }) {
           /\/\d+$/.test(id) && <Badge>no beliefs</Badge>
         )}
       </div>
+      {changes.length > 0 && (
+        <section aria-label="Downstream">
+          <h3>Downstream</h3>
+          <Items class="chips">
+            {changes.map((predicate) => (
+              <Item class="chip" onClick={() => go("dependencies", { predicate })}>
+                {predicate}
+              </Item>
+            ))}
+          </Items>
+        </section>
+      )}
       <RuleList title="Its rules" rules={rules.filter((rule) => heads(rule).includes(id))} />
       <RuleList title="Read by" rules={rules.filter((rule) => id in rule.reads)} />
     </aside>
@@ -152,7 +175,9 @@ export function Dependencies() {
           </select>
           <span class="muted clip">
             {count(whole.nodes.length, "node")}
-            {large ? ", of which those next to the chosen one are drawn" : ". Arrows lead from premise to conclusion."}
+            {large
+              ? ", of which those that the chosen one reads and changes are drawn"
+              : ". Arrows lead from premise to conclusion."}
           </span>
         </div>
         <Network
@@ -177,7 +202,7 @@ export function Dependencies() {
           />
         </div>
       </section>
-      {chosen && <Details id={chosen} rules={data.rules} />}
+      {chosen && <Details id={chosen} rules={data.rules} changes={downstream(whole, chosen)} />}
     </>
   );
 }

@@ -1,14 +1,14 @@
 import example from "../../../rules/demo/report.md";
 import { call } from "../api.js";
-import { useAction } from "../hooks.js";
+import { sendable } from "../files.js";
+import { useAction, useKept, useStudio } from "../hooks.js";
 import { useEffect, useRef, useState } from "../libraries.js";
-import { Badge, Choice, Empty, Form, Item, Items, Refused } from "../parts/common.jsx";
-import { percent, printable, sentence } from "../text.js";
+import { Badge, Choice, Empty, FileButton, Form, Item, Items, Refused } from "../parts/common.jsx";
+import { printable, sentence } from "../text.js";
 
 const EXAMPLE_QUESTION = "What was the percentage change in revenue from 2024 to 2025?";
 const FORMATS = ["markdown", "csv", "tsv", "json"];
 const SIGNS = { add: "+", subtract: "−", multiply: "×", divide: "÷", exp: "^", greater: ">" };
-const MOST_BYTES = 1_000_000;
 
 const figure = (value) =>
   typeof value === "number" ? value.toLocaleString("en", { maximumFractionDigits: 6 }) : value;
@@ -110,14 +110,21 @@ function Derivation({ derivation: { shape, operands, steps } }) {
 }
 
 function Answer({ traced, derivations, shown, onShow }) {
+  const alternative = shown > 0;
+  const stands = traced.decided || alternative;
   return (
     <div class="scroll pad stack" aria-label="Answer" aria-live="polite">
       <div>
-        <div class="row">
-          <span class="big">{traced.decided ? figure(traced.answer) : "Undecided"}</span>
-          {traced.decided && <Badge tone="good">decided</Badge>}
+        <div class="row wrap">
+          <span class="big">{stands ? figure(derivations[shown].value) : "Undecided"}</span>
+          {stands && traced.percentages[shown] && <span class="big muted">= {traced.percentages[shown]}</span>}
+          {alternative ? (
+            <Badge tone="warn">an alternative</Badge>
+          ) : (
+            traced.decided && <Badge tone="good">decided</Badge>
+          )}
         </div>
-        <p class="muted">{sentence(traced.reason)}</p>
+        <p class="muted">{alternative ? "This is not the answer." : sentence(traced.reason)}</p>
       </div>
       {derivations[shown] && <Derivation derivation={derivations[shown]} />}
       {derivations.length > 0 && (
@@ -128,7 +135,7 @@ function Answer({ traced, derivations, shown, onShow }) {
               <code class="grow">
                 {each.shape} = {figure(each.value)}
               </code>
-              <span class="muted figure">{percent(each.confidence)}</span>
+              <span class="muted figure">{(Math.floor(each.confidence * 100) / 100).toFixed(2)}</span>
             </Item>
           ))}
         </Items>
@@ -138,84 +145,88 @@ function Answer({ traced, derivations, shown, onShow }) {
 }
 
 export function Document() {
-  const [{ text, format }, setSource] = useState({ text: "", format: "markdown" });
-  const [question, setQuestion] = useState("");
-  const [decimal, setDecimal] = useState("");
+  const { overview } = useStudio();
+  const [source, setSource] = useKept("document", { document: "", format: null, decimal: null, workbook: null });
+  const [question, setQuestion] = useKept("question", "");
   const [tab, setTab] = useState("source");
   const [shown, setShown] = useState(0);
   const asking = useAction();
-  const picker = useRef();
-  const traced = asking.result;
+  const change = (fields) => (setSource({ ...source, ...fields }), asking.busy || asking.clear());
+  // An answer is about the question and the document as they were sent.
+  const traced = asking.result?.source === source && asking.result.question === question && asking.result.traced;
   const derivations = traced ? [traced.derivation, ...traced.alternatives].filter(Boolean) : [];
-  const change = (fields) => (setSource({ text, format, ...fields }), asking.clear());
 
-  const ask = (question, document, format) =>
+  const ask = (question, source) =>
     asking.run(async () => {
-      if (!document.trim()) throw new Error("Paste a document on the left first, or open one.");
-      const result = await call("studio_ask", { question, document, format, decimal: decimal || null });
+      const traced = await call("studio_ask", { question, ...source });
       setShown(0);
       setTab("page");
-      return result;
+      return { traced, question, source };
     });
   function tryExample() {
-    setSource({ text: example, format: "markdown" });
+    const sample = { document: example, format: null, decimal: null, workbook: null };
+    setSource(sample);
     setQuestion(EXAMPLE_QUESTION);
-    ask(EXAMPLE_QUESTION, example, "markdown");
+    ask(EXAMPLE_QUESTION, sample);
   }
-  function open({ target }) {
-    const [file] = target.files;
-    if (!file) return;
+  const open = ([picked]) =>
     asking.run(async () => {
-      if (file.size > MOST_BYTES) throw new Error(`${file.name} is larger than 1 MB.`);
-      const bytes = new Uint8Array(await file.arrayBuffer());
-      const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2)] ?? "utf-8";
+      const file = await sendable(picked, overview);
       const suffix = file.name.split(".").pop().toLowerCase();
-      try {
-        const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-        setSource({ text, format: FORMATS.includes(suffix) ? suffix : "markdown" });
-      } catch {
-        throw new Error(`${file.name} is not Unicode text. Save it as UTF-8, or use \`tenet ask\`, which reads more.`);
-      }
+      if (suffix === "xlsx") return setSource({ ...source, workbook: file });
+      const { text } = await call("studio_decode", { file });
+      setSource({ ...source, document: text, format: FORMATS.includes(suffix) ? suffix : null, workbook: null });
     });
-    target.value = "";
+  function drop(event) {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    open([...event.dataTransfer.files]);
   }
+  const select = (name) => ({ value: source[name] ?? "", onChange: (e) => change({ [name]: e.target.value || null }) });
 
   return (
     <>
-      <section class="pane" aria-label="Document">
+      <section class="pane" aria-label="Document" onDrop={drop}>
         <div class="toolbar">
           {traced && (
             <Choice label="Show" options={{ page: "As read", source: "Source" }} value={tab} onChange={setTab} />
           )}
           <span class="grow" />
-          <select aria-label="Format" value={format} onChange={(event) => change({ format: event.target.value })}>
+          <select aria-label="Format" {...select("format")}>
+            <option value="">format: {traced && !source.format ? traced.format : "detect"}</option>
             {FORMATS.map((name) => (
               <option key={name}>{name}</option>
             ))}
           </select>
-          <select aria-label="Decimal mark" value={decimal} onChange={(event) => setDecimal(event.target.value)}>
+          <select aria-label="Decimal mark" {...select("decimal")}>
             <option value="">decimal mark: detect</option>
             <option value=".">decimal point</option>
             <option value=",">decimal comma</option>
           </select>
-          <button onClick={() => picker.current.click()}>Open a file</button>
-          <input ref={picker} type="file" hidden accept=".md,.markdown,.txt,.csv,.tsv,.json" onChange={open} />
+          <FileButton accept=".md,.markdown,.txt,.csv,.tsv,.json,.xlsx" onPick={open}>
+            Open a file
+          </FileButton>
         </div>
         {traced && tab === "page" ? (
           <Page traced={traced} derivation={derivations[shown]} />
+        ) : source.workbook ? (
+          <Empty title={source.workbook.name}>
+            <p>Ask a question, and its sheets appear as they were read.</p>
+            <button onClick={() => change({ workbook: null })}>Close it</button>
+          </Empty>
         ) : (
           <textarea
             class="sheet"
             aria-label="The document's text"
             placeholder="Paste a report: text, Markdown, CSV, or cells from a spreadsheet."
             spellcheck={false}
-            value={text}
-            onInput={(event) => change({ text: event.target.value })}
+            value={source.document}
+            onInput={(event) => change({ document: event.target.value })}
           />
         )}
       </section>
       <aside class="pane" aria-label="Question">
-        <Form class="toolbar" onSubmit={() => ask(question, text, format)}>
+        <Form class="toolbar" onSubmit={() => ask(question, source)}>
           <input
             class="grow"
             data-key="/"
@@ -239,7 +250,7 @@ export function Document() {
                 Ask for a change, a ratio, a sum or an average. Each operand is marked where it stands. No model is
                 needed.
               </p>
-              {!text && <button onClick={tryExample}>Try an example</button>}
+              {!source.document && !source.workbook && <button onClick={tryExample}>Try an example</button>}
             </Empty>
           )
         )}

@@ -1,14 +1,27 @@
-import { call } from "../api.js";
-import { useAction, useDebounced, useListener, useOperation, useStudio } from "../hooks.js";
+import { call, pending } from "../api.js";
+import { download } from "../files.js";
+import {
+  beliefsIn,
+  useAction,
+  useDebounced,
+  useKept,
+  useLatest,
+  useListener,
+  useOperation,
+  useStudio,
+} from "../hooks.js";
 import { useEffect, useRef, useState } from "../libraries.js";
 import { Change, Tally } from "../parts/change.jsx";
 import { Badge, Dialog, Form, Item, Items, Message, Refused } from "../parts/common.jsx";
 import { Editor } from "../parts/editor.jsx";
+import { Impact } from "../parts/impact.jsx";
 import { count, sourceName } from "../text.js";
 
 const GROUPS = { Files: ["file"], "In the ledger": ["text", "including"], Included: ["included"], Packs: ["pack"] };
+const MOST_BELIEFS_TRIED_UNASKED = 20_000;
 const FATES = {
   file: "Saving loads the rules and writes the file.",
+  aside: "Saving loads the rules into this branch alone, and leaves the file as it is.",
   text: "Saving loads the rules into the ledger. No file is written.",
   included: "Read only, since another file includes it. Name it on the command line to edit it.",
   including: "Read only, since it includes files. Name it on the command line to edit it.",
@@ -27,7 +40,7 @@ function Sources({ sources, chosen, drafts, onChoose }) {
             members.map(({ name }) => (
               <Item key={name} class="entry" title={name} current={name === chosen} onClick={() => onChoose(name)}>
                 <span class="clip">{sourceName(name)}</span>
-                {drafts[name] && <span class="dot" role="img" aria-label="unsaved" />}
+                {drafts.has(name) && <span class="dot" role="img" aria-label="unsaved" />}
               </Item>
             )),
           ]
@@ -74,23 +87,56 @@ function Problems({ problems, onPick }) {
   );
 }
 
+/** What saving `text` would change. Trying it can call a model or take long, and then waits until it is asked for. */
+function Trial({ name, text, sound }) {
+  const { branch, overview } = useStudio();
+  const [asked, setAsked] = useState();
+  const exporting = useAction();
+  const free = !Object.keys(overview.models).length && beliefsIn(overview) <= MOST_BELIEFS_TRIED_UNASKED;
+  const wanted = sound && (free || asked === text);
+  const { data, error, loading } = useOperation("studio_impact", wanted && { name, text });
+  const shown = useLatest(data);
+  const current = data && !loading;
+  useEffect(
+    () => () => pending.forEach((task) => task.name === "studio_impact" && task.cancel().catch(Boolean)),
+    [text],
+  );
+  const save = () => exporting.run(() => download("impact.xlsx", "studio_export_impact", { name, text, branch }));
+  return (
+    <section aria-label="Impact" class="stack tight">
+      <div class="row">
+        <h3 class="grow">If you save</h3>
+        {sound && !wanted && <button onClick={() => setAsked(text)}>Show the impact</button>}
+        {current && data.total > 0 && <button onClick={save}>Download xlsx</button>}
+      </div>
+      <Refused error={error ?? exporting.error} />
+      {shown && !error && (free || wanted) && (
+        <div class={current ? "" : "loading"} aria-busy={!current}>
+          <Impact effect={shown} />
+        </div>
+      )}
+    </section>
+  );
+}
+
 /** `draft` is the user's text, with the version that it started from. It is absent until there is an edit. */
 function Source({ name, draft, setDraft }) {
-  const { branch, overview, params } = useStudio();
+  const { branch, params } = useStudio();
   const [looked, setLooked] = useState(0);
   const [target, setTarget] = useState();
   const [comparing, setComparing] = useState(false);
-  const saving = useAction();
+  const [saving, formatting] = [useAction(), useAction()];
   const opened = useOperation("studio_source", { name }, looked);
   // What a save returns is newer than what was read before it.
   const [saved, setSaved] = useState();
-  const source = saved && saved.over === opened.data ? saved.source : opened.data;
+  const read = useLatest(opened.data);
+  const source = saved && saved.over === read ? saved.source : read;
   const text = draft?.text ?? source?.text;
   const editable = ["file", "text"].includes(source?.kind);
   const settled = useDebounced(text, 350);
   const checked = useOperation("studio_check", editable && settled !== undefined && { name, text: settled });
   const latest = useRef();
-  latest.current = { text, read: opened.data };
+  latest.current = { text, read };
   const stale = draft && source && draft.version !== source.version;
   const button = useRef();
 
@@ -118,6 +164,13 @@ function Source({ name, draft, setDraft }) {
         setLooked((old) => old + 1);
       }
     });
+  const ask = (operation, args) => call(operation, { name, branch, ...args });
+  const format = () =>
+    formatting.run(async () => {
+      const result = await call("studio_format", { name, text });
+      if (latest.current.text === text) edit(result.text);
+    });
+  useEffect(formatting.clear, [text]);
   const discard = () => (setDraft(undefined), saving.clear());
 
   if (!source)
@@ -128,6 +181,8 @@ function Source({ name, draft, setDraft }) {
     );
   const problems = checked.data?.problems;
   const fresh = settled === text && !checked.loading;
+  const fate = FATES[source.kind === "file" && !source.on_disk ? "aside" : source.kind];
+  const sound = fresh && problems?.every((problem) => problem.severity !== "error");
   return (
     <>
       <section class="pane" aria-label="Editor">
@@ -135,9 +190,10 @@ function Source({ name, draft, setDraft }) {
           <strong class="clip" title={name}>
             {sourceName(name)}
           </strong>
-          <span class="muted small clip grow" title={FATES[source.kind]}>
-            {FATES[source.kind]}
+          <span class="muted small clip grow" title={fate}>
+            {fate}
           </span>
+          {editable && <button onClick={format}>Format</button>}
           {draft && <button onClick={discard}>Discard</button>}
           {editable && (
             <button
@@ -154,8 +210,7 @@ function Source({ name, draft, setDraft }) {
         {stale && !saving.busy && (
           <div class="notice warn row" role="alert">
             <span class="grow">
-              This {source.kind === "file" ? "file has changed on disk" : "text has changed"} since you began to edit
-              it.
+              This {source.on_disk ? "file has changed on disk" : "text has changed"} since you began to edit it.
             </span>
             <button onClick={() => setComparing(true)}>Show theirs</button>
             <button onClick={discard}>Take theirs</button>
@@ -165,17 +220,23 @@ function Source({ name, draft, setDraft }) {
           </div>
         )}
         {!source.loaded && !draft && (
-          <div class="notice warn">
-            The branch has other rules than this file, as after a rollback or an edit on disk. Save to load the file.
+          <div class="notice warn row">
+            <span class="grow">
+              The branch has other rules or facts than this file, as after a rollback, a merge or an edit on disk. Save
+              to load the file.
+            </span>
+            {source.branch_text && <button onClick={() => edit(source.branch_text)}>Edit the branch's text</button>}
           </div>
         )}
+        <Refused error={opened.error ?? formatting.error} />
         <Editor
           key={editable}
+          version={draft?.version ?? source.version}
           text={text}
           readOnly={!editable}
           problems={fresh ? problems : undefined}
           target={target}
-          predicates={overview.predicates}
+          ask={ask}
           onChange={edit}
         />
         {comparing && (
@@ -193,6 +254,7 @@ function Source({ name, draft, setDraft }) {
             {checked.error ? <Refused error={checked.error} /> : <Problems problems={problems} onPick={setTarget} />}
           </section>
         )}
+        {editable && (draft || !source.loaded) && <Trial {...{ name, text, sound }} />}
         <section aria-label="What changed" aria-live="polite" class="stack tight">
           {saving.error && (
             <>
@@ -200,7 +262,7 @@ function Source({ name, draft, setDraft }) {
               <Refused error={saving.error} />
             </>
           )}
-          {saving.result ? (
+          {saving.result && !draft ? (
             <>
               <div class="row">
                 <Badge tone="good">
@@ -211,10 +273,11 @@ function Source({ name, draft, setDraft }) {
               <Change change={saving.result} />
             </>
           ) : (
-            !saving.error && (
+            !saving.error &&
+            !draft && (
               <p class="muted">
                 {editable
-                  ? "Save, and the beliefs that came and fell appear here."
+                  ? "Edit, and what would change appears here."
                   : `${count(text.trimEnd().split("\n").length, "line")}. The ledger keeps facts apart from rules, so they come last.`}
               </p>
             )
@@ -234,9 +297,11 @@ function linked(sources, file = "") {
 
 export function Rules() {
   const { params, go, branch } = useStudio();
-  const { data, error } = useOperation("studio_sources", {});
-  const [drafts, setDrafts] = useState({});
-  useListener(window, "beforeunload", (event) => Object.values(drafts).some(Boolean) && event.preventDefault());
+  const { data: listed, error } = useOperation("studio_sources", {});
+  const data = useLatest(listed);
+  const [kept, setKept] = useKept("drafts", []);
+  const drafts = new Map(kept.filter((each) => each.branch === branch).map((each) => [each.name, each]));
+  useListener(window, "beforeunload", (event) => kept.length > 0 && event.preventDefault());
   if (!data) return <Refused error={error} />;
 
   const chosen =
@@ -244,7 +309,7 @@ export function Rules() {
     params.source ??
     data.sources.find((source) => source.kind !== "pack")?.name ??
     "rules";
-  const unsaved = [...new Set([chosen, ...Object.keys(drafts).filter((name) => drafts[name])])];
+  const unsaved = [...new Set([chosen, ...drafts.keys()])];
   const fresh = unsaved.filter((name) => !data.sources.some((source) => source.name === name));
   const sources = [...data.sources, ...fresh.map((name) => ({ name, kind: "text" }))];
   return (
@@ -253,8 +318,13 @@ export function Rules() {
       <Source
         key={`${branch} ${chosen}`}
         name={chosen}
-        draft={Object.hasOwn(drafts, chosen) ? drafts[chosen] : undefined}
-        setDraft={(draft) => setDrafts((old) => ({ ...old, [chosen]: draft }))}
+        draft={drafts.get(chosen)}
+        setDraft={(draft) =>
+          setKept((old) => [
+            ...old.filter((each) => each.branch !== branch || each.name !== chosen),
+            ...(draft ? [{ ...draft, branch, name: chosen }] : []),
+          ])
+        }
       />
     </>
   );

@@ -1,17 +1,17 @@
 import { call } from "../api.js";
-import { useAction, useOffset, useOperation, useStudio } from "../hooks.js";
+import { useAction, useLatest, useOffset, useOperation, useStudio } from "../hooks.js";
 import { useEffect, useState } from "../libraries.js";
 import { Change, Tally, headline } from "../parts/change.jsx";
 import { Badge, Choice, Dialog, Empty, Form, Item, Items, Pager, Refused } from "../parts/common.jsx";
-import { when } from "../text.js";
+import { Conflicts } from "../parts/conflicts.jsx";
+import { isRun, when } from "../text.js";
 
 const PAGE = 30;
 const ATOMS = 100;
 
 function Branches({ onFork, onMerge }) {
-  const { branch, switchTo, go } = useStudio();
-  const { data } = useOperation("branches", { branch: undefined }, branch);
-  const names = Object.keys(data?.branches ?? {});
+  const { branch, branches, switchTo, go } = useStudio();
+  const names = Object.keys(branches).filter((name) => name === branch || !isRun(name));
   return (
     <Items as="nav" class="pane side scroll" aria-label="Branches">
       <h3>Branches</h3>
@@ -24,7 +24,7 @@ function Branches({ onFork, onMerge }) {
           onClick={() => (switchTo(name), go("timeline", {}))}
         >
           <span class="clip">{name}</span>
-          <span class="muted figure">{data.branches[name]}</span>
+          <span class="muted figure">{branches[name]}</span>
         </Item>
       ))}
       <Item class="entry muted" onClick={onFork}>
@@ -44,6 +44,7 @@ function Fork({ at, onClose }) {
   const forking = useAction();
   const fork = ({ name }) =>
     forking.run(async () => {
+      if (!name.trim()) throw new Error("A branch needs a name.");
       switchTo((await call("fork", { name: name.trim(), at, branch })).branch);
       go("timeline", {});
       onClose();
@@ -51,7 +52,7 @@ function Fork({ at, onClose }) {
   return (
     <Dialog title={`A new branch from revision ${at}`} onClose={onClose}>
       <Form class="row" onSubmit={fork}>
-        <input name="name" class="grow" aria-label="Name" placeholder="trial" required />
+        <input name="name" class="grow" aria-label="Name" placeholder="trial" maxLength={200} required />
         <button class="primary" disabled={forking.busy}>
           Create
         </button>
@@ -62,18 +63,20 @@ function Fork({ at, onClose }) {
 }
 
 /** The preview of a change, and the button that makes it. */
-function Confirm({ preview: { data, error, loading }, verb, operation, args, onClose }) {
+function Confirm({ preview: { data, error, loading }, verb, operation, args, onClose, children }) {
   const { branch, go } = useStudio();
   const doing = useAction();
   const confirm = () =>
     doing.run(async () => {
-      await call(operation, { ...args, branch });
+      const { change } = await call(operation, { ...args, branch });
+      if (change === null) throw new Error("A branch has changed meanwhile, and there is a new conflict.");
       go("timeline", {});
       onClose();
     });
   return (
     <>
-      <div class="preview" aria-label="Preview">
+      <div class="preview stack" aria-label="Preview">
+        {children}
         {loading ? <p class="muted">Working it out…</p> : data && <Change change={data} />}
       </div>
       <Refused error={error ?? doing.error} />
@@ -99,11 +102,14 @@ function Rollback({ to, onClose }) {
 }
 
 function Merge({ others, onClose }) {
-  const { branch } = useStudio();
+  const { branch, branches } = useStudio();
   const [other, setOther] = useState(others[0]);
-  const preview = useOperation("merge", { other, preview: true, limit: ATOMS });
+  const [choices, setChoices] = useState({});
+  const { data, ...state } = useOperation("studio_merge", { other, choices, preview: true }, branches[other]);
+  const conflicts = useLatest(data)?.conflicts ?? [];
+  const preview = { ...state, data: data?.merged_at ? null : data?.change };
   return (
-    <Dialog title={`Merge into ${branch}`} onClose={onClose}>
+    <Dialog title={`Merge into ${branch}`} onClose={onClose} wide>
       <label class="row">
         Take in what changed on
         <select value={other} onChange={(event) => setOther(event.target.value)}>
@@ -112,7 +118,15 @@ function Merge({ others, onClose }) {
           ))}
         </select>
       </label>
-      <Confirm preview={preview} verb="Merge" operation="merge" args={{ other }} onClose={onClose} />
+      <Confirm preview={preview} verb="Merge" operation="studio_merge" args={{ other, choices }} onClose={onClose}>
+        {data?.merged_at && (
+          <p>
+            Revision {data.merged_at} has already merged all of {other}, and a rollback does not undo that. To have
+            those changes again, roll back to revision {data.merged_at}.
+          </p>
+        )}
+        <Conflicts {...{ conflicts, choices }} names={{ mine: branch, theirs: other }} onChange={setChoices} />
+      </Confirm>
     </Dialog>
   );
 }
@@ -164,21 +178,28 @@ export function Timeline() {
   const { params, go, branch, revision: head } = useStudio();
   const [offset, setOffset] = useOffset(branch);
   const [dialog, setDialog] = useState({});
-  const { data, error } = useOperation("studio_log", { limit: PAGE, offset });
+  const including = /^\d{1,15}$/.test(params.revision) ? Number(params.revision) : undefined;
+  const { data, error, loading } = useOperation("studio_log", { limit: PAGE, offset, including });
+  const turn = (to) => (setOffset(to), go("timeline", {}));
   const close = () => setDialog({});
   useEffect(close, [params]);
-  const chosen = data?.revisions.find((entry) => `${entry.revision}` === params.revision) ?? data?.revisions[0];
+  const chosen = params.revision ? data?.revisions.find((entry) => entry.revision === including) : data?.revisions[0];
   return (
     <>
       <Branches onFork={() => setDialog({ fork: head })} onMerge={(others) => setDialog({ others })} />
       <section class="pane" aria-label="Revisions">
         <Refused error={error} />
-        {data && !chosen && (
+        {params.revision && data && !loading && !chosen && (
+          <div class="notice warn">
+            {branch} has no revision {params.revision}.
+          </div>
+        )}
+        {data?.revisions.length === 0 && (
           <Empty title="No revisions yet">
             <p>Each change to facts or rules is a revision, which you can compare and roll back to.</p>
           </Empty>
         )}
-        {chosen && (
+        {data?.revisions.length > 0 && (
           <Items class="scroll list rail">
             {data.revisions.map((entry) => (
               <Item
@@ -199,7 +220,7 @@ export function Timeline() {
             ))}
           </Items>
         )}
-        {data && <Pager offset={offset} size={PAGE} more={data.more} onChange={setOffset} />}
+        {data && <Pager offset={data.offset} size={PAGE} more={data.more} onChange={turn} />}
       </section>
       {chosen && (
         <Revision

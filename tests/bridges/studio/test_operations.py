@@ -1,5 +1,6 @@
 """The studio's routes, without a browser."""
 
+import base64
 import codecs
 import os
 import random
@@ -203,3 +204,73 @@ def test_the_command_serves_its_files_and_their_recorded_calls(tmp_path):
         finally:
             process.terminate()
     assert process.returncode == 0
+
+
+def sent(name, content=b"a,b\n1,2\n"):
+    return {"file": {"name": name, "content": base64.b64encode(content).decode()}, "reading": {}}
+
+
+def test_an_uploads_name_is_a_label_and_its_size_is_bounded(studio, tmp_path):
+    (tmp_path / "pairs.csv").write_text("a,b\n7,8\n")
+    assert studio.call("studio_load_data", **sent("pairs.csv"))["loaded"] == "pairs/2"
+    assert [(each["atom"], each["sources"]) for each in studio.call("studio_beliefs", search="pairs")["beliefs"]] == [
+        ("pairs(1,2)", ["pairs.csv"])
+    ]
+    assert (tmp_path / "pairs.csv").read_text() == "a,b\n7,8\n"
+    for name in ("../pairs.csv", "a\\b.csv", "rules.lp", "beliefs.db"):
+        assert studio.call("studio_load_data", **sent(name))["error"]["type"] == "input"
+    refusal = studio.call("studio_try_data", **sent("pairs.csv", b"a,b\n1,2\n3,4,5\n"))["error"]
+    assert refusal["location"]["file"] == "pairs.csv"
+    assert studio.call("studio_try_data", **sent("x.csv"), declaration='#include "project/lib.lp".')["error"]
+    assert studio.call("studio_load_data", **sent("big.csv", b"1" * 2**22))["error"]["type"] == "limit"
+
+
+def test_a_corrected_cell_keeps_its_type_and_never_swallows_another_row(studio):
+    rules = '#relation p(id: int, name: text, sum: number?) key(id). p(1,"a",1). p(2,"b",2). q(a,"b c").'
+    studio.call("load", text=rules, name="rows")
+
+    def correct(atom, column, cell):
+        result = studio.call("studio_correct", atom=atom, column=column, cell=cell)
+        return result["error"]["message"] if "error" in result else result["added"] + result["removed"]
+
+    assert correct('p(1,"a",1)', 0, "2") == 'that would make it the same row as p(2,"b",2)'
+    assert correct('p(1,"a",1)', 2, "1,200") == "`1,200` can be 1.2 or 1200"
+    assert correct('p(1,"a",1)', 2, "") == ['p(1,"a",null)', 'p(1,"a",1)']
+    assert correct('p(1,"a",1)', 2, "5") == 'p(1,"a",1) is no longer told'
+    assert correct('p(2,"b",2)', 1, 'x"). y("') == ['p(2,"x\\"). y(\\"",2)', 'p(2,"b",2)']
+    assert correct('q(a,"b c")', 1, "7") == ["q(a,7)", 'q(a,"b c")']
+
+
+def test_completion_reads_no_file_that_a_draft_names(studio, tmp_path):
+    (tmp_path / "other.lp").write_text("unloaded(1).")
+    text = '#include "other.lp".\nx :- '
+    labels = [each["label"] for each in studio.call("studio_complete", name="t", text=text, offset=99)["options"]]
+    assert "adult" in labels
+    assert "unloaded" not in labels
+
+
+def test_a_merge_joins_two_saved_texts_as_they_were_written(studio):
+    studio.call("fork", name="trial")
+    name = "project/main.lp"
+    version = studio.call("studio_source", name=name, branch="trial")["version"]
+    studio.call("studio_save", name=name, text=f"{MAIN}day(1..5). % Days.\n", version=version, branch="trial")
+    studio.save(MAIN.replace("42).", "43). % Older."))
+    assert studio.call("studio_merge", other="trial", choices={})["conflicts"] == []
+    expected = MAIN.replace("42).", "43). % Older.") + "day(1..5). % Days.\n"
+    assert studio.call("studio_source", name=name)["branch_text"] == expected
+
+
+def test_a_line_that_loses_a_conflict_takes_its_facts_along(studio):
+    studio.call("load", text="#const n = 1.\nsize(n).\n", name="t")
+    studio.call("fork", name="trial")
+    for branch, step in [("main", 1), ("trial", 2)]:
+        studio.call("load", text=f"#const n = 1.\nsize(n + {step}).\n", name="t", branch=branch)
+    (conflict,) = studio.call("studio_merge", other="trial", choices={})["conflicts"]
+    change = studio.call("studio_merge", other="trial", choices={conflict["id"]: "theirs"})["change"]
+    assert (change["added"], change["removed"]) == (["size(3)"], ["size(2)"])
+
+
+def test_the_calls_behind_a_documents_answer_are_recorded(studio):
+    document = "| item | 2024 | 2023 |\n|---|---|---|\n| a | 5 | 4 |\n| b | 7 | 9 |"
+    studio.call("studio_ask", question="How much was it?", document=document)
+    assert "Which option answers the question" in studio.call("studio_calls")["calls"][0]["prompt"]

@@ -1,108 +1,10 @@
-"""The studio in headless Chromium. Every test fails on a console error, or on a request to anywhere but its server."""
+"""The studio's views, in the browser."""
 
-import contextlib
-import shutil
-import socket
-import threading
-from types import SimpleNamespace
-
-import pytest
-import uvicorn
 from council_scripts import Bench
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from studio_page import MARKUP, MODELS, RULES, append_rule, button, enter, region, row
 
-from bridges.api import Session
-from bridges.server import Policy
-from bridges.studio import create_studio
-from engine import Atom, Graph, ScriptedModel
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="these tests drive Chromium, and there is no `chromium` on PATH")
-
-RULES = """\
-#relation age(person: id, years: int) key(person).
-#relation licence(person: id) open.
-age(ann, 42). age(bo, 17). licence(ann).
-adult(P) :- age(P, A), A >= 18.
-drives(P) :- age(P, A), A >= 17, licence(P).
-:- age(_, A), A < 0.
-"""
-MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-MODELS = {
-    "default": ScriptedModel(lambda prompt: MARKUP if "Greet" in prompt else "The capital is Oslo.", name="one"),
-    "other": ScriptedModel(lambda _: "The capital is Oslo.", name="two"),
-}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as chromium:
-        yield chromium
-
-
-@contextlib.contextmanager
-def serving(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_level="critical", ws="none", timeout_graceful_shutdown=1))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-@pytest.fixture
-def studio(browser, tmp_path, monkeypatch):
-    """Opens the page on a ledger that has RULES. `refusals` are the statuses that the test provokes."""
-    monkeypatch.chdir(tmp_path)
-    errors, requests, expected = [], [], []
-
-    def start(view="beliefs", *, rules=RULES, models=None, token=None, refusals=()):
-        (file := tmp_path / "people.lp").write_text(rules)
-        session = stack.enter_context(Session(tmp_path / "beliefs.db", models=models))
-        app = create_studio(session, Policy(token=token), [file] if rules else [])
-        graph = stack.enter_context(Graph(session.path))
-        if rules:
-            graph.load(file)
-        url = stack.enter_context(serving(app))
-        page = stack.enter_context(browser.new_context(viewport={"width": 1366, "height": 768})).new_page()
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(url) or requests.append(request.url))
-        expected.extend(f"the server responded with a status of {status}" for status in refusals)
-        page.goto(f"{url}#{view}")
-        return SimpleNamespace(page=page, file=file, graph=graph)
-
-    with contextlib.ExitStack() as stack:
-        yield start
-    assert [error for error in errors if not any(each in error for each in expected)] == []
-    assert requests == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def row(page, text):
-    return page.get_by_role("row").filter(has_text=text)
-
-
-def enter(page, label, text):
-    field = page.get_by_role("textbox", name=label, exact=True)
-    field.fill(text)
-    field.press("Enter")
-
-
-def append_rule(page, text):
-    page.get_by_role("textbox", name="Rules").press("Control+End")
-    page.keyboard.insert_text(text)
+from engine import Atom
 
 
 def test_an_edited_rule_shows_its_mistake_inline_and_saving_shows_what_changed(studio):
@@ -240,7 +142,7 @@ def test_a_forecast_is_graded_and_its_verdict_falls(studio):
     button(s.page, "Ask the council").click()
     s.page.get_by_label("Facts that seats may cite").fill("All tests pass.")
     enter(s.page, "Question", "Do we ship on Friday?")
-    expect(s.page.get_by_role("dialog")).to_have_count(0, timeout=120_000)
+    expect(button(s.page, "Show d1")).to_be_visible(timeout=120_000)
     expect(region(s.page, "Dissent")).to_contain_text("skeptic")
 
     button(s.page, "Judgments to grade").click()
@@ -260,15 +162,7 @@ def test_the_cells_behind_an_answer_are_marked(studio):
     s = studio("document")
     button(s.page, "Try an example").click()
     expect(row(s.page, "Revenue").locator("mark")).to_have_text(["612.5", "560.0"])
-    expect(s.page.get_by_label("Answer")).to_contain_text("0.09375")
-
-
-def test_the_chat_shows_the_integrity_of_a_reply(studio):
-    s = studio("chat", models=MODELS)
-    expect(s.page.get_by_label("Model", exact=True)).to_have_value("tenet/consensus")
-    enter(s.page, "Message", "What is the capital of Norway?")
-    expect(s.page.get_by_role("log")).to_contain_text("The capital is Oslo.")
-    expect(s.page.locator(".standing .badge")).to_have_text("high integrity")
+    expect(s.page.get_by_label("Answer", exact=True)).to_contain_text("0.09375")
 
 
 def test_an_empty_studio_asks_for_its_token_and_every_view_says_what_to_do(studio):
