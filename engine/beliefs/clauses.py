@@ -55,7 +55,7 @@ class Join:
 
     def heads(self, position: int | None, seeds: Iterable[Row], tables: Tables, meter: Meter) -> dict[str, int]:
         """What follows from rows of the atom at a position, or with None from nothing; each with a rank for it."""
-        plan, write = self.plan(() if position is None else position, tables)
+        plan, write = self.plans.get(position) or self.plan(() if position is None else position, tables)
         rows = plan.run(_START if position is None else seeds, tables, meter)
         if len(plan.ranks) == 1:
             [slot] = plan.ranks
@@ -75,12 +75,11 @@ class Join:
 
     def support(self, row: Row, tables: Tables, meter: Meter) -> int | None:
         """A rank for the head with these arguments, from an instance whose premises rank below the row's own."""
-        if "support" not in self.plans:
+        if not (found := self.plans.get("support")):
             plan = self.body.plan(self.body.outputs, tables, ranked=self._ranked, limited=True)
-            self.plans["support"] = plan, str
-        plan = self.plans["support"][0]
-        for found in plan.run((row,), tables, meter):
-            return max([found[slot] for slot in plan.ranks], default=-1) + 1
+            found = self.plans["support"] = plan, str
+        for instance in found[0].run((row,), tables, meter):
+            return max([instance[slot] for slot in found[0].ranks]) + 1 if found[0].ranks else 0
         return None
 
 

@@ -182,22 +182,23 @@ class Revision:
         ]
         heapq.heapify(queue)
         fallen: dict[str, list[str]] = {}
-        last = ""
+        last, flipped = "", self._flipped
         while queue:
             rank, atom, signature = heapq.heappop(queue)
-            if atom == last or atom not in tables[signature] or (signature in told and atom in told[signature]):
+            if atom == last or atom in flipped[signature] or (signature in told and atom in told[signature]):
                 continue
-            last, row = atom, (*arguments(atom), rank)
+            last, row, meter.outranked = atom, (*arguments(atom), rank), False
             meter.spend(_ATOM)
             if self._support(signature, row) is not None:
                 continue
+            if meter.outranked:
+                fallen.setdefault(signature, []).append(atom)
             for head, join, position in losing[signature]:
                 for other in join.heads(position, (row,), tables, meter):
                     if (height := tables[head].get(other)) is not None and height >= rank:
                         heapq.heappush(queue, (height, other, head))
             self._set(signature, atom, None)
-            fallen.setdefault(signature, []).append(atom)
-        return list(fallen.items()) if self._maintainer.stratum.recursive else []
+        return list(fallen.items())
 
     def _set(self, signature: str, atom: str, rank: int | None) -> None:
         self._meter.spend(_ATOM)

@@ -46,7 +46,9 @@ def stretches(atoms: list[str], by_name: bool = False) -> Iterator[list[str]]:
 
 def by_signature(atoms: Iterable[str]) -> dict[str, list[str]]:
     """Each group is sorted."""
-    ordered, groups = sorted(atoms), defaultdict[str, list[str]](list)
+    if len(ordered := sorted(atoms)) == 1:
+        return {signature_of(ordered[0]): ordered}
+    groups: dict[str, list[str]] = defaultdict(list)
     for named in stretches(ordered, by_name=True) if len(ordered) > _FEW else [ordered]:
         if len(named) > _FEW and _are_flat_and_alike(named):
             groups[signature_of(named[0])] += named

@@ -96,13 +96,17 @@ class Run:
 
     def starting(self, prefix: str) -> list[tuple[str, Any]]:
         """The entries whose keys start with a text."""
-        firsts, after, found = self.firsts, prefix[:-1] + chr(ord(prefix[-1]) + 1), list[tuple[str, Any]]()
-        number = bisect.bisect_right(firsts, prefix) - 1
-        for number in range(max(number, 0), bisect.bisect_left(firsts, after)):  # noqa: B020
+        firsts = self.firsts
+        found: list[tuple[str, Any]] = []
+        for number in range(max(bisect.bisect_right(firsts, prefix) - 1, 0), len(firsts)):
+            if found and not firsts[number].startswith(prefix):
+                break
             page = self._pages.get(number) or self.page(number)
-            start = bisect.bisect_left(page.keys, prefix)
-            if start != (end := bisect.bisect_left(page.keys, after, start)):
-                found += zip(page.keys[start:end], page.values[start:end], strict=True)
+            keys = page.keys
+            for place in range(bisect.bisect_left(keys, prefix), len(keys)):
+                if not keys[place].startswith(prefix):
+                    return found
+                found.append((keys[place], page.values[place]))
         return found
 
     def having(self, name: str, arity: int, places: Places, key: Any) -> list[tuple[str, Any]]:

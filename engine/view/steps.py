@@ -28,6 +28,8 @@ class Meter:
         self.foresee = foresee
         self.left = STEPS_A_CHECK
         self._check = check
+        self.outranked = False
+        """Set when a row is dropped for its rank."""
         self.faults: list[NoValue] | None = None
         """If it is a list, it gets the operations that had no value."""
 
@@ -117,7 +119,14 @@ def none_with(signature: str, places: Places, slots: Sequence[int]) -> Step:
 
 
 def below(rank: int, limit: int) -> Step:
-    return lambda rows, tables, meter: (row for row in rows if row[rank] < row[limit])
+    def step(rows: Iterable[Row], tables: Tables, meter: Meter) -> Iterator[Row]:
+        for row in rows:
+            if row[rank] < row[limit]:
+                yield row
+            else:
+                meter.outranked = True
+
+    return step
 
 
 def keep(test: Callable[[Row], object]) -> Step:

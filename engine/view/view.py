@@ -164,7 +164,7 @@ class View:
 
     def compact(self) -> None:
         """Give a new run to each table in the journal that has outgrown its own."""
-        for family, name, _, _, _ in self.journal:
+        for family, name in {(entry[0].kind, entry[1]): entry[:2] for entry in self.journal}.values():
             table = family.get(name)
             if table is not None and len(table.changes) > _SMALL and len(table.changes) > table.room():
                 family[name] = Table.of(name, table.whole())
