@@ -72,7 +72,7 @@ class Sizes:
         return self._rough[signature]
 
     def _column(self, signature: str, place: int) -> float:
-        if signature in self._estimated or arity_of(signature) == 1:
+        if signature in self._estimated:
             return self._whole(signature)
         if (signature, place) not in self._columns:
             atoms, arity = self._tables[signature].atoms(), arity_of(signature)

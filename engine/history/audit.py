@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from engine.beliefs.search import Unproved
 from engine.errors import EngineError, LedgerError, LimitError
 from engine.history.sections import CHOICE, UNPROVED
 from engine.history.views import DECLARATIONS, apply_record, way_between
 from engine.history.workspace import Move, Workspace
+from engine.language.modules import stored_text
 from engine.ledger import Ledger, Revision
 from engine.limits import Limits
 from engine.solver.client import Solver
@@ -61,10 +62,17 @@ def _check_stored(ledger: Ledger, derived: View, number: int) -> None:
                 found, wanted = family[name].whole(), expected[name].whole()
                 if family is stored.beliefs:
                     same = found.keys() == wanted.keys() or (name.startswith(RESERVED) and not (found and wanted))
+                elif family is stored.notes:
+                    same = name != DECLARATIONS or not found or _words(found) == _words(wanted)
                 else:
-                    same = found == wanted or (family is stored.notes and (name != DECLARATIONS or not found))
+                    same = found == wanted
                 if not same or len(found) != len(family[name]):
                     raise storage.damaged(f"what it has stored of {name} at revision {number} is not what follows")
+
+
+def _words(modules: Mapping[str, str]) -> dict[str, list[str]]:
+    """The blanks that stand for facts differ between a module that was read and one that was restored."""
+    return {name: stored_text(text).split() for name, text in modules.items() if name}
 
 
 def _derive_again(workspace: Workspace, revision: Revision) -> str | None:
