@@ -104,7 +104,7 @@ def test_damage_is_named_and_never_read_as_a_belief(path, damage):
     sql(path, damage)
     with Graph(path) as g:
         for read in (g.atoms, g.verify):
-            with pytest.raises(LedgerError, match="damaged.*stored beliefs"):
+            with pytest.raises(LedgerError, match=r"damaged.*stored beliefs"):
                 read()
 
 
