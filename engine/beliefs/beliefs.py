@@ -27,7 +27,7 @@ _STRATA = "strata"
 
 A stratum that lacks it has the right beliefs, but perhaps no helpers and no ranks, so a change derives it anew.
 """
-_WHOLE = "whole"
+WHOLE = "whole"
 """The note that has the fingerprint of all strata, if none lacks its own."""
 
 
@@ -118,7 +118,7 @@ class Beliefs:
     def _lacking(self) -> set[Stratum]:
         """The strata that were not derived under their present rules, and those that read a helper that was not."""
         view, strata, lacking = self.view, self.strata, set[Stratum]()
-        if view.notes[_WHOLE].get("") == strata.fingerprint:
+        if view.notes[WHOLE].get("") == strata.fingerprint:
             return lacking
         noted = view.notes[_STRATA]
         for stratum in strata.ordered:
@@ -138,10 +138,10 @@ class Beliefs:
 
     def _run(self, update: Update, new: set[Stratum], lacking: set[Stratum]) -> None:
         view, strata = self.view, self.strata
-        if view.notes[_WHOLE].get("") != strata.fingerprint:
+        if view.notes[WHOLE].get("") != strata.fingerprint:
             self._forget(lacking)
             view.update(view.notes, _STRATA, {head: each.fingerprint for each in new for head in each.heads})
-            view.put(view.notes, _WHOLE, "", None if lacking - new else strata.fingerprint)
+            view.put(view.notes, WHOLE, "", None if lacking - new else strata.fingerprint)
         update.schedule(new, new=True)
         update.skipped = lacking - new
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping
 
+from engine.beliefs.beliefs import WHOLE
 from engine.beliefs.search import Unproved
 from engine.errors import EngineError, LedgerError, LimitError
 from engine.history.sections import CHOICE, UNPROVED
@@ -57,11 +58,12 @@ def _check_stored(ledger: Ledger, derived: View, number: int) -> None:
     with ledger.reading():
         if not (stored := storage.read(number)):
             return
+        same_helpers = stored.notes[WHOLE] and stored.notes[WHOLE] == derived.notes[WHOLE]
         for family, expected in zip(stored.families, derived.families, strict=True):
             for name in sorted({*family, *expected}):
                 found, wanted = family[name].whole(), expected[name].whole()
                 if family is stored.beliefs:
-                    same = found.keys() == wanted.keys() or (name.startswith(RESERVED) and not (found and wanted))
+                    same = found.keys() == wanted.keys() or (name.startswith(RESERVED) and not same_helpers)
                 elif family is stored.notes:
                     same = name != DECLARATIONS or not found or _words(found) == _words(wanted)
                 else:
