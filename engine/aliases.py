@@ -62,6 +62,7 @@ RENAMED = {
     "engine.files": {name: f"engine.tables.suffixes:{name}" for name in ("DATA_SUFFIXES", "is_data_file")},
     "engine.history.audit": {"dump": "engine.history.dumping:dump"},
     "engine.externals.jobs": {"write_settings": "engine.externals.record:write_settings"},
+    "bridges.studio.tables": {name: f"bridges.studio.grid:{name}" for name in ("Belief", "Beliefs")},
     "bridges.api.results": {"Step": "ProofStep"},
     "bridges.api.thinking": {name: f"engine.operations.thinking:{name}" for name in ("Goal", "Ignore", "Pattern")},
     "engine.bundles": {

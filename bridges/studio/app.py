@@ -65,11 +65,11 @@ def create_studio(session: Session, policy: Policy | None = None, files: Sequenc
     The model calls that the ledger gains from now on count as live.
     """
     named, policy = Files(files, session), policy or Policy()
-    graphs, editing, tasks = Graphs(), Editing(named), Tasks()
+    listing, graphs, editing, tasks = tables.Tables(policy.body_bytes), Graphs(), Editing(named), Tasks()
     reads = [
-        tables.Overviews(policy.body_bytes).studio_overview,
+        listing.studio_overview,
         tables.studio_export_query,
-        grid.studio_beliefs,
+        listing.studio_beliefs,
         grid.studio_export,
         graphs.studio_neighbours,
         editing.studio_sources,

@@ -10,10 +10,12 @@ from bridges.api.frame import Branch, Limit, Offset, Result
 from bridges.api.session import Session
 from bridges.studio.searching import Search, cell_filter, containing
 from bridges.studio.stored import stored
-from bridges.studio.tables import column_names
 from bridges.studio.transfer import Download, Format, download
 from engine.history.sections import FACTS
 from engine.history.workspace import Workspace
+from engine.language import syntax as s
+from engine.language.dependencies import derived_atoms
+from engine.language.program import Program
 from engine.tables.cells import ANY, spell
 from engine.tables.export import write_groups
 from engine.tables.groups import Group
@@ -46,6 +48,16 @@ class Beliefs(Result):
     beliefs: list[Belief]
     total: int
     revision: int
+
+
+def column_names(program: Program) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for head in (atom for rule in program.written for atom in derived_atoms(rule.head)):
+        known = names.setdefault(head.signature, [""] * len(head.args))
+        for place, term in enumerate(head.args):
+            if isinstance(term, s.Var) and not term.name.startswith(s.FRESH) and not known[place]:
+                known[place] = term.name
+    return names | {each.signature: [column.name for column in each.columns] for each in program.columns.relations}
 
 
 class _InOrder(list[str]):
@@ -103,11 +115,11 @@ def studio_beliefs(
     predicate: Signature = None,
     search: Search = "",
     origin: Origin = "any",
-    filters: Filters = (),
-    order: Order | None = None,
     branch: Branch = None,
     limit: Limit = 50,
     offset: Offset = 0,
+    filters: Filters = (),
+    order: Order | None = None,
 ) -> Beliefs:
     """Give a page of the beliefs, in order."""
     with stored(session, branch) as (workspace, revision):

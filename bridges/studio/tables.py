@@ -9,12 +9,11 @@ from bridges.api.frame import PAGE, Branch, Limit, Message, Offset, Result, page
 from bridges.api.refusals import Remark
 from bridges.api.results import Changed
 from bridges.api.session import Session
+from bridges.server import Policy
+from bridges.studio.grid import column_names, studio_beliefs
 from bridges.studio.stored import stored
 from bridges.studio.transfer import Download, Format, download
 from engine.errors import InputError
-from engine.language import syntax as s
-from engine.language.dependencies import derived_atoms
-from engine.language.program import Program
 from engine.tables.cells import ANY, Choice, read_cell
 from engine.terms.schema import Type
 from engine.terms.values import split_atom, write_value
@@ -118,18 +117,10 @@ def studio_change(
         return Changed.of(change, limit)
 
 
-def column_names(program: Program) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for head in (atom for rule in program.written for atom in derived_atoms(rule.head)):
-        known = names.setdefault(head.signature, [""] * len(head.args))
-        for place, term in enumerate(head.args):
-            if isinstance(term, s.Var) and not term.name.startswith(s.FRESH) and not known[place]:
-                known[place] = term.name
-    return names | {each.signature: [column.name for column in each.columns] for each in program.columns.relations}
+class Tables:
+    studio_beliefs = staticmethod(studio_beliefs)
 
-
-class Overviews:
-    def __init__(self, body_bytes: int) -> None:
+    def __init__(self, body_bytes: int = Policy().body_bytes) -> None:
         self._upload_bytes = max(body_bytes * 3 // 4 - _BESIDE_A_FILE, 0)
 
     def studio_overview(self, session: Session, branch: Branch = None) -> Overview:

@@ -20,10 +20,9 @@ export function Busy() {
   }, []);
   return slow.map((task) => (
     <div key={task.id} class="busy row" role="group" aria-label={task.label}>
-      <progress
-        aria-label="Progress"
-        {...(task.calls_done < task.calls_total && { value: task.calls_done, max: task.calls_total })}
-      />
+      {task.calls_done < task.calls_total && (
+        <progress aria-label="Calls" value={task.calls_done} max={task.calls_total} />
+      )}
       <span class="grow">
         {task.label}, {Math.round((Date.now() - task.started) / 1000)} s
         {task.calls_done < task.calls_total && `: ${number(task.calls_done)} of ${number(task.calls_total)} calls`}

@@ -62,6 +62,7 @@ export function Deliberation({ id }) {
   const { data, error } = useOperation("council_show", { deliberation: id });
   const given = useOperation("studio_given", { deliberation: id }).data?.facts ?? [];
   if (!data) return <Refused error={error} />;
+  const sitting = data.status === "sitting";
   const wording = (position) => printable(data.positions.find((each) => each.id === position)?.text ?? position);
   const stance = (verb, position) => (
     <span class="muted">
@@ -81,8 +82,7 @@ export function Deliberation({ id }) {
           <Badge>validity: {data.validity}</Badge>
           <Badge>trust: {data.trust_basis}</Badge>
         </div>
-        <p class="muted">{printable(sentence(data.reason))}</p>
-        {data.status === "sitting" && <Resume id={id} />}
+        {sitting ? <Resume id={id} /> : <p class="muted">{printable(sentence(data.reason))}</p>}
       </header>
       <Section title="Facts given" items={given}>
         {(fact) => <p>{printable(fact)}</p>}
@@ -137,7 +137,7 @@ export function Deliberation({ id }) {
       <Section title="Actions" items={data.actions}>
         {(remark) => <Said {...remark} />}
       </Section>
-      <Section title="Absent" items={data.seats.filter((seat) => !seat.present)}>
+      <Section title="Absent" items={data.seats.filter((seat) => !seat.present && !sitting)}>
         {({ seat, absent_because }) => <Said seat={seat} text={absent_because} />}
       </Section>
       {data.forecasts.length > 0 && (

@@ -1,6 +1,13 @@
 """Editing, trying and merging rules in the browser, with nothing lost."""
 
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 from openpyxl import load_workbook
 from playwright.sync_api import expect
@@ -8,6 +15,7 @@ from studio_page import RULES, append_rule, button, editor, enter, region, rewri
 
 from engine import ScriptedModel
 
+ROOT = Path(__file__).parents[3]
 PAY = """\
 #relation hours(who: id, worked: int) key(who).
 #relation pay(who: id, amount: number) key(who).
@@ -17,6 +25,39 @@ pay(W, H * rate) :- hours(W, H).
 total(T) :- T = #sum { A, W : pay(W, A) }.
 """
 TEXT = "% The days.\nday(1..5).  % Weekdays alone.\n"
+
+
+@contextlib.contextmanager
+def command(folder):
+    line = [sys.executable, "-m", "engine", "studio", "supply.lp", "--db", "s.db", "--port", "0", "--no-browser"]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(line, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[0] for said in server.stderr if (found := re.search(r"http://\S+", said)))
+        finally:
+            server.terminate()
+
+
+def test_a_told_value_and_a_rollback_outlast_a_restart(browser, tmp_path):
+    shutil.copy(ROOT / "rules/examples/supply.lp", tmp_path)
+    with browser.new_page() as page:
+        with command(tmp_path) as url:
+            page.goto(url)
+            enter(page, "Facts", "today(15)")
+            expect(row(page, "today(15)")).to_be_visible()
+            tab(page, "Rules")
+            append_rule(page, "undone.")
+            save(page)
+            page.evaluate("location.hash = 'timeline?revision=2'")
+            button(page, "Roll back to here").click()
+            button(page, "Roll back").click()
+            expect(page.locator(".pulse")).to_have_text("revision 4")
+        with command(tmp_path) as url:
+            page.goto(url)
+            expect(row(page, "today(15)")).to_be_visible()
+            expect(page.locator(".pulse")).to_have_text("revision 4")
+            enter(page, "Atom to explain", "received(po1)")
+            expect(region(page, "Repairs")).to_contain_text("tell received(po1)")
 
 
 def test_a_branch_keeps_its_drafts_and_its_saves_away_from_the_file(studio):
