@@ -9,6 +9,7 @@ from engine.cli import output
 from engine.cli.acting import Acting
 from engine.cli.options import At, Branch, Constants, Data, Export, Json, OptionalDb, protect, texts_and_files
 from engine.errors import InputError
+from engine.terms.sorting import sorted_texts
 
 
 def query(
@@ -46,7 +47,9 @@ def query(
     with run.reading(db, branch, at, files, const, data) as graph:
         relations = internals.named_columns(graph)
         rows = graph.query(patterns[0], mode=mode) if patterns else None
-        atoms = [] if patterns else graph.atoms()
+        atoms = graph.atoms() if export and not patterns else []
+        with internals.workspace(graph) as (workspace, _):
+            texts = [] if patterns else workspace.view.atoms()
         if export and patterns:
             atoms, relations = queries.as_facts(
                 patterns[0], lambda text: graph.query(text, mode=mode), relations, export.stem
@@ -57,9 +60,9 @@ def query(
 
         write_results(export, atoms, relations)
     if rows is None and as_json:
-        output.print_json(list(map(str, atoms)))
+        output.print_json(sorted_texts(texts))
     elif rows is None:
-        output.print_atoms(atoms, relations)
+        output.print_atoms(texts, relations)
     elif as_csv or as_json:
         if as_csv and not rows.columns:
             raise InputError("a pattern without variables has no columns", hint="leave out --csv")

@@ -14,7 +14,8 @@ from engine.history.sections import FACTS, RULES, fact_sections
 from engine.language.columns import names_columns
 from engine.language.modules import is_header, stored_text
 from engine.terms.schema import Relation
-from engine.terms.values import Atom, read_atom, sorted_atoms
+from engine.terms.sorting import sorted_texts
+from engine.terms.values import Atom, read_atom
 
 if TYPE_CHECKING:
     from engine.explain import Explanation, Repairs
@@ -44,7 +45,7 @@ class Reading(Base):
     def atoms(self) -> list[Atom]:
         """All that holds, sorted, whatever `#show` says."""
         with self._branch as branch:
-            return sorted_atoms(branch.workspace.view.atoms())
+            return list(map(read_atom, sorted_texts(branch.workspace.view.atoms())))
 
     @property
     @repeatable

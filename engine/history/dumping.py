@@ -12,7 +12,8 @@ from engine.history.sections import ANSWERS, CHOICE, CONSTANTS, FACTS, PINNED, U
 from engine.history.workspace import Workspace
 from engine.language import syntax as s
 from engine.language.modules import Module
-from engine.terms.values import STRING, sorted_atoms
+from engine.terms.sorting import sorted_texts
+from engine.terms.values import STRING
 
 _WORD = re.compile(rf"{STRING}|#?[\w']+")
 
@@ -29,7 +30,7 @@ def dump(workspace: Workspace) -> Iterator[str]:
         yield _rules(module, given, names)
     for name, atoms in sorted(fact_sections(state)):
         yield f"% Facts of {json.dumps(name.removeprefix(FACTS))}\n"
-        yield from (f"{atom}.\n" for atom in sorted_atoms(atoms))
+        yield from (f"{atom}.\n" for atom in sorted_texts(atoms))
         yield "\n"
     for kind, section in (("answer", ANSWERS), ("pinned", PINNED)):
         yield from (

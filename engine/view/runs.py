@@ -15,8 +15,8 @@ Places = tuple[int, ...]
 
 PAGE_SIZE = 512
 _PAGES_AT_ONCE = 64
-_SEARCHES_A_PASS = 3
-"""Searching the text of this many atoms costs as much as cutting one into its arguments."""
+_SEARCHES_A_PASS, _SKIMS_A_PASS = 3, 50
+"""Searching so many atoms, one by one or as a stored page, costs as much as putting one into a hash index."""
 _PROBES_A_PASS = 20
 """Putting this many atoms into a dictionary costs as much as finding one by bisection."""
 
@@ -125,9 +125,11 @@ class Run:
             self._searched[places] += len(found)
         else:
             text = f",{texts[-1]}{')' if places[-1] == arity - 1 else ','}"
-            pages_with = (page for page in self.pages() if page.may_hold(text))
+            pages_with = [page for page in self.pages() if page.may_hold(text)]
             found = [(atom, page.values[n]) for page in pages_with for n, atom in enumerate(page.keys) if text in atom]
-            self._searched[places] += len(found) + self.size // _SEARCHES_A_PASS + 1
+            self._searched[places] += (
+                len(found) + len(pages_with) * PAGE_SIZE // _SEARCHES_A_PASS + self.size // _SKIMS_A_PASS + 1
+            )
         if self._searched[places] > self.size:
             self._hash(places)
         return found
