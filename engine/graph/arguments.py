@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,13 @@ from engine.history.draft import Draft, Fact, read_facts
 from engine.history.loading import Load
 from engine.history.slips import check_constants, check_rivals
 from engine.history.workspace import Workspace
+from engine.tables.suffixes import is_data_file
 from engine.terms.values import Atom
 
 Facts = Fact | Iterable[Fact]
 File = str | os.PathLike[str]
+
+_FILE_NAME = re.compile(r"[\w./\\-]+\.\w+")
 
 
 def listed(facts: Facts) -> list[Fact]:
@@ -26,7 +30,19 @@ def listed(facts: Facts) -> list[Fact]:
     if any(hasattr(type(facts), mark) for mark in ("columns", "fetchall")):
         hint = 'to tell a fact for each row, use `tell_rows("relation", rows)`'
         raise InputError(f"a {type(facts).__name__} holds rows, not facts", hint=hint)
-    return [facts] if isinstance(facts, str | Atom) or not isinstance(facts, Iterable) else list(facts)
+    if isinstance(facts, Mapping) and facts and all(isinstance(key, str) and key.isidentifier() for key in facts):
+        hint = 'to tell it as a row, use `tell_rows("relation", [row])`; to tell its keys, give a list of them'
+        raise InputError(f"a {type(facts).__name__} holds values by name, not facts", hint=hint)
+    given = [facts] if isinstance(facts, str | Atom) or not isinstance(facts, Iterable) else list(facts)
+    for fact in given:
+        if isinstance(fact, str) and _is_file_name(fact):
+            raise InputError(f"{fact} is the name of a file, not a fact", hint="a file is loaded, not told")
+    return given
+
+
+def _is_file_name(text: str) -> bool:
+    """`rules.lp` would pass for the facts `rules` and `lp`."""
+    return bool(_FILE_NAME.fullmatch(text)) and (text.endswith(".lp") or is_data_file(Path(text)))
 
 
 def origins(files: Iterable[File | Source]) -> list[Path | Source]:

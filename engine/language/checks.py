@@ -175,6 +175,9 @@ def type_hint(kind: Type, written: str) -> str:
     match kind.name:
         case "enum":
             return did_you_mean(written.strip('"').lower(), kind.options) or f"write one of {', '.join(kind.options)}"
+        case "text" if written.removeprefix("-")[:1].isdigit():
+            # The value may not be what was typed: 555-1234 has become -679.
+            return "write text in double quotes; without them it is read as a number, or as arithmetic"
         case "text":
             return f'write text in double quotes: "{written}"'
         case "date":

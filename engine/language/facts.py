@@ -178,6 +178,8 @@ def _refuse_unquoted(statement: s.Node) -> None:
 def _not_a_fact(statement: object, source: Source) -> InputError:
     if isinstance(statement, s.Rule) and not statement.body and (var := next(s.find(s.Var, statement), None)):
         hint = f'a capital starts a variable; write `{var.name.lower()}` or `"{var.name}"`'
-        return InputError(f"a fact cannot have the variable `{var.name}`", var.at, hint if var.name != "_" else None)
+        if var.name == "_":
+            hint = "give every value, or name the key of a keyed row and leave out the rest: `person(id: ann)`"
+        return InputError(f"a fact cannot have the variable `{var.name}`", var.at, hint)
     at = statement.at if isinstance(statement, s.Node) else Location(source, 0, len(source.text))
     return InputError("this is not a fact", at, "a fact is one atom, such as `level(7,3)`; rules are loaded, not told")
