@@ -24,7 +24,7 @@ class Aggregator(HostClause):
         keys = aggregation.keys
         super().__init__(value, context, keys, value.args[-1], self._value, ranked)
         self._function, self._name, self._keys = function, value.name, tuple(map(str, keys))
-        self._elements = [Join(each.condition, "", (*keys, *(each.terms or ()))) for each in elements]
+        self._elements = [Join(each.condition, "", (*keys, *(each.terms or ())), given=self._keys) for each in elements]
         self._in_groups = [Join((*each.condition, value), "", (*keys, *(each.terms or ()))) for each in elements]
         """As `_elements`, for the groups that have a value."""
         for join in self._in_groups:
@@ -69,6 +69,7 @@ class Aggregator(HostClause):
         for join in self._in_groups:
             for position, seeds in join.seeds(changed, gained):
                 found |= dict.fromkeys(_outputs(join, position, seeds, here, meter))
+        meter.faults = None  # Only what has come is news, and that is looked at first.
         moved = defaultdict(list)
         for row in found:
             meter.spend(5)

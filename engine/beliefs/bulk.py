@@ -71,10 +71,11 @@ class Pass:
 
     def run(self, stage: Sequence[tuple[Stratum, Fit]]) -> dict[str, Changed]:
         """Each stratum of a stage reads only final tables and the strata before it."""
-        found = self._ground(stage)
+        found, warnings = self._ground(stage)
         for stratum, fit in stage:
             if fit.assumed and _largest(found, stratum) > fit.assumed:
                 raise Outgrown(stratum)
+        self._warnings += warnings
         changed = {}
         for stratum, fit in stage:
             for head, atoms, ranks in _results(stratum, fit, found):
@@ -82,7 +83,7 @@ class Pass:
                 self._budget.watch(len(atoms))
         return changed
 
-    def _ground(self, stage: Sequence[tuple[Stratum, Fit]]) -> dict[str, list[str]]:
+    def _ground(self, stage: Sequence[tuple[Stratum, Fit]]) -> tuple[dict[str, list[str]], list[Diagnostic]]:
         view, statements, facts = self._view, list[tuple[s.Rule, s.Node]](), list[str]()
         shown: list[str] = []
         for stratum, fit in stage:
@@ -104,9 +105,8 @@ class Pass:
         self._begun = True
         atoms = self._read()
         self._solver.used += len(atoms)
-        self._warnings += messages.warnings(reply[0], compiled)
         self.seconds = reply[1]
-        return {signature_of(group[0]): group for group in stretches(atoms)}
+        return {signature_of(group[0]): group for group in stretches(atoms)}, messages.warnings(reply[0], compiled)
 
     def _read(self) -> list[str]:
         atoms: list[str] = []

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
-from engine.errors import Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, pattern_variables
 from engine.language.exact import can_fail
@@ -33,8 +33,9 @@ class Join:
         outputs: Sequence[s.Node],
         ranked: Collection[str] = (),
         functions: Mapping[str, Function] | None = None,
+        given: Collection[str] = (),
     ) -> None:
-        self.body = Body(literals, outputs, functions)
+        self.body = Body(literals, outputs, functions, given)
         self._name, self._ranked = name, ranked
         self.plans: dict[object, tuple[Plan, Callable[[Row], str]]] = {}
         self.uses = [
@@ -132,25 +133,60 @@ def checks_of(rule: s.Rule, outer: Sequence[s.Node] = ()) -> list[Join]:
     """For each operation that can fail, a join that tries it on the values that really reach it."""
     found = []
     for literal in (rule.head, *rule.body):
-        for operation in filter(can_fail, s.find(s.Operation, literal)):
+        for operation in _fallible(literal):
             others = [*outer, *(other for other in rule.body if other is not literal)]
             results = pattern_variables(*equation(literal) or ()) if literal else ()
             if (context := Scope(rule, *outer).context(others, s.variables(operation), results)) is not None:
-                at = operation.at
-                name = operation_name(operation.op, len(operation.args), operation.exact)
-                test = s.compare(s.Num(1, at=at), "=", s.Builtin("try", operation.args, at=at), at)
-                found.append(Join((*context, test), "", (), functions={"try": _trying(name, at)}))
-    return found
+                found.append(_check(context, operation))
+    return found + (list(_joint_checks(rule, outer)) if len(found) > 1 else [])
 
 
-def _trying(name: str, at: Location) -> Function:
+def _fallible(*nodes: s.Node | None) -> list[s.Operation]:
+    return list(filter(can_fail, s.find(s.Operation, *nodes)))
+
+
+def _joint_checks(rule: s.Rule, outer: Sequence[s.Node]) -> Iterator[Join]:
+    """Of two literals that fail on the same values, each keeps those from the check of the other."""
+    scope, sure = Scope(rule, *outer), [*outer, *(literal for literal in rule.body if not _fallible(literal))]
+    innermost = [[each for each in _fallible(literal) if not _fallible(*each.args)] for literal in rule.body]
+    for position, operations in enumerate(innermost):
+        for operation in operations:
+            names = s.variables(operation)
+            if (context := scope.context(sure, names)) is None:
+                continue
+            tied = scope.bound(scope.connected(context, names[:1]))  # Or the join would be a product of tables.
+            later = [each for rest in innermost[position + 1 :] for each in rest if tied.issuperset(s.variables(each))]
+            if later and tied.issuperset(names):
+                yield _check(context, operation, later)
+
+
+def _check(context: Sequence[s.Node], operation: s.Operation, others: Sequence[s.Operation] = ()) -> Join:
+    """With `others`, a failure counts only if one of them fails too."""
+    at, first = operation.at, _trying(operation)
+    operands = tuple(arg for each in (operation, *others) for arg in each.args)
+    rest = [(_trying(each), len(each.args)) for each in others]
+
     def attempt(*texts: str) -> tuple[()]:
-        try:
-            if other := next((text for text in texts if number(text) is None), None):
-                raise Undefined(f"{other[:80]} is not a number")
-            calculate(name, *(number(text) or 0 for text in texts))
-        except (Undefined, Refused) as error:
-            raise NoValue(error, at) from None
+        values = iter(texts)
+        error = first(*itertools.islice(values, len(operation.args)))
+        if error and (not rest or any(other(*itertools.islice(values, count)) for other, count in rest)):
+            raise NoValue(error, at)
         return ()
 
-    return attempt
+    test = s.compare(s.Num(1, at=at), "=", s.Builtin("try", operands, at=at), at)
+    return Join((*context, test), "", (), functions={"try": attempt})
+
+
+def _trying(operation: s.Operation) -> Callable[..., Undefined | Refused | None]:
+    name = operation_name(operation.op, len(operation.args), operation.exact)
+
+    def failure(*texts: str) -> Undefined | Refused | None:
+        if other := next((text for text in texts if number(text) is None), None):
+            return Undefined(f"{other[:80]} is not a number")
+        try:
+            calculate(name, *(number(text) or 0 for text in texts))
+        except (Undefined, Refused) as error:
+            return error
+        return None
+
+    return failure

@@ -121,14 +121,15 @@ class Revision:
 
     def follow(self, changed: Mapping[str, Changed], told: Mapping[str, Changed], before: Tables) -> None:
         maintainer, tables, meter = self._maintainer, self._tables, self._meter
-        meter.faults = None
         doubted = [(head, told[head].removed) for head in maintainer.stratum.heads if head in told]
         hoped = []
         for hosted in maintainer.hosted:
             hosted.begin(tables, meter, anew=False)
+            meter.faults = self._faults
             stale, fresh = hosted.prepare(changed, tables, before)
             doubted.append((hosted.signature, stale))
             hoped.append((hosted.signature, fresh))
+        meter.faults = None
         gains = []
         for clause in maintainer.clauses:
             threshold = maintainer.thresholds.get(clause)

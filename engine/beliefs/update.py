@@ -269,6 +269,8 @@ class Update:
         staged: set[str] = set()
         held_up = {head for stratum, _ in self._asking for head in stratum.heads}
         for stratum in self._strata.ordered[first.number :]:
+            if stratum in self.skipped:
+                continue
             if not held_up.isdisjoint(stratum.reads):
                 held_up.update(stratum.heads)
             elif stratum in due or not staged.isdisjoint(stratum.reads):

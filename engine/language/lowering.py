@@ -13,9 +13,6 @@ from engine.errors import InputError
 from engine.language import syntax as s
 from engine.language.binding import Scope, outside_elements
 from engine.language.fingerprints import helper_name
-from engine.terms.values import RESERVED
-
-VIOLATED = f"{RESERVED}violated"
 
 
 class Aggregation(NamedTuple):
@@ -117,8 +114,8 @@ class Lowering:
         given: list[tuple[s.Node, s.Node]] = []
 
         def generalise(term: s.Node) -> s.Node:
-            if _has_anonymous(term):
-                return term.map(generalise)
+            if _has_anonymous(term):  # The numbers of `_+1` stay, or it could not be matched.
+                return term if isinstance(term, s.Operation) and not s.variables(term) else term.map(generalise)
             given.append((self._names.fresh(term.at), term))
             return given[-1][0]
 

@@ -66,11 +66,6 @@ class Functions:
         setattr(self, name, function)
         return function
 
-    def take_faults(self) -> list[tuple[int, str, str, str]]:
-        faults = [(*where, *what) for where, what in self.faults.items()]
-        self.faults.clear()
-        return faults
-
     def _calculate(self, name: str, site: int, *symbols: Symbol) -> Result:
         try:
             return _apply(name, symbols)
