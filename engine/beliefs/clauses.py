@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, pattern_variables
-from engine.language.exact import can_fail
+from engine.language.exact import failing_together, fallible
 from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
 from engine.terms.columns import arguments
 from engine.view.evaluation import NoValue, number
@@ -133,31 +133,14 @@ def checks_of(rule: s.Rule, outer: Sequence[s.Node] = ()) -> list[Join]:
     """For each operation that can fail, a join that tries it on the values that really reach it."""
     found = []
     for literal in (rule.head, *rule.body):
-        for operation in _fallible(literal):
+        for operation in fallible(literal):
             others = [*outer, *(other for other in rule.body if other is not literal)]
             results = pattern_variables(*equation(literal) or ()) if literal else ()
             if (context := Scope(rule, *outer).context(others, s.variables(operation), results)) is not None:
                 found.append(_check(context, operation))
-    return found + (list(_joint_checks(rule, outer)) if len(found) > 1 else [])
-
-
-def _fallible(*nodes: s.Node | None) -> list[s.Operation]:
-    return list(filter(can_fail, s.find(s.Operation, *nodes)))
-
-
-def _joint_checks(rule: s.Rule, outer: Sequence[s.Node]) -> Iterator[Join]:
-    """Of two literals that fail on the same values, each keeps those from the check of the other."""
-    scope, sure = Scope(rule, *outer), [*outer, *(literal for literal in rule.body if not _fallible(literal))]
-    innermost = [[each for each in _fallible(literal) if not _fallible(*each.args)] for literal in rule.body]
-    for position, operations in enumerate(innermost):
-        for operation in operations:
-            names = s.variables(operation)
-            if (context := scope.context(sure, names)) is None:
-                continue
-            tied = scope.bound(scope.connected(context, names[:1]))  # Or the join would be a product of tables.
-            later = [each for rest in innermost[position + 1 :] for each in rest if tied.issuperset(s.variables(each))]
-            if later and tied.issuperset(names):
-                yield _check(context, operation, later)
+    if len(found) > 1:
+        found += [_check(*each) for each in failing_together(rule.body, outer, Scope(rule, *outer))]
+    return found
 
 
 def _check(context: Sequence[s.Node], operation: s.Operation, others: Sequence[s.Operation] = ()) -> Join:

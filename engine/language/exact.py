@@ -7,7 +7,7 @@ gets a second rule, which derives `fault(Site, Message)` from values that really
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from engine.errors import Location
 from engine.language import syntax as s
@@ -126,7 +126,22 @@ class Exact:
                 result += self._aggregate(literal, known, others, in_body=True)
             else:
                 result.append(self._node(literal, known, others, pattern_variables(*equation(literal) or ())))
+        for context, first, later in failing_together(literals, outer, self._scope) if self._faults is not None else ():
+            for second in later:
+                if magnitude(first, known) == magnitude(second, known) == WIDE:
+                    self._add_joint_fault(first, second, known, context)
         return tuple(result)
+
+    def _add_joint_fault(
+        self, first: s.Operation, second: s.Operation, known: Magnitudes, context: list[s.Node]
+    ) -> None:
+        def call(node: s.Operation) -> s.Builtin:
+            args = [self._node(arg, known, []) for arg in node.args]
+            return self._call(operation_name(node.op, len(node.args), node.exact), node.at, *args)
+
+        other = call(second)
+        fails = s.compare(self._names.fresh(other.at), "=", other.but(name=f"fault_{other.name}"), other.at)
+        self._add_fault(call(first), known, [*context, fails])
 
     def _node(self, node: s.Node, known: Magnitudes, context: list[s.Node], results: Collection[str] = ()) -> s.Node:
         """Rewrite a node. `context` is the rest of the body, and `results` what the node's literal may bind."""
@@ -231,3 +246,31 @@ class Exact:
 def can_fail(node: s.Operation) -> bool:
     name, divisor = operation_name(node.op, len(node.args), node.exact), node.args[-1]
     return name not in TOTAL and not (name in ("div", "mod") and isinstance(divisor, s.Num) and divisor.value)
+
+
+def fallible(*nodes: s.Node | None) -> list[s.Operation]:
+    return list(filter(can_fail, s.find(s.Operation, *nodes)))
+
+
+def failing_together(
+    literals: Sequence[s.Node], outer: Sequence[s.Node], scope: Scope
+) -> Iterator[tuple[list[s.Node], s.Operation, list[s.Operation]]]:
+    """Of two literals that fail on the same values, each keeps those from the check of the other.
+
+    So this gives a context without such literals, an operation, and the later ones that may fail along with it.
+    """
+    sure = [*outer, *(literal for literal in literals if not fallible(literal))]
+    innermost = [
+        [each for each in fallible(literal) if not fallible(*each.args)]
+        for literal in literals
+        if isinstance(literal, s.Pred | s.Comparison)
+    ]
+    for position, operations in enumerate(innermost):
+        for operation in operations if any(innermost[position + 1 :]) else ():
+            names = s.variables(operation)
+            if (context := scope.context(sure, names)) is None:
+                continue
+            tied = scope.bound(scope.connected(context, names[:1]))  # Or the join would be a product of tables.
+            later = [each for rest in innermost[position + 1 :] for each in rest if tied.issuperset(s.variables(each))]
+            if later and tied.issuperset(names):
+                yield context, operation, later

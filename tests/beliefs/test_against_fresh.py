@@ -7,9 +7,10 @@ from unittest import mock
 import pytest
 from shaking import believed, shrink_storage, switch_at_random
 
-from engine import EngineError, Graph
+from engine import EngineError, Graph, LedgerError
 from engine.beliefs import update
 from engine.solver.client import Solver
+from engine.view.storage import Storage
 
 FIRST = int(os.environ.get("TENET_SEED", "0"))
 NUMBERS = ["0", "1", "2", "3", "-4", "0.5", "1.5", "-2.25", "46341", "2147483647", "-2147483648", "3000000000"]
@@ -137,8 +138,9 @@ def test_a_fact_gives_the_same_with_the_rules_or_after_them(g, rules, fact, resu
 
 
 @pytest.mark.parametrize("body", ["1 < X/2, X/2 < 7", "A = X/2, B = X/3, A > B", "X/2 > 0, X&1 = 0, X/3 > 0"])
-def test_operations_that_fail_together_do_not_hide_each_other(g, body):
-    g.load_text(f"r(X) :- q(X), {body}.")
+@pytest.mark.parametrize("rule", ["r(X) :- %s.", "{ r(X) } :- %s.", "{ r(X) : %s }.", "r :- #count{ X : %s } > 0."])
+def test_operations_that_fail_together_do_not_hide_each_other(g, rule, body):
+    g.load_text(rule % f"q(X), {body}" + " q(8).")
     with pytest.raises(EngineError, match=r"4\.5 reached it"):
         g.tell("q(4.5)")
 
@@ -157,3 +159,21 @@ def test_a_pass_leaves_alone_what_lacks_its_helpers_after_a_rollback(g, copy, mo
     monkeypatch.setattr(update.Allowance, "foresee", give_way)
     assert set(map(str, g.tell(["e(2)", "n(2)"]).removed)) == set()
     assert {"many", "some(2)"} <= believed(g)
+
+
+def test_a_commit_that_fails_while_it_stores_a_large_table_leaves_no_trace(tmp_path):
+    write, facts = Storage.write, [f"n({number}.5)" for number in range(600)]
+
+    def write_and_fail(*args):
+        write(*args)
+        raise LedgerError("the disk is full")
+
+    with Graph(tmp_path / "a.db", sync="normal") as graph:
+        graph.load_text("total(S) :- S = #sum{ V : n(V) }.")
+        graph.tell(facts[:300])
+        with mock.patch.object(Storage, "write", write_and_fail), pytest.raises(LedgerError, match="full"):
+            graph.tell(facts[300:])
+        assert graph.query("total(S)") == [{"S": 45000}]
+        graph.tell(facts[300:])
+    with Graph(tmp_path / "a.db") as graph:
+        assert (graph.query("total(S)"), graph.verify()) == ([{"S": 180000}], 3)
