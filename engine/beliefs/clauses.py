@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
+from engine.errors import InputError
 from engine.language import syntax as s
 from engine.language.binding import Scope, equation, pattern_variables
 from engine.language.exact import failing_together, fallible
@@ -50,7 +51,8 @@ class Join:
                 plan = body.plan(body.atoms[entry].names, tables, seed=entry, ranked=ranked)
             else:
                 plan = body.plan(entry, tables, ranked=ranked)
-            assert plan.complete, [str(literal) for literal in body.literals]
+            if not plan.complete:
+                raise _unsafe(body.literals, plan)
             self.plans[entry] = plan, writer(self._name, [plan.slots[name] for name in body.outputs])
         return self.plans[entry]
 
@@ -82,6 +84,13 @@ class Join:
         for instance in found[0].run((row,), tables, meter):
             return max([instance[slot] for slot in found[0].ranks]) + 1 if found[0].ranks else 0
         return None
+
+
+def _unsafe(literals: Sequence[s.Node], plan: Plan) -> InputError:
+    """For what the checks of a rule leave to the grounder, such as `not p(_+X)`."""
+    unbound = (var for var in s.find(s.Var, *literals) if var.name not in plan.slots)
+    at = next((var for var in unbound if not var.name.startswith(s.FRESH)), literals[0]).at
+    return InputError("a variable in this rule is unsafe", at, "bind each variable with a positive atom")
 
 
 class Clause:

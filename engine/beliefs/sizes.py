@@ -165,6 +165,8 @@ def _bound(stratum: Stratum, own: float, others: Bounds, signature: str, place: 
 def _is_narrow(rules: Sequence[s.Rule], ranges: Ranges) -> bool:
     for rule in rules:
         known = ranges.variables(rule.body, Scope(rule), {})
-        if any(magnitude(node, known) == WIDE for node in _operations(rule)):
-            return False
+        for node in _operations(rule):
+            # gringo counts one past the end of an interval, so at its largest integer it wraps and never stops.
+            if magnitude(node, known) + (isinstance(node, s.Operation) and node.op == "..") > SMALL:
+                return False
     return True

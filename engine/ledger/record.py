@@ -47,10 +47,14 @@ def is_recorded(db: Database, call: Call) -> bool:
     return _is_recorded(db, call, _key(call.request), digest(encode(vars(call))))
 
 
+def _has(db: Database, key: str, hash: str) -> bool:
+    return bool(db.run("SELECT 1 FROM calls WHERE request = ? AND hash = ?", (key, hash)))
+
+
 def _is_recorded(db: Database, call: Call, key: str, hash: str) -> bool:
     """An answer that can change is new again after another one, so that the last recorded is the latest."""
     if call.kind == "pure":
-        return bool(db.run("SELECT 1 FROM calls WHERE request = ? AND hash = ?", (key, hash)))
+        return _has(db, key, hash)
     return bool(db.value("SELECT hash FROM calls WHERE request = ? ORDER BY number DESC LIMIT 1", (key,)) == hash)
 
 
@@ -63,6 +67,11 @@ def append(db: Database, calls: Iterable[Call]) -> None:
         hash = digest(text)
         if not _is_recorded(db, call, key, hash):
             number += 1
+            seconds = call.seconds
+            while call.kind != "pure" and _has(db, key, hash):
+                seconds += number * 1e-9  # No two rows may be alike, and this answer has come back after another.
+                text = encode(vars(call) | {"seconds": seconds})
+                hash = digest(text)
             db.run("INSERT INTO calls VALUES(?, ?, ?, ?)", (number, key, hash, text))
             running = digest(f"{running}\n{hash}")
     db.run("UPDATE ledger SET calls_hash = ?", (running,))

@@ -177,3 +177,9 @@ def test_a_commit_that_fails_while_it_stores_a_large_table_leaves_no_trace(tmp_p
         graph.tell(facts[300:])
     with Graph(tmp_path / "a.db") as graph:
         assert (graph.query("total(S)"), graph.verify()) == ([{"S": 180000}], 3)
+
+
+@pytest.mark.parametrize("term", ["_+X", "|_|", "_/2", "_..3"])
+def test_a_blank_that_cannot_be_matched_is_unsafe(g, term):
+    with pytest.raises(EngineError, match="unsafe"):
+        g.load_text(f"q(1). r(X) :- q(X), not p({term}).")
