@@ -14,6 +14,7 @@ from bridges.server import outcome_clock
 from bridges.server.errors import RESPONSES
 from bridges.server.threads import in_thread
 from engine import EngineError, Graph, Limits
+from engine.errors import Source
 
 Status = Literal["green", "yellow", "red"]
 
@@ -54,10 +55,13 @@ def _ledger(session: Session) -> Check:
 def _solver(graph: Graph) -> Check:
     remedy = "check the free memory, and install clingo again: pip install --force-reinstall clingo"
     try:
-        answer = graph.query("X = 1..3, X * X = 4")
+        # A choice, since a plain query is answered without clingo.
+        solution = graph.solve(Source("health.lp", "1 { x(1..3) } 1. :- x(X), X * X != 4."), models=0)
     except (EngineError, OSError) as error:
         return Check(status="red", detail=getattr(error, "message", str(error)), remedy=remedy)
-    if answer != [{"X": 2}]:
+    if solution.error:
+        return Check(status="red", detail=solution.error.message, remedy=remedy)
+    if solution.models != [["x(2)"]]:
         return Check(status="red", detail="clingo gives a wrong answer", remedy=remedy)
     return Check(status="green", detail="clingo answers")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from cachetools import LRUCache
 from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 
 from bridges.api import Operation, Session
 from bridges.api.refusals import invalid
@@ -76,23 +76,30 @@ def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any)
         return Response(body, media_type="application/json")
 
     # What OpenAPI is written from.
-    endpoint.__annotations__["request"] = Annotated[operation.arguments, place]
+    endpoint.__annotations__["request"] = place
     return endpoint
 
 
-def _fits_a_query_string(operation: Operation) -> bool:
-    schema = operation.arguments.model_json_schema()
-    kinds = ({each.get("type") for each in field.get("anyOf", [field])} for field in schema["properties"].values())
-    return all(each & {"string", "integer", "number", "boolean"} for each in kinds)
+def _query_string(operation: Operation) -> type[BaseModel] | None:
+    """The arguments that fit a query string, unless it cannot hold one that is required."""
+    schema, fields = operation.arguments.model_json_schema(by_alias=False), operation.arguments.model_fields
+    plain: dict[str, Any] = {
+        name: (fields[name].annotation, fields[name])
+        for name, field in schema["properties"].items()
+        if {each.get("type") for each in field.get("anyOf", [field])} & {"string", "integer", "number", "boolean"}
+    }
+    if not plain.keys() >= set(schema.get("required", ())):
+        return None
+    return create_model(operation.arguments.__name__, __config__=operation.arguments.model_config, **plain)
 
 
 def add_operations(app: FastAPI, session: Session, operations: Iterable[Operation], queue: int) -> None:
     reads = _Reads(session, queue)
     # Routes are tried in order, so the reads come first.
     for operation in sorted(operations, key=lambda each: not each.cacheable):
-        places = {"POST": Body()}
-        if operation.read_only and not operation.uses_model and _fits_a_query_string(operation):
-            places["GET"] = Query()
+        places: dict[str, Any] = {"POST": Annotated[operation.arguments, Body()]}
+        if operation.read_only and not operation.uses_model and (plain := _query_string(operation)):
+            places["GET"] = Annotated[plain, Query()]
         for method, place in places.items():
             app.router.add_api_route(
                 f"/api/{operation.name}",

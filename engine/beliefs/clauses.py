@@ -90,7 +90,7 @@ def _unsafe(literals: Sequence[s.Node], plan: Plan) -> InputError:
     """For what the checks of a rule leave to the grounder, such as `not p(_+X)`."""
     unbound = (var for var in s.find(s.Var, *literals) if var.name not in plan.slots)
     at = next((var for var in unbound if not var.name.startswith(s.FRESH)), literals[0]).at
-    return InputError("a variable in this rule is unsafe", at, "bind each variable with a positive atom")
+    return InputError("a variable in this rule is unsafe", at, "add an atom to the body that lists its values")
 
 
 class Clause:
