@@ -130,12 +130,14 @@ class Revision:
             doubted.append((hosted.signature, stale))
             hoped.append((hosted.signature, fresh))
         meter.faults = None
-        gains = []
+        gains, doubts = [], 0
         for clause in maintainer.clauses:
             threshold = maintainer.thresholds.get(clause)
             narrowed = threshold and threshold.narrow(changed, tables, before, meter)
             for position, seeds in clause.losing.seeds(narrowed or changed, gained=False):
                 doubted.append((clause.signature, list(clause.losing.heads(position, seeds, before, meter))))
+                doubts += len(doubted[-1][1])
+                meter.foresee(2 * _ATOM * doubts)  # To look for a support, and to remove the atom.
             gains += [(clause.signature, clause.gaining, clause.gaining.seeds(narrowed or changed, gained=True))]
             gains += [(clause.signature, join, join.seeds(changed, gained=True)) for join in clause.checks]
         hoped += self._withdraw(doubted)
@@ -221,5 +223,6 @@ class Revision:
         while self._fresh:
             fresh, self._fresh = self._fresh, {}
             for signature, rows in fresh.items():
+                self._meter.foresee(_ATOM * len(rows))
                 for head, join, position in self._maintainer.gaining[signature]:
                     self._add(head, join.heads(position, rows, self._tables, self._meter))
