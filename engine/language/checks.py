@@ -37,6 +37,8 @@ def unsafe_variable(var: s.Var, rule: s.Rule) -> Diagnostic:
     name = var.name
     if not rule.body and isinstance(rule.head, s.Pred) and name != "_":
         hint = f'a capital starts a variable; for a name write `{name.lower()}` or `"{name}"`'
+    elif name == "_":
+        hint = "give it a name, and add an atom to the body that lists its values"
     elif close := did_you_mean(name, set(s.variables(rule)) - {name}):
         hint = close
     elif any(atom.sign and name in s.variables(atom) for atom in s.find(s.Pred, *rule.body)):

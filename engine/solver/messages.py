@@ -21,6 +21,7 @@ def _origin(found: re.Match[str], compiled: Compiled) -> s.Node | None:
 
 
 def rejection(messages: list[str], compiled: Compiled) -> InputError:
+    messages = [each for each in messages if ": info: " not in each.partition("\n")[0]] or messages
     if option := _OPTION.search(messages[0]):
         value, name = option[1] or option[3] or "", option[2] or "configuration"
         hint = "`python -m clingo --help=2` lists its values"

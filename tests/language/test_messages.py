@@ -46,6 +46,7 @@ MISTAKES = [
     ("p(X) :- 0 < X, X != 3, X < Y.", "X", "add an atom"),
     ("p :- #count{ X : q(Y) } > 1.", "X", "add an atom"),
     ("p :- q(Y), Y < _.", "_", "add an atom"),
+    ("p :- r(|a|). s :- not -q(_).", "_", "add an atom"),
     ("p(Y) :- &math.sqrt[X](Y).", "X", "add an atom"),
     ("p(X) :- &geo.distanse[1,2,3,4](X).", "&geo.distanse[1,2,3,4](X)", "geo.distance"),
     ('a(@f("q")).', '@f("q")', "register"),
