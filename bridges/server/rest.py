@@ -62,7 +62,7 @@ async def _read_arguments(model: type[BaseModel], request: Request) -> BaseModel
         raise invalid(error.errors(), model) from None
 
 
-def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any) -> Callable[..., Awaitable[Response]]:
+def _endpoint(operation: Operation, session: Session, reads: _Reads, takes: Any) -> Callable[..., Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         arguments = await _read_arguments(operation.arguments, request)
 
@@ -76,7 +76,7 @@ def _endpoint(operation: Operation, session: Session, reads: _Reads, place: Any)
         return Response(body, media_type="application/json")
 
     # What OpenAPI is written from.
-    endpoint.__annotations__["request"] = place
+    endpoint.__annotations__["request"] = takes
     return endpoint
 
 
@@ -88,6 +88,8 @@ def _query_string(operation: Operation) -> type[BaseModel] | None:
         for name, field in schema["properties"].items()
         if {each.get("type") for each in field.get("anyOf", [field])} & {"string", "integer", "number", "boolean"}
     }
+    if len(plain) == len(fields):
+        return operation.arguments
     if not plain.keys() >= set(schema.get("required", ())):
         return None
     return create_model(operation.arguments.__name__, __config__=operation.arguments.model_config, **plain)
@@ -97,13 +99,13 @@ def add_operations(app: FastAPI, session: Session, operations: Iterable[Operatio
     reads = _Reads(session, queue)
     # Routes are tried in order, so the reads come first.
     for operation in sorted(operations, key=lambda each: not each.cacheable):
-        places: dict[str, Any] = {"POST": Annotated[operation.arguments, Body()]}
+        methods: dict[str, Any] = {"POST": Annotated[operation.arguments, Body()]}
         if operation.read_only and not operation.uses_model and (plain := _query_string(operation)):
-            places["GET"] = Annotated[plain, Query()]
-        for method, place in places.items():
+            methods["GET"] = Annotated[plain, Query()]
+        for method, takes in methods.items():
             app.router.add_api_route(
                 f"/api/{operation.name}",
-                _endpoint(operation, session, reads, place),
+                _endpoint(operation, session, reads, takes),
                 route_class_override=_DirectRoute,
                 methods=[method],
                 name=operation.name,
