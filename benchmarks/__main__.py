@@ -8,6 +8,7 @@ from benchmarks.consensus.command import consensus
 from benchmarks.council.command import council, council_recall
 from benchmarks.editor import editor
 from benchmarks.learning.command import drift, lattice
+from benchmarks.live.command import live
 from benchmarks.serving.command import serving
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -20,6 +21,7 @@ app.command()(council_recall)
 app.command()(drift)
 app.command()(editor)
 app.command()(lattice)
+app.command()(live)
 app.command()(serving)
 
 

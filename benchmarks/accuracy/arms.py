@@ -6,26 +6,24 @@ import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from fractions import Fraction
 
 from benchmarks.accuracy import asking, baselines
 from benchmarks.accuracy.baselines import Setting
 from benchmarks.accuracy.datasets import Item
 from benchmarks.accuracy.outcomes import Judged, Outcome
 from benchmarks.accuracy.running import Solver, singly
-from benchmarks.accuracy.scoring import as_answer, last_answer
-from engine import Graph, InputError
+from benchmarks.accuracy.scoring import as_answer
+from engine import InputError
 from engine.reasoning.numeric import quantities
 from engine.reasoning.numeric.gates import Gates, Question, Verdict
 from engine.reasoning.numeric.gates.feedback import solve_with_model
 from engine.reasoning.numeric.gates.voting import GatedVote
+from engine.reasoning.strategies import reason
 from engine.reasoning.strategies.planner import Piece, Planner
 
 Arm = Callable[[Setting], AbstractContextManager[Solver]]
 
 _BATCH = 32
-_AROUND_ON_PAGE, _AROUND_IN_QUESTION = 50, 20
-"""How many characters on each side of a number describe it to the planner, which sees the whole question anyway."""
 
 
 def _givens(item: Item) -> list[quantities.Quantity]:
@@ -66,7 +64,7 @@ def _gated_vote(setting: Setting) -> Iterator[Solver]:
 @contextlib.contextmanager
 def _steered(setting: Setting) -> Iterator[Solver]:
     def solve(item: Item) -> Outcome:
-        with Graph(model=setting.model) as graph:
+        with setting.graph() as graph:
             found = solve_with_model(
                 graph, baselines.asked(item), _givens(item), baselines.page(item), rounds=setting.rounds, gates=gates
             )
@@ -78,28 +76,29 @@ def _steered(setting: Setting) -> Iterator[Solver]:
         yield singly(solve)
 
 
-def _described(given: quantities.Quantity, item: Item) -> str:
-    if given.cell or given.sentence is None:
-        return f"{given.text}, {given.where}"
-    on_page = item.document.sentences if item.document and not given.id.startswith("q") else None
-    text, around = (on_page[given.sentence], _AROUND_ON_PAGE) if on_page else (item.question, _AROUND_IN_QUESTION)
-    start, end = given.span
-    return f'{given.text} in "{text[max(0, start - around) : end + around]}"'
-
-
 def _piece_by_piece(setting: Setting, item: Item) -> Outcome:
-    """The model plans over the item's numbers, each shown with its labels or the words around it."""
+    """The model writes named formulas, and the planner traces their numbers and works them out."""
     numbers = [given for given in _givens(item) if not given.is_label]
-    with Graph(model=setting.model) as graph:
+    with setting.graph() as graph:
         planner = Planner(graph)
-        for given in numbers:
-            # FinQA answers in the units of the page, so there a scale such as millions stays out.
-            value = Fraction(given.amount, given.scale if setting.finqa else 1)
-            planner.give(given.id, value, _described(given, item))
-        planner.add(Piece("answer", baselines.asked(item), [given.id for given in numbers], method="plan"))
+        planner.give_all(numbers)
+        task = baselines.problem(item) if item.document else item.question
+        planner.add(Piece("answer", task, [given.id for given in numbers], method="formulas"))
         state = planner.run(retries=setting.rounds - 1)["answer"]
-    answer = last_answer(state.value, finqa=setting.finqa) if isinstance(state.value, str) else as_answer(state.value)
-    return Outcome(answer, decided=answer is not None, failure=state.reason)
+        answer, traced = as_answer(state.value), not graph.query("piece_untraced(_, _)")
+    return Outcome(answer, decided=answer is not None and traced, failure=state.reason)
+
+
+def _cross_checked(setting: Setting, item: Item) -> Outcome:
+    with setting.graph() as graph:
+        result = reason(graph, item.question, "cross-check", settings={"rounds": setting.rounds})
+        for best in graph.query("cross_check_best(_, Answer, Lead)"):
+            return Outcome(as_answer(best["Answer"]), result.decided, float(best["Lead"]))
+    return Outcome(failure=result.reason)
+
+
+def _cross_check(setting: Setting) -> AbstractContextManager[Solver]:
+    return (asking.with_model if setting.finqa else _plain(_cross_checked))(setting)
 
 
 ARMS: dict[str, Arm] = {
@@ -109,14 +108,18 @@ ARMS: dict[str, Arm] = {
     "direct": _plain(baselines.direct),
     "chain-of-thought": _plain(baselines.chain_of_thought),
     "piece-by-piece": _plain(_piece_by_piece),
+    "cross-check": _cross_check,
     "steered": _steered,
 }
 
 
+def calls_the_model(arm: str, recorded: bool) -> bool:
+    return arm != "stock" and not (recorded and arm in ("gated-vote", "majority"))
+
+
 def need_a_model(named: Sequence[str] | None, finqa: bool, recorded: bool) -> bool:
     """Whether one of the arms that are named does, or else all arms do."""
-    without = {*(["stock"] if finqa else []), *(["gated-vote", "majority"] if recorded else [])}
-    return not without.issuperset(named) if named else not without
+    return any(calls_the_model(arm, recorded) for arm in named) if named else not (finqa or recorded)
 
 
 def choose(named: Sequence[str] | None, finqa: bool, model: bool, recorded: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""The `stock` arm. It calls no model, so a long run shares its questions among the cores."""
+"""The arms that answer as `tenet ask` does. Without a model, a long run shares its questions among the cores."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.accuracy.baselines import Setting
 from benchmarks.accuracy.datasets import Item
 from benchmarks.accuracy.outcomes import Outcome
-from benchmarks.accuracy.running import Solver
+from benchmarks.accuracy.running import Solver, singly
 from benchmarks.accuracy.scoring import as_answer
 from engine import EngineError
 from engine.reasoning.numeric.answering.asking import Asker
@@ -32,6 +32,12 @@ def _answer(asker: Asker, item: Item) -> Outcome:
     except EngineError as error:
         return Outcome(failure=error.message)
     return Outcome(as_answer(found.value), found.decided, found.confidence)
+
+
+@contextlib.contextmanager
+def with_model(setting: Setting) -> Iterator[Solver]:
+    with Asker(setting.stock, setting.model, limits=setting.limits) as asker:
+        yield singly(functools.partial(_answer, asker))
 
 
 def _follow_parent() -> None:

@@ -7,13 +7,13 @@ import contextlib
 import random
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.accuracy.datasets import Item
 from benchmarks.accuracy.outcomes import Outcome
-from benchmarks.accuracy.scoring import as_answer, last_answer
-from engine import Atom, ExternalError, Graph, Model
+from benchmarks.accuracy.scoring import Answer, as_answer, last_answer
+from engine import Atom, ExternalError, Graph, Limits, Model
 
 _STEP_BY_STEP = (
     "Solve this step by step. Write each calculation as an equation on a line of its own. "
@@ -35,6 +35,10 @@ class Setting:
     samples: int
     rounds: int
     stock: Path | None
+    limits: Limits = field(default_factory=Limits)
+
+    def graph(self) -> Graph:
+        return Graph(model=self.model, limits=self.limits)
 
 
 def page(item: Item) -> str:
@@ -49,7 +53,7 @@ def asked(item: Item) -> str:
     return f"{item.question}\n{_AS_FINQA_SCORES}" if item.document else item.question
 
 
-def _problem(item: Item) -> str:
+def problem(item: Item) -> str:
     return f"{page(item)}\n\nQuestion: {asked(item)}".lstrip()
 
 
@@ -60,7 +64,7 @@ def _ask(graph: Graph, prompt: str, kind: str, sample: int = 0) -> object:
 
 
 def _worked(graph: Graph, item: Item, sample: int) -> str:
-    return str(_ask(graph, f"{_problem(item)}\n\n{_STEP_BY_STEP}", "text", sample))
+    return str(_ask(graph, f"{problem(item)}\n\n{_STEP_BY_STEP}", "text", sample))
 
 
 def solutions(setting: Setting, item: Item) -> Iterator[str]:
@@ -68,7 +72,7 @@ def solutions(setting: Setting, item: Item) -> Iterator[str]:
     if setting.recorded:
         yield from item.solutions
         return
-    with Graph(model=setting.model) as graph:
+    with setting.graph() as graph:
         for sample in range(setting.samples):
             with contextlib.suppress(ExternalError):
                 yield _worked(graph, item, sample)
@@ -76,22 +80,26 @@ def solutions(setting: Setting, item: Item) -> Iterator[str]:
 
 def direct(setting: Setting, item: Item) -> Outcome:
     whether = setting.finqa and _ASKS_WHETHER.search(item.question) and not _ASKS_WHAT.search(item.question)
-    with Graph(model=setting.model) as graph:
-        reply = _ask(graph, _problem(item), "bool" if whether else "number")
+    with setting.graph() as graph:
+        reply = _ask(graph, problem(item), "bool" if whether else "number")
     answer = as_answer(str(reply) == "true" if whether else reply)
     return Outcome(answer, decided=answer is not None)
 
 
 def chain_of_thought(setting: Setting, item: Item) -> Outcome:
-    with Graph(model=setting.model) as graph:
+    with setting.graph() as graph:
         answer = last_answer(_worked(graph, item, 0), finqa=setting.finqa)
     return Outcome(answer, decided=answer is not None)
 
 
 def majority(setting: Setting, item: Item) -> Outcome:
     """The commonest answer. A tie is undecided, and is broken by a draw seeded with the item's id."""
-    answers = (last_answer(text, finqa=setting.finqa) for text in solutions(setting, item))
-    votes = collections.Counter(answer for answer in answers if answer is not None)
+    votes = collections.Counter[Answer]()
+    for text in solutions(setting, item):
+        if (answer := last_answer(text, finqa=setting.finqa)) is not None:
+            votes[answer] += 1
+        if not setting.recorded and 2 * votes[answer] > setting.samples:
+            break  # No further sample can change it, and its cost would count against this arm.
     if not votes:
         return Outcome()
     most, second, *_ = [*sorted(votes.values(), reverse=True), 0]

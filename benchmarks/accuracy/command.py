@@ -23,9 +23,9 @@ from benchmarks.accuracy.outcomes import Journal, Outcome
 from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Runner, progress
 from benchmarks.accuracy.scoring import Answer, is_right
-from benchmarks.accuracy.spreading import attempts_on
+from benchmarks.accuracy.spreading import attempts_in_lanes, attempts_on
 from bridges import open_model
-from engine import InputError
+from engine import InputError, Limits
 from engine.cli import output
 from engine.cli.common import status_of
 from engine.cli.options import model_choices
@@ -33,6 +33,8 @@ from engine.cli.spreading import ClusterAddress, Spreading, Workers
 from engine.config import ModelChoice
 
 _MAX_TOKENS = 1024
+_CALL_SECONDS = 1800
+"""A server with many requests at once is slow on each."""
 
 
 class FilesAfterOneFlag(TyperCommand):
@@ -63,6 +65,8 @@ class Options:
     samples: int
     rounds: int
     max_tokens: int | None
+    concurrency: int | None
+    other_pages: bool
     stock: Path | None
     worked: bool
     replay: bool
@@ -84,8 +88,12 @@ def _command(dataset: DataSet, about: str) -> Callable[..., None]:
         details: Annotated[Path | None, Option(metavar="OUT.jsonl", help="Write how each arm fared, by item.")] = None,
         plot: Annotated[Path | None, Option(metavar="OUT.svg", help="Plot precision against coverage.")] = None,
         samples: Annotated[int, Option(min=1, metavar="N", help="Solutions that the model writes for a vote.")] = 5,
-        rounds: Annotated[int, Option(min=1, metavar="N", help="Attempts at a refused solution or piece.")] = 3,
+        rounds: Annotated[int, Option(min=1, metavar="N", help="Attempts of an arm that tries again.")] = 3,
         max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The longest reply; else 1024.")] = None,
+        concurrency: Annotated[int | None, Option(min=1, metavar="N", help="Requests in flight; else 4.")] = None,
+        other_pages: Annotated[
+            bool, Option("--other-pages", help="Put each question to another company's page, which cannot answer it.")
+        ] = False,
         stock: Annotated[Path | None, Option(metavar="FILE", help="A template library of your own.")] = None,
         worked: Annotated[bool, Option("--worked", help="Run no arm: gate the file's own solutions.")] = False,
         replay: Annotated[bool, Option("--replay", help="Take the model's replies from the record alone.")] = False,
@@ -129,7 +137,9 @@ def _model_choice(options: Options, is_finqa: bool) -> ModelChoice | None:
     """The model of tenet.toml serves only where the run asks for one, since all arms with a model take hours."""
     if options.llm or arms.need_a_model(options.arm, is_finqa, bool(options.recorded)):
         choice = model_choices([f"default={options.llm}"] if options.llm else [], options.max_tokens).get("default")
-        return choice and choice._replace(max_tokens=choice.max_tokens or _MAX_TOKENS)
+        return choice and choice._replace(
+            max_tokens=choice.max_tokens or _MAX_TOKENS, concurrency=options.concurrency or choice.concurrency
+        )
     return None
 
 
@@ -143,6 +153,8 @@ def _run(dataset: DataSet, options: Options) -> int:
     items, key = dataset.read(path)
     if not items:
         raise InputError(f"{path} holds no item")
+    if options.other_pages:
+        items, key = datasets.on_other_pages(items), Key()
     items = datasets.with_recorded(items, options.recorded or ())[: options.limit]
     gold = {item.id: key.answers[item.id] for item in items if item.id in key.answers}
     heading = f"{dataset.name}, {path.name}: {output.count(len(items), 'item')}, {len(gold)} with gold."
@@ -167,7 +179,8 @@ def _run(dataset: DataSet, options: Options) -> int:
                     f"warning: no recorded solution has the id of {output.count(len(bare), 'item')}, "
                     f"such as {bare[0]}; a GSM8K id is the 0-based line, and empty lines count"
                 )
-        setting = Setting(is_finqa, model, bool(options.recorded), options.samples, options.rounds, options.stock)
+        voting, limits = bool(options.recorded), Limits(call_seconds=_CALL_SECONDS)
+        setting = Setting(is_finqa, model, voting, options.samples, options.rounds, options.stock, limits)
         journal = None if options.replay else _journal(cache, names, items, setting)
         runner, outcomes = Runner(items, model, journal), {}
         choices = {"default": choice} if choice else {}
@@ -176,9 +189,11 @@ def _run(dataset: DataSet, options: Options) -> int:
             if pool:
                 elsewhere = functools.partial(attempts_on, pool, name, setting, model, options.replay)
                 outcomes[name] = runner.run(name, elsewhere)
-                continue
-            with arms.ARMS[name](setting) as solver:
-                outcomes[name] = runner.run(name, solver)
+            elif model and model.concurrency > 1 and not options.replay and arms.calls_the_model(name, voting):
+                outcomes[name] = runner.run(name, functools.partial(attempts_in_lanes, name, setting, model))
+            else:
+                with arms.ARMS[name](setting) as solver:
+                    outcomes[name] = runner.run(name, solver)
 
     results = report.Results(outcomes, gold, is_finqa)
     if options.predictions:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import json
+import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 from benchmarks.accuracy.scoring import Answer, as_answer, last_answer
 from engine import InputError, Limits
 from engine.files import read_bytes
+from engine.reasoning.numeric.adapters.finqa import origin
 from engine.reasoning.numeric.documents import Document
 
 ItemId = int | str
@@ -135,6 +137,22 @@ def with_recorded(items: Sequence[Item], paths: Sequence[Path]) -> list[Item]:
         if not used:
             raise InputError(f"{path} has no solution to any of these items", hint="a GSM8K id is the 0-based line")
     return [dataclasses.replace(item, solutions=tuple(sorted(texts[str(item.id)], key=_hash))) for item in items]
+
+
+def on_other_pages(items: Sequence[Item]) -> list[Item]:
+    """Each question with the page of an item of another company, drawn with a fixed seed."""
+    draw, companies = random.Random(0), {item.id: origin(item.id)[1] for item in items}
+    if len(set(companies.values())) < 2:
+        raise InputError(
+            "--other-pages needs FinQA items of several companies, with ids such as ADI/2009/page_49.pdf-1"
+        )
+
+    def moved(item: Item) -> Item:
+        while companies[(other := draw.choice(items)).id] == companies[item.id]:
+            pass
+        return dataclasses.replace(item, document=other.document)
+
+    return list(map(moved, items))
 
 
 def _hash(text: str) -> bytes:

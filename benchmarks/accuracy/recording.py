@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import threading
 import time
@@ -37,13 +38,19 @@ class RecordingModel:
         self._cost = Cost()
         self._trouble: Exception | None = None
         self._model, self._replay = model, replay
-        self._lock = threading.Lock()
+        self._lock, self._in_flight = threading.Lock(), threading.Semaphore(max(1, model.concurrency))
         self.record = Ledger(record, create=not replay) if isinstance(record, Path) else record
 
     def close(self) -> None:
         with self._lock:
             if isinstance(self.record, Ledger):
                 self.record.close()
+
+    def twin(self) -> RecordingModel:
+        """One with the same record and the same share of the model, and a cost of its own."""
+        other = copy.copy(self)
+        other._cost, other._trouble = Cost(), None
+        return other
 
     def take(self) -> tuple[Cost, Exception | None]:
         """Since the last time: the cost, and why the model could not be asked, which is no fault of its answers."""
@@ -81,8 +88,9 @@ class RecordingModel:
         if self._replay:
             hint = "give the --max-tokens of the recorded run, or run once without --replay"
             raise ExternalError(f"a reply of {self.name} is not in the record", hint=hint)
-        started = time.perf_counter()
-        completion = self._model.complete(question)
+        with self._in_flight:
+            started = time.perf_counter()
+            completion = self._model.complete(question)
         rows = (("cut_off" if completion.cut_off else "whole",),)
         call = call_of(request, self, completion, time.perf_counter() - started, rows)
         with self._lock:

@@ -1,4 +1,4 @@
-"""An arm's items on the workers of a cluster. Their replies go into the one record, as they arrive."""
+"""An arm's items on threads, or on the workers of a cluster. Their replies go into the one record, as they arrive."""
 
 from __future__ import annotations
 
@@ -15,11 +15,24 @@ from benchmarks.accuracy.datasets import Item
 from benchmarks.accuracy.outcomes import Outcome
 from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Tried, attempts
+from benchmarks.lanes import side_by_side
 from engine import EngineError, ExternalError
 from engine.graph.pools import DeskRecord, Lost, Pool, Seat
 
 _WITHOUT_A_MODEL = 16
 """How many items make one task, where no model makes each of them slow."""
+
+
+def attempts_in_lanes(arm: str, setting: Setting, model: RecordingModel, items: Sequence[Item]) -> Iterator[Tried]:
+    """As many items at once as the model takes requests."""
+
+    def lane(own: Iterator[Item]) -> Iterator[Tried]:
+        twin = model.twin()
+        with ARMS[arm](dataclasses.replace(setting, model=twin)) as solver:
+            for item in own:
+                yield from attempts(solver, twin, [item])
+
+    return side_by_side(lane, items, model.concurrency)
 
 
 class _OpenArm:

@@ -33,7 +33,7 @@ def train(
     precision: Annotated[
         float,
         Option("--precision", metavar="SHARE", help="How many decided answers must be right in cross-validation."),
-    ] = 0.87,
+    ] = 0.9,
     folds: Annotated[int, Option("--folds", metavar="N", help="The folds of the cross-validation.")] = 4,
     as_json: Json = False,
     spreading: Spreading,

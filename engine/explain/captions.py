@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from engine.errors import Location
 from engine.explain.steps import Step
-from engine.terms.values import STRING, write_value
+from engine.terms.values import STRING, read_value, write_value
 
 _WIDTH = 160
+_LONG_STRING = 300
 _SPACING = re.compile(rf"({STRING})|(?:\s|%\*.*?\*%|%[^\n]*)+", re.DOTALL)
 _CONCEPT = re.compile(rf'#concept(?:{STRING}|[^{{"])*')
 _QUOTING_THEIR_RULE = ("derived", "chosen", "rule", "excluded", "fell", "violated")
@@ -26,6 +27,17 @@ def wording(at: Location) -> str:
     if concept := _CONCEPT.match(text):
         text = concept[0].strip()
     return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
+
+
+def _abridged(text: str) -> str:
+    """A document has no place in a proof. The step's own text, as in JSON, keeps it whole."""
+
+    def shorter(found: re.Match[str]) -> str:
+        if len(found[0]) <= _LONG_STRING:
+            return found[0]
+        return write_value(f"{(whole := str(read_value(found[0])))[:60]} ... ({len(whole):,} characters)")
+
+    return re.sub(STRING, shorter, text) if len(text) > _LONG_STRING else text
 
 
 def write_bindings(step: Step) -> str:
@@ -65,4 +77,4 @@ class Captions:
             if step.bindings:
                 rule += f"  with {write_bindings(step)}"
         note = f"{step.note} (folded)".lstrip() if step.details.get("folded") else step.note
-        return Caption(printable(step.text), printable(note), printable(rule))
+        return Caption(printable(_abridged(step.text)), printable(note), printable(_abridged(rule)))

@@ -21,7 +21,7 @@ from engine.history.sections import FACTS
 from engine.language import syntax as s
 from engine.ledger import Ledger
 from engine.terms.numbers import Number, magnitude_of
-from engine.terms.values import read_atom
+from engine.terms.values import read_atom, read_value
 from engine.view.evaluation import fold, number, order
 
 
@@ -152,6 +152,9 @@ class Proofs:
             call, row = witness
             outputs = ",".join(row or ()) if row is not None else show(literal, env).rpartition("](")[2][:-1]
             step = called(call, f"{'not ' * (row is None)}{call.request}({outputs})".removesuffix("()"), literal)
+            if call.name == "llm.extract" and row:
+                step.text, step.details["quotation"] = row[0], read_value(row[1])
+                step.note += f', from "{read_value(row[1])}"'
             sums = [term for term in getattr(literal, "inputs", ()) if isinstance(term, s.Operation)]
             if sums:
                 step.note += f" for {' and '.join(show(term, env, computed=False) for term in sums)}"

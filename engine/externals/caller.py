@@ -9,12 +9,15 @@ from typing import NamedTuple
 from engine.errors import CallWithheld, EngineError, ExternalError, InputError, LimitError, Location, UnusableReplyError
 from engine.externals import unusable
 from engine.externals.calls import Call, CallRecord, Request
-from engine.externals.jobs import FunctionJob, Job, ModelJob, read_question
+from engine.externals.jobs import FunctionJob, Job, ModelJob
 from engine.externals.model import Model
+from engine.externals.questions import output_types, read_question
 from engine.externals.record import by_model, recorded
 from engine.externals.registry import External, Registry
 from engine.interruption import report_calls
 from engine.limits import Limits
+from engine.terms.schema import Type
+from engine.terms.values import read_value
 
 _SECONDS_UNSAVED = 0.05
 """Quick answers of pure functions are recorded together, since a write costs more than such a call."""
@@ -101,10 +104,12 @@ class Caller:
         external = self._external(request, None)
         try:
             values = external.read_inputs(request.inputs)
-            outputs = external.outputs
-            if not external.function:
-                outputs = (read_question(external, values, self.limits.call_seconds)[1].answer,)
+            types = external.outputs if external.function else output_types(external, values)
+            outputs = tuple(each if isinstance(each, Type) else Type("id") for each in types)
             written = write_rows(outputs, rows.rows(outputs) if isinstance(rows, Untyped) else rows)
+            for type_, text in (pair for row in written for pair in zip(types, row, strict=True)):
+                if not type_.admits(read_value(text)):
+                    raise ExternalError(f"{text} is not of type {type_}")
         except ExternalError as error:
             raise InputError(
                 f"the override of {request.brief()} is not valid: {error.message}", hint=error.hint

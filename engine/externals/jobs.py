@@ -7,14 +7,15 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.errors import ExternalError, UnusableReplyError
+from engine.errors import UnusableReplyError
 from engine.externals.calls import Call, Request
 from engine.externals.model import Completion, Model, Question
+from engine.externals.questions import read_question as read_question
+from engine.externals.questions import rows_of
 from engine.externals.record import call_of
 from engine.externals.registry import External
-from engine.terms.replies import read_reply
-from engine.terms.schema import Type
-from engine.terms.values import IDENTIFIER, Id, Value, write_value
+from engine.terms.records import Unreadable
+from engine.terms.values import Value, write_value
 
 ATTEMPTS = 3
 """How often a model is asked before an unreadable reply is a failure."""
@@ -75,41 +76,24 @@ class ModelJob:
                 f"the reply of {call.model} was cut off at the token limit",
                 hint="ask for less, or allow more with --max-tokens (in Python, `open_model(max_tokens=)`)",
             )
-        value = read_reply(completion.text, question.answer)
-        if value is not None:
-            return dataclasses.replace(self.call, rows=((write_value(value),),))
-        self._question = dataclasses.replace(question, rejected=(*question.rejected, completion.text))
-        if len(self._question.rejected) < ATTEMPTS:
+        try:
+            rows = rows_of(call.name, question.read(completion.text))
+        except Unreadable as error:
+            reason = str(error)
+        else:
+            return dataclasses.replace(self.call, rows=tuple(tuple(map(write_value, row)) for row in rows))
+        rejected, reasons = (*question.rejected, completion.text), (*question.reasons, reason)
+        self._question = dataclasses.replace(question, rejected=rejected, reasons=reasons)
+        if len(rejected) < ATTEMPTS:
             return None
+        said = f"it last said {completion.text[:200]!r}"
+        wanted, said = (
+            ("usable reply", f"{reason}; {said}") if question.answer.name == "record" else (question.answer, said)
+        )
         raise UnusableReplyError(
-            f"{call.model} gave no {question.answer} in {ATTEMPTS} attempts; it last said {completion.text[:200]!r}",
+            f"{call.model} gave no {wanted} in {ATTEMPTS} attempts; {said}",
             hint="reword the prompt, or use a stronger model",
         )
 
 
 Job = FunctionJob | ModelJob
-
-
-def _is_constant(value: Value) -> bool:
-    return isinstance(value, Id) and bool(IDENTIFIER.fullmatch(value))
-
-
-def read_question(external: External, values: Sequence[Value], seconds: float) -> tuple[str, Question]:
-    """The role and the question in the inputs of a model atom."""
-    answer = external.outputs[0]
-    if external.name == "llm.enum":
-        options = values[1] if isinstance(values[1], tuple) else (values[1],)
-        if not options or not all(map(_is_constant, options)):
-            raise ExternalError("its options are not a tuple of constants", hint="write them as (good,mixed,bad)")
-        answer = Type("enum", tuple(dict.fromkeys(map(str, options))))
-    given = values[external.required :]
-    role = given[0] if given else Id("default")
-    sample = given[1] if len(given) > 1 else 0
-    if isinstance(role, tuple) and len(role) == 2:
-        role = role[0]  # The scope beside it only keeps this request apart from others with the same prompt.
-    if not _is_constant(role):
-        raise ExternalError("its role is not a constant", hint="write a role without quotes, such as judge")
-    # Back ends take a 32-bit seed.
-    if not isinstance(sample, int) or not 0 <= sample < 2**31:
-        raise ExternalError(f"its sample index is not from 0 to {2**31 - 1}")
-    return str(role), Question(prompt=str(values[0]), answer=answer, sample=sample, seconds=seconds)

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from engine.errors import ExternalError
+from engine.terms.records import Record, Unreadable, form_of
+from engine.terms.replies import read_reply
 from engine.terms.schema import Type
+from engine.terms.values import Value
 
-_FORMS: dict[str, tuple[str, dict[str, Any]]] = {
-    "int": ("a whole number", {"type": "integer"}),
-    "number": ("a number", {"type": "number"}),
-    "bool": ("true or false", {"type": "boolean"}),
-    "date": ("a date written as YYYY-MM-DD", {"type": "string", "format": "date"}),
-    # Capitals and spaces are normalised afterwards; forbidding them would steer the model off its answer.
-    "id": ("a short name", {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_ -]{0,63}$"}),
-}
 _QUOTED_LENGTH = 200
 
 
@@ -26,36 +22,48 @@ class Question:
 
     prompt: str
     """The prompt as the rule wrote it."""
-    answer: Type
+    answer: Type | Record
     sample: int = 0
     """0 asks for greedy decoding. Any other sample is drawn at random, with this number as the seed."""
     seconds: float = 300
     """How long the engine waits for the reply."""
     rejected: tuple[str, ...] = ()
     """The replies to earlier attempts, which could not be read as the type."""
-
-    def _form(self) -> tuple[str, dict[str, Any]]:
-        if self.answer.name == "enum":
-            options = list(self.answer.options)
-            return f"one of: {', '.join(options)}", {"type": "string", "enum": options}
-        return _FORMS[self.answer.name]
+    reasons: tuple[str, ...] = ()
+    """What was wrong with each."""
 
     @property
     def schema(self) -> dict[str, Any] | None:
         """The JSON schema of the reply; None for free text. It is an object, as some servers accept nothing else."""
+        if isinstance(self.answer, Record):
+            return self.answer.schema
         if self.answer.name == "text":
             return None
-        properties = {"answer": self._form()[1]}
+        properties = {"answer": form_of(self.answer)[1]}
         return {"type": "object", "properties": properties, "required": ["answer"], "additionalProperties": False}
 
     @property
     def message(self) -> str:
         """The prompt, then the form of the answer. Each retry differs, or greedy decoding would repeat itself."""
         parts = [self.prompt]
-        parts += [f"This reply could not be used: {reply[:_QUOTED_LENGTH]!r}" for reply in self.rejected]
-        if self.answer.name != "text":
-            parts.append(f'Reply only with JSON of the form {{"answer": ...}}, where the answer is {self._form()[0]}.')
+        for reply, reason in itertools.zip_longest(self.rejected, self.reasons):
+            parts.append(
+                f"This reply could not be used: {reply[:_QUOTED_LENGTH]!r}" + f"\nWhy: {reason}." * bool(reason)
+            )
+        if isinstance(self.answer, Record):
+            parts.append(f"Reply only with JSON on one line, of the form {self.answer.words}")
+        elif self.answer.name != "text":
+            words = form_of(self.answer)[0]
+            parts.append(f'Reply only with JSON of the form {{"answer": ...}}, where the answer is {words}.')
         return "\n\n".join(parts)
+
+    def read(self, reply: str) -> Value:
+        """The value that a reply spells. Raises `Unreadable`."""
+        if isinstance(self.answer, Record):
+            return self.answer.read_reply(reply)
+        if (value := read_reply(reply, self.answer)) is None:
+            raise Unreadable(f"it is not {'a text' if self.answer.name == 'text' else form_of(self.answer)[0]}")
+        return value
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,19 @@ if TYPE_CHECKING:
 
 Kind = Literal["pure", "volatile", "effectful"]
 
-_MODEL_ANSWERS: dict[TypeName, str] = {
-    "text": "free text",
-    "int": "a whole number",
-    "number": "a number",
-    "bool": "true or false",
-    "date": "a date",
-    "id": "a constant",
-    "enum": "one of a tuple of constants",
+_MODEL_ANSWERS: dict[str, tuple[str, tuple[TypeName, ...], tuple[TypeName, ...]]] = {
+    "text": ("free text", (), ("text",)),
+    "int": ("a whole number", (), ("int",)),
+    "number": ("a number", (), ("number",)),
+    "bool": ("true or false", (), ("bool",)),
+    "date": ("a date", (), ("date",)),
+    "id": ("a constant", (), ("id",)),
+    "enum": ("one of a tuple of constants", ("any",), ("id",)),
+    "record": ("a record", ("any",), ("id",)),
+    "records": ("any number of records, each with its position", ("any",), ("int", "id")),
+    "extract": ("the records that a text states, each with a quotation from it", ("text", "any"), ("id", "text")),
 }
+"""What each gives, its inputs between the prompt and the role, and its outputs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,16 +150,16 @@ def _declare(function: Callable[..., Any], name: str, **options: Any) -> Externa
     )
 
 
-def _declare_model_atom(answer: TypeName) -> External:
-    question = (Type("text"), Type("any")) if answer == "enum" else (Type("text"),)
+def _declare_model_atom(answer: str) -> External:
+    # The options of an enum and the fields of a record are an input, so they are known only for each request.
+    doc, inputs, outputs = _MODEL_ANSWERS[answer]
     return External(
         name=f"llm.{answer}",
-        inputs=(*question, Type("id"), Type("int")),
-        required=len(question),
-        # The options of an enum are an input, so they are known only for each request.
-        outputs=(Type("id" if answer == "enum" else answer),),
+        inputs=tuple(map(Type, ("text", *inputs, "id", "int"))),
+        required=1 + len(inputs),
+        outputs=tuple(map(Type, outputs)),
         free_text=answer == "text",
-        doc=f"A model's answer to a prompt, as {_MODEL_ANSWERS[answer]}.",
+        doc=f"A model's answer to a prompt, as {doc}.",
     )
 
 

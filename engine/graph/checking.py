@@ -49,7 +49,7 @@ def check_files(
 
     With `rest`, the files are a part of a program whose rest gives those signatures, and clingo is not asked.
     """
-    data = [path for path in paths if isinstance(path, Path) and is_data_file(path)]
+    data = [path for path in paths if isinstance(path, Path) and is_data_file(path, options.get("relation"))]
     recovery = Recovery([path for path in paths if path not in data], limits)
     found: list[Diagnostic] = []
     rows: dict[Path, list[str]] = {}

@@ -41,7 +41,8 @@ def screen(source: Source, rules: Mapping[str, str]) -> list[Location]:
         if not isinstance(statement, s.Rule | s.Concept) or any(s.find(s.Action, statement)):
             raise InputError("a proposal cannot hold a directive", statement.at, _ONLY_RULES)
         for node in s.find(s.Node, statement):
-            if isinstance(node, s.Ask | s.Theory) or (isinstance(node, s.External | s.Apply) and not _is_builtin(node)):
+            calls = isinstance(node, s.External | s.Apply) and not _is_builtin(node)
+            if calls or isinstance(node, s.Ask | s.AskRows | s.Theory):
                 raise InputError("a proposal may call only built-in functions, and no model", node.at)
         for head in _heads(statement):
             if head.signature in guarded:

@@ -47,7 +47,8 @@ class Load:
         draft = self.draft
         if self.instead_of is not None:
             origins = [self._standing_in(origins, draft.source_named(self.instead_of))]
-        data = [origin for origin in origins if isinstance(origin, Path) and is_data_file(origin)]
+        relation = self.options.get("relation")
+        data = [origin for origin in origins if isinstance(origin, Path) and is_data_file(origin, relation)]
         current = draft.program.modules
         loaded, digests = self._read_rules([origin for origin in origins if origin not in data])
         for name, value in constants.items():

@@ -307,6 +307,15 @@ class Builder:
             raise InputError(f"a model cannot be asked for a `{kind}`", at, "ask for a `date`, an `int` or `text`")
         return s.Ask(variable, kind, prompt, role, sample, at=at)
 
+    def _ask_rows(self, at: Location, each: object, row: s.Node, prompt: s.Node, *rest: Any) -> s.Node:
+        atom = _atom(row, row.at)
+        if not isinstance(atom, s.Pred) or not atom.args:
+            hint = "write `ask X: TYPE from ...`, or name a declared relation: `ask person(Name, Age) from ...`"
+            raise InputError("`ask` needs a typed variable, or one atom with arguments", row.at, hint)
+        if rest[0] and not each:
+            raise InputError("a text may state any number of rows", row.at, f"write `ask each {row.at.text}`")
+        return s.AskRows(atom, bool(each), prompt, *rest, at=at)
+
     # Directives
 
     def _declaration(self, at: Location, kind: str, term: s.Node) -> s.Node | None:

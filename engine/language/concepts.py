@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, global_variables
+from engine.terms.schema import Relation, Type
 from engine.terms.values import RESERVED
 
 UNMET = "unmet"
@@ -33,11 +35,42 @@ def template(term: s.Node) -> s.Node:
     return s.Builtin("format", (*pieces, last), at=term.at) if pieces else last
 
 
+def _options(kind: Type, at: Location) -> s.Fun:
+    return s.Fun("", tuple(s.Fun(option, at=at) for option in kind.options), at=at)
+
+
+def _drawn(ask: s.Ask | s.AskRows) -> tuple[s.Node, s.Node]:
+    return ask.role or s.Fun("default", at=ask.at), ask.sample or s.Num(0, at=ask.at)
+
+
 def _ask(ask: s.Ask) -> s.External:
-    at = ask.at
-    options = [s.Fun("", tuple(s.Fun(option, at=at) for option in ask.type.options), at=at)] if ask.type.options else []
-    inputs = (template(ask.prompt), *options, ask.role or s.Fun("default", at=at), ask.sample or s.Num(0, at=at))
-    return s.External(f"llm.{ask.type.name}", inputs, (ask.variable,), at=at)
+    options = [_options(ask.type, ask.at)] if ask.type.options else []
+    inputs = (template(ask.prompt), *options, *_drawn(ask))
+    return s.External(f"llm.{ask.type.name}", inputs, (ask.variable,), at=ask.at)
+
+
+def _field_type(name: str, kind: Type, at: Location) -> s.Node:
+    if kind.name in ("datetime", "row"):
+        message = f"a model cannot be asked for `{name}`, which is a `{kind.name}`"
+        raise InputError(message, at, "ask for a relation of its own, with a `date`, an `int` or `text` there")
+    term = s.Fun("one_of", (_options(kind, at),), at=at) if kind.options else s.Fun(kind.name, at=at)
+    return s.Fun(name, (s.Fun("optional", (term,), at=at) if kind.optional else term,), at=at)
+
+
+def _ask_rows(ask: s.AskRows, relations: Mapping[str, Relation], passage: s.Var) -> list[s.Node]:
+    at, row = ask.at, ask.row
+    if not (relation := relations.get(row.signature)):
+        hint = f"declare its columns, as in `#relation {row.name}(name: text, amount: number).`"
+        raise InputError(f"`ask` needs the types of {row.signature}, which is not declared", row.at, hint)
+    fields = s.Fun(row.name, tuple(_field_type(*column, row.at) for column in relation.columns), at=at)
+    prompt, value, anything = template(ask.prompt), s.Fun(row.name, row.args, at=row.at), s.Var("_", at=at)
+    if not ask.text:
+        outputs = (anything, value) if ask.each else (value,)
+        return [s.External(ask.external, (prompt, fields, *_drawn(ask)), outputs, at=at)]
+    return [
+        s.External("text.passages", (ask.text,), (passage,), at=ask.text.at),
+        s.External(ask.external, (prompt, passage, fields, *_drawn(ask)), (value, ask.quotation or anything), at=at),
+    ]
 
 
 def _rename(root: s.N, names: dict[str, str]) -> s.N:
@@ -64,7 +97,8 @@ def with_exact_division(concept: s.Concept) -> s.Concept:
 
 
 class Concepts:
-    def __init__(self) -> None:
+    def __init__(self, relations: Mapping[str, Relation] | None = None) -> None:
+        self._relations = relations or {}
         self.reasons: dict[tuple[str, int], s.Node] = {}
         """For each literal of an `ensure`, by file and offset, the reason that its failure gives."""
         self._unmet: dict[str, s.Pred] = {}
@@ -91,6 +125,11 @@ class Concepts:
                 body += step.body
             elif isinstance(step, s.ConceptStep | s.Ask):
                 body += step.body if isinstance(step, s.ConceptStep) else [_ask(step)]
+                settled = list(body)
+            elif isinstance(step, s.AskRows):
+                taken = set(s.variables(concept, *body))
+                name = next(name for n in itertools.count() if (name := "Passage" + "'" * n) not in taken)
+                body += _ask_rows(step, self._relations, s.Var(name, at=step.at))
                 settled = list(body)
         rules.insert(0, s.Rule(concept.head, tuple(body), at=concept.at))
         return rules + [rule for child in nested for rule in self.expand(child, body)]

@@ -63,7 +63,7 @@ class Program:
         self._setting = repr((self.constants.values, self.relations, headers))
         """All that the meaning of a rule depends on, besides its own text."""
 
-        concepts = Concepts()
+        concepts = Concepts(self.relations)
         self.written: list[s.Rule] = []
         """The author's rules, with concepts and pools expanded, and external atoms still in place."""
         for statement in statements:

@@ -11,7 +11,7 @@ from engine.language.tokens import STEPS, Token, scan, statements
 AGGREGATES = ("#count", "#sum", "#sum+", "#min", "#max", "#avg")
 _OPTIMISE = ("#minimize", "#minimise", "#maximize", "#maximise")
 _VALUES = ("#inf", "#sup", "#infimum", "#supremum", "#true", "#false")
-_INSIDE_STEPS = {"ensure": ("else",), "#sentence": ("else",), "ask": ("from", "by", "sample")}
+_INSIDE_STEPS = {"ensure": ("else",), "#sentence": ("else",), "ask": ("from", "in", "quoting", "by", "sample")}
 _OF_TERMS = ("#show", "#edge", "#const", "#include", "#program", "#theory", "ask", *_OPTIMISE)
 _WEIGHTED = (":~", "#heuristic", *_OPTIMISE)
 _OPERANDS = ("name", "variable", "number", "string", "close", "external")
@@ -151,8 +151,12 @@ def _read_names(clause: Sequence[Token], closing: dict[int, int]) -> None:
                 token.kind = "column"
                 if level.owner:
                     level.owner.arities = ()
-            elif lead == "ask" and before.text == ":":
+            elif lead == "ask" and before.text == ":" and not level.opener:
                 token.kind = "type"
+            elif lead == "ask" and index == 1 and token.text == "each" and not has_arguments:
+                token.kind = "keyword"
+            elif lead == "ask" and before.text in ("ask", "each") and index <= 2 and has_arguments:
+                token.kind, token.arities = "predicate", _arities(clause, index + 1, closing)
             elif starts and not _goes_on(clause, last + 1, lead):
                 token.kind = "predicate"
                 token.arities = _arities(clause, index + 1, closing) if has_arguments else (0,)

@@ -409,6 +409,23 @@ class Ask(Node):
 
 
 @dataclass
+class AskRows(Node):
+    """`ask` for one row of a declared relation, or for `each`. With a `text`, for those that its passages state."""
+
+    row: Pred
+    each: bool
+    prompt: Node
+    text: Node | None
+    quotation: Var | None
+    role: Node | None
+    sample: Node | None
+
+    @property
+    def external(self) -> str:
+        return "llm.extract" if self.text else "llm.records" if self.each else "llm.record"
+
+
+@dataclass
 class Concept(Node):
     head: Pred
     steps: tuple[Node, ...]

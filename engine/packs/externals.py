@@ -26,6 +26,8 @@ def calls_of(pack: Pack) -> list[s.External]:
             calls.append(s.External(node.name, node.args, (node,), at=node.at))
         elif isinstance(node, s.Ask):
             calls.append(s.External(f"llm.{node.type.name}", (node.prompt,), (node.variable,), at=node.at))
+        elif isinstance(node, s.AskRows):
+            calls.append(s.External(node.external, (node.prompt,), (node.row,), at=node.at))
     return calls
 
 

@@ -107,5 +107,5 @@ def _request(sent: Atom, scopes: Mapping[Value, Value]) -> Request:
     id, prompt, kind, role, sample = sent.args
     if isinstance(id, tuple) and len(id) == 2 and id[0] in scopes:
         role = (role, scopes[id[0]])
-    name, options = ("enum", kind.args) if isinstance(kind, Atom) else (kind, ())
+    name, options = (kind.name.replace("one_of", "enum"), kind.args) if isinstance(kind, Atom) else (kind, ())
     return Request(f"llm.{name}", tuple(map(write_value, (prompt, *options, role, sample))))

@@ -8,13 +8,14 @@ from pathlib import Path
 from engine.errors import Diagnostic, InputError, Source
 from engine.limits import Limits
 from engine.tables.delimited import read_delimited
+from engine.tables.documents import document_table
 from engine.tables.grid import Grid, Table, Target, first_text, quote
 from engine.tables.header import has_columns
 from engine.tables.layout import find_table
 from engine.tables.naming import declared_as, find_target, fold, listing
 from engine.tables.options import TableOptions
 from engine.tables.records import find_records, read_json, read_json_lines
-from engine.tables.suffixes import DATA_SUFFIXES, DATABASE_SUFFIXES, OTHER_TABLES
+from engine.tables.suffixes import DATA_SUFFIXES, DATABASE_SUFFIXES, OTHER_TABLES, TEXT_SUFFIXES
 from engine.tables.text import composed, read_text
 from engine.terms.schema import Relation
 
@@ -91,6 +92,10 @@ def find_tables(
     if suffix in OTHER_TABLES:
         hint = "save it as .xlsx or .csv; from Python, give it to `Graph.tell_rows` as a data frame"
         raise InputError(f"{path}: {suffix} files are not read", hint=hint)
+    if suffix in TEXT_SUFFIXES and options.relation:
+        text = composed(read_text(path, limits, options.encoding))
+        yield document_table(path, text, _file_target(path, relations, options))
+        return
     if suffix not in DATA_SUFFIXES:
         hint = f"its name must end in one of {', '.join((*DATA_SUFFIXES, *DATABASE_SUFFIXES))}"
         raise InputError(f"{path} is not a data file", hint=hint)

@@ -9,7 +9,10 @@ DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
 OTHER_TABLES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".parquet", ".feather", ".arrow")
 """Tables that are not read, and that must not be taken for rules."""
 
+TEXT_SUFFIXES = (".txt", ".md")
+"""Such a file holds rules, unless a relation is named for it."""
 
-def is_data_file(path: Path) -> bool:
+
+def is_data_file(path: Path, relation: str | None = None) -> bool:
     """Any other file holds rules."""
-    return path.suffix.lower() in (*DATA_SUFFIXES, *DATABASE_SUFFIXES, *OTHER_TABLES)
+    return path.suffix.lower() in (*DATA_SUFFIXES, *DATABASE_SUFFIXES, *OTHER_TABLES, *TEXT_SUFFIXES * bool(relation))

@@ -7,18 +7,30 @@ import json
 import re
 import unicodedata
 from fractions import Fraction
+from typing import Any
 
 from engine.limits import MAX_DIGITS
 from engine.terms.numbers import Number, is_too_large, whole_if_possible
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, Id, Value
 
+FORMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "text": ("text", {"type": "string"}),
+    "int": ("a whole number", {"type": "integer"}),
+    "number": ("a number", {"type": "number"}),
+    "bool": ("true or false", {"type": "boolean"}),
+    "date": ("a date written as YYYY-MM-DD", {"type": "string", "format": "date"}),
+    # Capitals and spaces are normalised afterwards; forbidding them would steer the model off its answer.
+    "id": ("a short name", {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_ -]{0,63}$"}),
+}
+"""How a model is told of each plain type: in words, and as a JSON schema."""
+
 # A tag between spaces or quotes is one that the reply talks about.
 _END_OF_THOUGHT = re.compile(r"""(?<![ `"'])</think>|</think>(?![ `"'.,])""")
 _FENCE = re.compile(r"```(?:\w*\n)?(.*)```", re.DOTALL)
 _LEAD_IN = re.compile(r"\A(?:the\s+)?(?:final\s+)?answer\s*(?:is\b:?|:)", re.IGNORECASE)
 _DECORATION = " \t\r\n*`\"'\u201c\u201d\u2018\u2019"
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CURRENCY = "[$\u20ac\u00a3\u00a5]"
 _NUMERAL = re.compile(
     rf"(?P<sign>[-+]?)(?:{_CURRENCY}\ ?(?P<late_sign>-?))?"
@@ -106,15 +118,13 @@ def split_thought(reply: str) -> tuple[str, str]:
     return reply[: end.start()], reply[end.end() :].lstrip()
 
 
-def read_reply(reply: str, answer: Type) -> Value | None:
-    """The value of a type that a reply spells, or None."""
+def unwrapped(reply: str) -> str:
+    """Without the reasoning before it, or a code fence around it."""
     text = split_thought(reply)[1].strip()
-    if answer.name == "text":
-        return text if text and not _UNSTORABLE.search(text) else None
-    if fenced := _FENCE.fullmatch(text):
-        text = fenced[1].strip()
-    structured = text.startswith("{")
-    text = (_json_answer(text) or "") if structured else _LEAD_IN.sub("", text.lstrip(_DECORATION))
+    return fenced[1].strip() if (fenced := _FENCE.fullmatch(text)) else text
+
+
+def read_scalar(text: str, answer: Type) -> Value | None:
     text = text.lstrip(_DECORATION).rstrip(_DECORATION + ".!")
     match answer.name:
         case "int" | "number":
@@ -127,6 +137,17 @@ def read_reply(reply: str, answer: Type) -> Value | None:
             return date.isoformat() if date else None
         case "enum":
             return _read_option(text, answer.options)
+    return read_constant(text)
+
+
+def read_reply(reply: str, answer: Type) -> Value | None:
+    """The value of a type that a reply spells, or None."""
+    if answer.name == "text":
+        text = split_thought(reply)[1].strip()
+        return text if text and not UNSTORABLE.search(text) else None
+    if (text := unwrapped(reply)).startswith("{"):
+        return read_scalar(_json_answer(text) or "", answer)
+    text = _LEAD_IN.sub("", text.lstrip(_DECORATION)).strip(_DECORATION)
     # Outside the requested JSON, "New York" is a name and "I do not know" is not.
-    is_sentence = len(text.split()) > 1 and not text.istitle()
-    return None if is_sentence and not structured else read_constant(text)
+    is_sentence = answer.name == "id" and len(text.split()) > 1 and not text.istitle()
+    return None if is_sentence else read_scalar(text, answer)

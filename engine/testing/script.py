@@ -8,11 +8,13 @@ from engine.errors import ExternalError, InputError, Location
 from engine.externals import builtins
 from engine.externals.caller import Caller
 from engine.externals.calls import Call, CallRecord, Request
-from engine.externals.jobs import Job, read_question
+from engine.externals.jobs import Job
+from engine.externals.questions import output_types, read_question
 from engine.externals.registry import External, Registry
 from engine.language import syntax as s
 from engine.language.constants import Constants
 from engine.limits import Limits
+from engine.terms.records import Record
 from engine.terms.schema import Type
 from engine.terms.values import read_value
 from engine.testing.cases import Answer, Reply
@@ -58,10 +60,11 @@ class ScriptedCaller(Caller):
     def rows(self, line: Answer | Reply, request: Request) -> tuple[tuple[str, ...], ...] | None:
         """What a line of the script answers, or None if it is about other requests."""
         external = self._external(request, None)
-        types, question = external.outputs, None
+        types: Sequence[Type | Record] = external.outputs
+        question = None
         if _is_model(external):
-            question = read_question(external, list(map(read_value, request.inputs)), 0)[1]
-            types = (question.answer,)
+            inputs = list(map(read_value, request.inputs))
+            question, types = read_question(external, inputs, 0)[1], output_types(external, inputs)
         if isinstance(line, Answer):
             atoms = [atom for atom in line.externals if self._matches(atom, request)]
             rows = (self._row(atom.outputs, types, atom.at) for atom in atoms if not atom.sign)
@@ -86,7 +89,7 @@ class ScriptedCaller(Caller):
             and all(isinstance(term, s.Var) or self._text(term) == text for term, text in given)
         )
 
-    def _row(self, terms: Sequence[s.Node], types: Sequence[Type], at: Location) -> tuple[str, ...]:
+    def _row(self, terms: Sequence[s.Node], types: Sequence[Type | Record], at: Location) -> tuple[str, ...]:
         if not terms and list(types) == [Type("bool")]:
             return ("true",)
         if len(terms) != len(types):

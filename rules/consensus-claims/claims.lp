@@ -1,15 +1,12 @@
-% Consensus claims: typed calls that reduce answers to the claims and traits that the pack `consensus` compares.
+% Consensus claims: a judge reduces each answer to typed claims and traits, which the pack `consensus` compares.
+% Where no judge passes the trial, wording.lp does what it can.
 %
 % The caller writes, for a question Q with two answers or more
 %   consensus_question(Q, Words, Form)       Form is yes_no, number, name or open
 %   consensus_text(Q, M, Text)
 %   consensus_judge(Q, Role)
-%   consensus_read(Q, M, Value)              the main claim, if the text spells it out
-%   consensus_states(Q, M, Subject, Attribute, Value)      what one of its sentences says, taken literally
-%   consensus_point(Q, M, Subject, Attribute, Value, Sentence)   a sentence on which the other answers are examined;
-%                                            the Subject is `unknown` if the caller could not tell
-%   consensus_gist(Q, M, Subject, Quality, Scope, Polarity)      a clause less its emphasis, as "drug", "safe",
-%                                            "for children", no. The Subject may be "it", and the Scope empty
+%   consensus_read(Q, M, Value)              the main claim, if it is a leading yes or no, or the end of a calculation
+%   consensus_worked(Q)                      the answers are calculations, and the caller has told their claims
 %   consensus_cut_off(Q, M)
 % It then serves the requests, whose ids are (Q, What). A failed call gives no claim, and so is never an agreement.
 
@@ -32,21 +29,24 @@ consensus_judged(Q) :- passed(Q, denial), passed(Q, paraphrase).
 shown(Q, M, @text.concat("Question: ", Words, "\n\nReply: ", Text, "\n\n")) :-
     consensus_judged(Q), consensus_question(Q, Words, _), consensus_text(Q, M, Text).
 
+typed(Q) :- consensus_judged(Q), not consensus_legacy(Q).
+
 % The main claim: as the text spells it out, or else as the judge reads it.
 
 marked(Q, M, Value) :-
     consensus_question(Q, _, (name; open)), consensus_text(Q, M, Text), not consensus_read(Q, M, _),
+    not guessed(Q, M),
     &text.answer[Text](Answer), &text.normal[Answer](Value), &text.length[Value](Length), 0 < Length, Length <= 40.
 spelt(Q, M, Value) :- consensus_read(Q, M, Value).
 spelt(Q, M, Value) :- marked(Q, M, Value).
 
 reading(yes_no, "Does the reply answer the question with yes, with no, or with neither?", one_of((neither, no, yes))).
-reading(number, "Which number does the reply give as its final answer?", number).
 reading(name, "What does the reply give as the answer? Name it in as few of the reply's own words as you can.", id).
 asks(Q, main(M), @text.concat(Shown, Ask), Type) :-
     shown(Q, M, Shown), consensus_question(Q, _, Form), reading(Form, Ask, Type), not spelt(Q, M, _).
 
-gives(Q, M, Value) :- spelt(Q, M, Value).
+gives(Q, M, Value) :- spelt(Q, M, Value), not consensus_question(Q, _, number).
+gives(Q, M, Value) :- spelt(Q, M, Value), not typed(Q).
 gives(Q, M, Value) :- reply(Q, main(M), Value), consensus_question(Q, _, (yes_no; number)), Value != neither.
 gives(Q, M, @text.replace(Name, "_", " ")) :-
     reply(Q, main(M), Id), consensus_question(Q, _, name), &text.of[Id](Name).
@@ -59,47 +59,65 @@ renamed(Q, W, First) :- reply(Q, same(_, W), same), First = #min { V : reply(Q, 
 consensus_claim(Q, M, question, answer, Value) :- gives(Q, M, Value), not renamed(Q, Value, _).
 consensus_claim(Q, M, question, answer, First) :- gives(Q, M, Value), renamed(Q, Value, First).
 
-% The other claims. Each answer is examined on the points of the others, unless it speaks to one in the same words.
+% A quantity is a number with its unit. One that the reply denies is not its answer.
 
-consensus_claim(Q, M, S, A, Value) :- consensus_states(Q, M, S, A, Value), S != unknown.
-consensus_claim(Q, M, Subject, A, Value) :- consensus_states(Q, M, unknown, A, Value), subject(Q, unknown, A, Subject).
+asks(Q, quantity(M), @text.concat(Shown, Ask), record(quantity(number(optional(number)), unit(text), denied(bool)))) :-
+    typed(Q), shown(Q, M, Shown), consensus_question(Q, _, number),
+    Ask = "Which number does the reply give as its answer? Write it in full, and its unit as the reply does. It is denied only if the reply says that this number is wrong.".
+measures(Q, M, (question, answer), Number, Unit) :-
+    reply(Q, quantity(M), quantity(Number, Unit, false)), Number != null, not spelt(Q, M, _).
+measures(Q, M, (question, answer), Number, Unit) :- reply(Q, quantity(M), quantity(_, Unit, _)), spelt(Q, M, Number).
 
-asks(Q, subject(A), @text.concat("Statement: ", A, "\n\nWhat is this statement about?"), id) :-
-    consensus_judged(Q), consensus_point(Q, _, unknown, A, _, _).
-subject(Q, S, A, S) :- consensus_point(Q, _, S, A, _, _), S != unknown.
-subject(Q, unknown, A, Subject) :- reply(Q, subject(A), Subject).
-subject(Q, unknown, A, unknown) :- consensus_states(Q, _, unknown, A, _), not reply(Q, subject(A), _).
+% The other claims. Each quotes its answer, so that the judge cannot make one up.
 
-asks(Q, stance(Other, M, S, A, Value), Prompt, one_of((silent, contradicts, agrees))) :-
-    consensus_judged(Q), consensus_point(Q, M, S, A, Value, Sentence), consensus_text(Q, Other, Text),
-    not consensus_states(Q, Other, S, A, _), examination(Ask),
-    &text.concat["Text: ", Text, "\n\nStatement: ", Sentence, Ask](Prompt).
-stance(Q, Other, Subject, A, Value, Ruling) :- reply(Q, stance(Other, _, S, A, Value), Ruling), subject(Q, S, A, Subject).
+asks(Q, claims(M), @text.concat(Shown, Ask), record(claims(claims(list(Claim, 0, 3))))) :-
+    typed(Q), shown(Q, M, Shown), consensus_text(Q, M, Text), not consensus_worked(Q),
+    Claim = claim(quote(quotation(Text)), subject(text), property(text), number(optional(number)), unit(text), denied(bool)),
+    Ask = "List the main claims of the reply, at most three. Quote each. Say what it is about, and which property it gives that, in a few words with no \"not\". If it gives a number for the property, add that and its unit. It is denied if the reply says that it is not so.".
+listed(Q, M, Claim) :- reply(Q, claims(M), claims(((Claim,); (Claim, _); (_, Claim); (Claim, _, _); (_, Claim, _); (_, _, Claim)))).
+stated(Q, M, (@text.normal(Subject), @text.normal(Property)), Quote, Number, Unit, Denied) :-
+    listed(Q, M, claim(Quote, Subject, Property, Number, Unit, Denied)).
 
-consensus_unjudged(Q) :- consensus_judge(Q, _), not consensus_judged(Q).
-consensus_unjudged(Q) :- consensus_judge(Q, _), model_failure((Q, stance(_, _, _, _, _)), _).
+polarity(false, yes; true, no).
+measures(Q, M, Point, Number, Unit) :- stated(Q, M, Point, _, Number, Unit, false), Number != null.
+holds(Q, M, Point, Polarity) :- stated(Q, M, Point, _, null, _, Denied), polarity(Denied, Polarity).
+holds(Q, M, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), _, Number, _, true), Number != null.
+
+% Numbers compare as they are if one unit is named for them, and else each with its own: 5 km is not 5 miles.
+
+unit(Q, Point, Unit, Name) :- measures(Q, _, Point, _, Unit), &text.normal[Unit](Name), Name != "".
+unit_pair(Q, Point, A, B) :- unit(Q, Point, _, A), unit(Q, Point, _, B), A < B, B != @text.concat(A, "s").
+asks(Q, units(A, B), Prompt, one_of((different, same))) :-
+    unit_pair(Q, _, A, B),
+    &text.concat["One quantity: 5 ", A, "\nAnother: 5 ", B, "\n\nAre these the same quantity, or different?"](Prompt).
+mixed(Q, Point) :- unit_pair(Q, Point, A, B), not reply(Q, units(A, B), same).
+holds(Q, M, Point, Number) :- measures(Q, M, Point, Number, _), not mixed(Q, Point).
+holds(Q, M, Point, @text.trim(@text.concat(Number, " ", @text.normal(Unit)))) :-
+    measures(Q, M, Point, Number, Unit), mixed(Q, Point).
+consensus_claim(Q, M, S, A, Value) :- holds(Q, M, (S, A), Value).
+
+% Each answer is examined on the claims of the others, and takes the same side or the opposite one.
+
+examined(Q, Other, Quote) :- stated(Q, M, _, Quote, _, _, _), consensus_text(Q, Other, _), Other != M.
+asks(Q, stance(Other, Quote), Prompt, one_of((silent, contradicts, agrees))) :-
+    examined(Q, Other, Quote), consensus_text(Q, Other, Text), examination(Ask),
+    &text.concat["Text: ", Text, "\n\nStatement: ", Quote, Ask](Prompt).
+quoted(Q, M, Quote, (S, A), Value) :- stated(Q, M, (S, A), Quote, _, _, _), holds(Q, M, (S, A), Value).
+quoted(Q, M, Quote, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), Quote, Number, _, true), Number != null.
+stance(Q, Other, S, A, Value, Ruling) :-
+    quoted(Q, M, Quote, (S, A), Value), reply(Q, stance(Other, Quote), Ruling), Other != M, not holds(Q, Other, (S, A), _).
+
+% Where the fields agree and the words do not, the judge has misread one of them.
+consensus_claim(Q, Other, Quote, "", no; Q, M, Quote, "", yes) :-
+    quoted(Q, M, Quote, Point, Value), holds(Q, Other, Point, Value), reply(Q, stance(Other, Quote), contradicts), Other != M.
 
 opposite(yes, no; no, yes).
 consensus_claim(Q, M, S, A, Value) :- stance(Q, M, S, A, Value, agrees).
 consensus_claim(Q, M, S, A, Denial) :- stance(Q, M, S, A, Value, contradicts), opposite(Value, Denial).
 consensus_claim(Q, M, S, A, other_than(Value)) :- stance(Q, M, S, A, Value, contradicts), not opposite(Value, _).
 
-% With no judge, a gist that one answer affirms and another denies is a conflict. "It" fits any subject, and no scope
-% fits any scope. So loose a match never makes an agreement, and an answer that says both takes no side.
-
-sides(Q, M, S, Quality, Scope, V) :-
-    consensus_gist(Q, M, S, Quality, Scope, V), opposite(V, W), not consensus_gist(Q, M, S, Quality, _, W),
-    not consensus_judged(Q).
-facing(Q, M, Other, Quality, (S, T), (Scope, Range)) :-
-    sides(Q, M, S, Quality, Scope, yes), sides(Q, Other, T, Quality, Range, no), Other != M.
-about(Q, (S, T), S) :- facing(Q, _, _, _, (S, T), _), T = (S; "it").
-about(Q, ("it", T), T) :- facing(Q, _, _, _, ("it", T), _).
-within(Q, (Scope, Range), @text.concat(" ", Scope)) :- facing(Q, _, _, _, _, (Scope, Range)), Scope = Range, Scope != "".
-within(Q, (Scope, Range), "") :- facing(Q, _, _, _, _, (Scope, Range)), "" = (Scope; Range).
-clash(Q, M, Other, S, @text.concat("is ", Quality, Scope)) :-
-    facing(Q, M, Other, Quality, Subjects, Scopes), about(Q, Subjects, S), within(Q, Scopes, Scope).
-consensus_claim(Q, M, S, A, yes) :- clash(Q, M, _, S, A).
-consensus_claim(Q, M, S, A, no) :- clash(Q, _, M, S, A).
+consensus_unjudged(Q) :- consensus_judge(Q, _), not consensus_judged(Q).
+consensus_unjudged(Q) :- consensus_judge(Q, _), model_failure((Q, (quantity(_); claims(_); stance(_, _))), _).
 
 % Traits. An answer that ran out of tokens is not clear, whatever the judge would say.
 

@@ -8,7 +8,8 @@ horizons((days_7, days_30, days_90, days_180, days_365)).
 days(days_7, 7; days_30, 30; days_90, 90; days_180, 180; days_365, 365).
 
 wording(form, "Can the question be answered with yes or no, or is it open?").
-wording(proposal(1..3), "Propose one new answer to the question. Reply in one short sentence.").
+wording(proposals, "List the options to choose between, each in a few words. They must exclude each other.").
+wording(same(M, N), "Are these the same answer to the question, or different answers?") :- framing(_, same(M, N), _).
 wording(stance, "Which position do you take?").
 wording(claim, "What is your main reason? Reply in one short sentence.").
 wording(confidence, "How likely is it that your position proves right?").
@@ -32,13 +33,14 @@ quote(Seat, Part, Short) :- said(Seat, Part, Words), &text.slice[Words, 0, 300](
 
 proposals(0, "").
 proposals(N + 1, Text) :-
-    proposals(N, Before), letter(N + 1, P), quote(_, proposal(N + 1), Words),
-    &text.concat[Before, "\n- ", P, ": ", Words](Text).
-letter(1, a; 2, b; 3, c).
+    proposals(N, Before), letter(N + 1, P), proposal(N + 1, Words),
+    &text.concat[Before, "\n- ", P, ": ", @text.slice(Words, 0, 300)](Text).
+letter(1, a; 2, b; 3, c; 4, d).
 
-reminder(Seat, Part, "") :- sitting_seat(_, Seat, _), Part = (form; proposal(1); stance; target; unknown; final).
-reminder(Seat, proposal(N + 1), Text) :-
-    framer(Seat), proposals(N, List), N = 1..2, &text.concat["\nAlready proposed:", List](Text).
+reminder(Seat, Part, "") :- sitting_seat(_, Seat, _), Part = (form; proposals; stance; target; unknown; final).
+reminder(Seat, same(M, N), Text) :-
+    framing(Seat, same(M, N), _), option(M, One), option(N, Other),
+    &text.concat["\nOne answer: ", @text.slice(One, 0, 300), "\nAnother: ", @text.slice(Other, 0, 300)](Text).
 reminder(Seat, Part, Text) :-
     chose(Seat, stance, P), Part = (claim; confidence; horizon; falsifier; action),
     &text.concat["\nYour position is: ", P](Text).
@@ -54,7 +56,7 @@ reminder(Seat, opinion, Text) :- ends_on(Seat, P), &text.concat["\nYour final po
 
 ballot(Words) :- sitting_ballot(_, Words).
 ballot("\n- yes\n- no") :- yes_or_no.
-ballot(Words) :- proposals(3, Words).
+ballot(@text.concat(Words, "\n- none_of_these")) :- proposed(Count), proposals(Count, Words).
 papers(Text) :- sitting_brief(Brief), ballot(Words), &text.concat[Brief, "\n\nPositions:", Words](Text).
 
 source(Seat, Part, Name) :- cites(Seat, Part, Name).

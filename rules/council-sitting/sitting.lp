@@ -2,6 +2,7 @@
 %
 % The caller writes:
 %   sitting_brief(Words)                 what every seat reads first: the question, the exhibits, the briefing
+%   sitting_question(Words)              the question alone
 %   sitting_seat(Number, Seat, Charge)   numbered from 1. A seat's name is the role of its calls.
 %   sitting_owes(Seat, Kind)             claim, objection, unknown, forecast, action or framing
 %   sitting_exhibit(Name, Evidence), sitting_exhibits(Names)   Names is a tuple that ends in `none`
@@ -9,6 +10,7 @@
 % It serves the model requests, and reads sitting_minute(Entry).
 
 #relation sitting_brief(words: text) key().
+#relation sitting_question(words: text) key().
 #relation sitting_seat(number: int, seat: id, charge: text) key(number).
 #relation sitting_owes(seat: id, kind: enum(claim, objection, unknown, forecast, action, framing)).
 #relation sitting_exhibit(name: id, evidence: id) key(name).
@@ -19,28 +21,58 @@ chose(Seat, Part, Choice) :- model_reply(seat(Seat, Part), Choice).
 said(Seat, Part, Words) :- model_text(seat(Seat, Part), Words).
 failed(Seat, Part) :- model_failure(seat(Seat, Part), _).
 
-% Framing. Without a ballot, one seat says whether yes or no will do, and if not, proposes three answers.
-% If it fails, the positions are yes and no.
+% Framing. Without a ballot the positions are yes and no, or a seat names the alternatives.
 
 willing(Number) :- sitting_seat(Number, Seat, _), sitting_owes(Seat, framing).
 framer(Seat) :- not sitting_ballot(_, _), First = #min { Number : willing(Number) }, sitting_seat(First, Seat, _).
 framer(Seat) :- not sitting_ballot(_, _), not willing(_), sitting_seat(1, Seat, _).
 
-framing(Seat, form, one_of((yes_or_no, open))) :- framer(Seat).
-framing(Seat, proposal(1), text) :- chose(Seat, form, open).
-framing(Seat, proposal(N + 1), text) :- said(Seat, proposal(N), _), N < 3.
+% The grammar of the last sentence tells which, more surely than a small model does. Where it does not, the seat says.
 
-proposed :- said(_, proposal(3), _).
-yes_or_no :- chose(_, form, yes_or_no).
-yes_or_no :- failed(_, (form; proposal(_))).
+last_sentence(Words) :- sitting_question(Question), &regex.extract[Question, "(?s)^(?:.*[.?!:]\\s+)?(.+)$"](Words).
+names_alternatives :- last_sentence(Words), &regex.matches[@regex.replace(Words, "(?i)\\bor not\\b", ""), "(?i)\\bor\\b"]().
+plainly(open) :- last_sentence(Words), &regex.matches[Words, "(?i)^(what|which|who|where|when|why|how)\\b"]().
+plainly(yes_or_no) :-
+    last_sentence(Words), not names_alternatives,
+    &regex.matches[Words, "(?i)^(do|does|did|is|are|was|were|should|shall|will|would|can|could|must|may|has|have)\\b"]().
+
+framing(Seat, form, one_of((yes_or_no, open))) :- framer(Seat), not plainly(_), not names_alternatives.
+form(Form) :- framer(_), plainly(Form).
+form(open) :- framer(_), names_alternatives.
+form(Form) :- chose(_, form, Form).
+form(yes_or_no) :- failed(_, form).
+yes_or_no :- form(yes_or_no).
+
+framing(Seat, proposals, record(proposals(options(list(text, 2, 4))))) :- framer(Seat), form(open).
+
+% An option that repeats an earlier one, in its words or by the seat's own verdict, is no position. The last position
+% is always that none of the others will do, so that the positions cover the question.
+
+option(1, A; 2, B) :- chose(_, proposals, proposals(((A, B); (A, B, _); (A, B, _, _)))).
+option(3, C) :- chose(_, proposals, proposals(((_, _, C); (_, _, C, _)))).
+option(4, D) :- chose(_, proposals, proposals((_, _, _, D))).
+spelt(N, @text.normal(Words)) :- option(N, Words).
+copy(N) :- spelt(N, Words), spelt(M, Words), M < N.
+copy(N) :- spelt(N, "").
+framing(Seat, same(M, N), one_of((different, same))) :-
+    framer(Seat), option(M, _), option(N, _), M < N, not copy(M), not copy(N).
+repeated(N) :- copy(N).
+repeated(N) :- chose(_, same(_, N), same).
+
+still_framing :- framing(Seat, Part, _), not model_settled(seat(Seat, Part)).
+proposal(Place, Words) :-
+    option(N, Words), not repeated(N), not still_framing, Place = #count { M : option(M, _), not repeated(M), M <= N }.
+proposed(Count) :- proposal(Count, _), not proposal(Count + 1, _).
 
 choices(Choices) :- sitting_ballot(Choices, _).
 choices((yes, no, abstain)) :- yes_or_no.
-choices((a, b, c, abstain)) :- proposed.
+choices(Choices) :- proposed(Count), lettered(Count, Choices).
+lettered(1, (a, none_of_these, abstain); 2, (a, b, none_of_these, abstain); 3, (a, b, c, none_of_these, abstain)).
+lettered(4, (a, b, c, d, none_of_these, abstain)).
 
 % The first round. No seat sees another's words, and one that fails at its first question is asked no more.
 
-opening(Seat, stance, one_of(Choices)) :- sitting_seat(_, Seat, _), choices(Choices), not failed(Seat, form).
+opening(Seat, stance, one_of(Choices)) :- sitting_seat(_, Seat, _), choices(Choices), not failed(Seat, form), not failed(Seat, same(_, _)).
 
 backs(Seat, P) :- chose(Seat, stance, P), P != abstain.
 opening(Seat, claim, text) :- backs(Seat, _), sitting_owes(Seat, claim).

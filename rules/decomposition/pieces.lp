@@ -21,10 +21,7 @@ reason_line(Run, plan, N, Line) :- task(Run, _), thought(Run, plan(N), _, Line).
 stock_method(run(Run), @text.trim(Plan)) :- task(Run, _), reason_lines(Run, plan, Plan).
 stock_method_takes(run(Run), 1, task) :- task(Run, _), stock_method(run(Run), _).
 plan_piece(run(Run), answer, stock(run(Run)), "Follow the plan.", 1) :- task(Run, _), stock_method(run(Run), _).
-plan_piece(run(Run), answer, plan, Instruction, 1) :-
-    task(Run, Task), not stock_method(run(Run), _),
-    &text.concat[Task, "\n\nA formula holds only numbers and the names of other pieces. For example:\n",
-                 "boxes(task) number: How many boxes are there?\npens = boxes * 12\n\nThe names:"](Instruction).
+plan_piece(run(Run), answer, plan, Task, 1) :- task(Run, Task), not stock_method(run(Run), _).
 
 within(Run, part(run(Run), answer), "answer") :- task(Run, _).
 within(Run, Piece, @text.concat(Path, ".", Name)) :- within(Run, Parent, Path), piece_in(Piece, Parent, Name).
@@ -32,7 +29,8 @@ within(Run, Piece, @text.concat(Path, ".", Name)) :- within(Run, Parent, Path), 
 % Pieces reach a model as the kernel's questions, so that they share its budget and a failure stops nothing else. The
 % planner then makes the same call, and finds it in the record.
 
-reply_type(ask(text), text; ask(number), number; ask(bool), bool; plan, text; calculation, text).
+reply_type(ask(text), text; ask(number), number; ask(bool), bool; calculation, text).
+reply_type(Method, record(Fields)) :- planner_reply(Method, Fields).
 reason_prompt(Run, piece(Piece, Sample), Prompt, Type, default, Sample) :-
     within(Run, Piece, _), piece_prompt(Piece, Prompt), piece(Piece, Method, _, _), reply_type(Method, Type),
     reason_option(Run, attempts, Most), Sample = 0..Most - 1.

@@ -24,7 +24,7 @@
 reason_prompt(Run, T, Prompt, text, default, Sample) :- thought_prompt(Run, T, Prompt, Sample).
 
 written(Run, T, Role) :-
-    model_sent((Run, T), _, text, Role, _), not model_failure((Run, T), _), not thought(Run, T, _, _).
+    model_sent((Run, T), _, (text; record(_)), Role, _), not model_failure((Run, T), _), not thought(Run, T, _, _).
 thought_offered(Run, T, Role, Text) :- written(Run, T, Role), model_text((Run, T), Text).
 
 thought_text(Run, T, Text) :- thought(Run, T, _, Text).

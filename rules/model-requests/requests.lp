@@ -2,7 +2,7 @@
 %
 % Your rules derive:
 %   model_request(Id, Prompt, Type, Role, Sample)   one for each Id. Type is text, int, number, bool, date, id,
-%                                                   or one_of((a, b, c))
+%                                                   one_of((a, b, c)), or record(name(field(Type), ...))
 % You may tell:
 %   model_scope(Owner, Scope)                       requests with an Id (Owner, _) share no reply with another scope
 % Your rules read:
@@ -40,7 +40,9 @@ model_reply(Id, X) :- asking(Id, Prompt, bool, Role, Sample), &llm.bool[Prompt, 
 model_reply(Id, X) :- asking(Id, Prompt, date, Role, Sample), &llm.date[Prompt, Role, Sample](X).
 model_reply(Id, X) :- asking(Id, Prompt, id, Role, Sample), &llm.id[Prompt, Role, Sample](X).
 model_reply(Id, X) :- asking(Id, Prompt, one_of(Options), Role, Sample), &llm.enum[Prompt, Options, Role, Sample](X).
+model_reply(Id, X) :- asking(Id, Prompt, record(Fields), Role, Sample), &llm.record[Prompt, Fields, Role, Sample](X).
 
 known_type(text; int; number; bool; date; id).
 known_type(one_of(Options)) :- model_sent(_, _, one_of(Options), _, _).
+known_type(record(Fields)) :- model_sent(_, _, record(Fields), _, _).
 :- model_sent(_, _, Type, _, _), not known_type(Type).

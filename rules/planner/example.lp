@@ -2,7 +2,9 @@
 #include "planner.lp".
 #include "flaws.lp".
 #include "formulas.lp".
+#include "sources.lp".
 #include "prompts.lp".
+#include "wording.lp".
 #include "methods.lp".
 
 plan_input(revenue, "sales in the year").  input_value(revenue, number(1250)).

@@ -7,7 +7,7 @@ plan_flaw(Plan, unmet_need(Name, Need)) :-
 plan_flaw(Plan, name_taken(Name)) :- piece_in(_, Plan, Name), plan_offers(Plan, Name).
 
 plan_offers(main, Name) :- plan_input(Name, _).
-plan_offers(Piece, Need) :- piece(Piece, (parts; plan), _, _), piece_needs(Piece, _, Need, _).
+plan_offers(Piece, Need) :- piece(Piece, (parts; plan; formulas), _, _), piece_needs(Piece, _, Need, _).
 plan_offers(Piece, Parameter) :- plan_takes(Piece, _, Parameter).
 
 % Only the pieces that cannot be put in order are searched for a cycle, so a sound plan costs its length.
@@ -34,4 +34,4 @@ plan_flaw(Piece, unreadable(Reason)) :- plan_states(Piece, unreadable(Reason)).
 plan_level(main, 0).
 plan_level(Piece, Level + 1) :- piece_in(Piece, Plan, _), plan_level(Plan, Level), Level < planner_depth.
 plan_flaw(Plan, too_deep(Name)) :-
-    plan_piece(Plan, Name, (plan; stock(_)), _, _), piece_in(Piece, Plan, Name), not plan_level(Piece, _).
+    plan_piece(Plan, Name, (plan; formulas; stock(_)), _, _), piece_in(Piece, Plan, Name), not plan_level(Piece, _).

@@ -13,7 +13,7 @@ formula_term(Piece, (Left; Right)) :- formula_term(Piece, apply(_, Left, Right))
 formula_half(Piece, apply(Operation, Left, Right), Operation, A, Right) :-
     formula_term(Piece, apply(Operation, Left, Right)), formula_value(Piece, Left, number(A)).
 
-formula_value(Piece, number(X), number(X)) :- formula_term(Piece, number(X)).
+formula_value(Piece, number(X), number(X)) :- formula_term(Piece, number(X)), not part_writes(Piece, _, X).
 formula_value(Piece, name(Need), number(X)) :- piece_uses(Piece, _, Need, Source), product_number(Source, X).
 
 formula_operands(Piece, Term, Operation, A, B) :-
@@ -25,6 +25,10 @@ formula_value(Piece, Term, number(A * B)) :- formula_operands(Piece, Term, multi
 formula_value(Piece, Term, number(A / B)) :- formula_operands(Piece, Term, divide, A, B), B != 0.
 formula_value(Piece, Term, number(X))     :- formula_operands(Piece, Term, min, A, B), &math.min[A, B](X).
 formula_value(Piece, Term, number(X))     :- formula_operands(Piece, Term, max, A, B), &math.max[A, B](X).
+formula_value(Piece, Term, number(|A|))   :- formula_operands(Piece, Term, abs, A, _).
+formula_value(Piece, Term, number(X))     :- formula_operands(Piece, Term, ceil, A, _), &math.ceil[A](X).
+formula_value(Piece, Term, number(X))     :- formula_operands(Piece, Term, floor, A, _), &math.floor[A](X).
+formula_value(Piece, Term, number(X))     :- formula_operands(Piece, Term, round, A, B), B = 0..15, &math.round[A, B](X).
 formula_value(Piece, Term, truth(true))   :- formula_operands(Piece, Term, greater, A, B), A > B.
 formula_value(Piece, Term, truth(false))  :- formula_operands(Piece, Term, greater, A, B), A <= B.
 formula_value(Piece, Term, number(X))     :- formula_power(Piece, Term, A, B), &math.pow[A, B](X).

@@ -22,7 +22,7 @@
 %   formula(F)     the engine works F out        calculation    a model writes the formula, without seeing values
 %   ask(Type)      a model answers               host           the caller reports
 %   parts          the caller gives a sub-plan   plan           a model writes a sub-plan
-%   stock(Name)    a stock method is its sub-plan
+%   stock(Name)    a stock method is its sub-plan    formulas   a model writes formulas for the problem in Instruction
 %
 % An answer counts only while its prompt is the piece's present one, and only piece_sent leads to a call. So a
 % correction never calls a model: formulas follow it at once, and pieces that were shown the old value are ready again.
@@ -48,7 +48,7 @@ piece_needs(Piece, Position, Need, Plan) :- piece_in(Piece, Plan, Name), plan_ne
 
 % A sub-plan sees its own parts and what its parent needs, and nothing else.
 plan_receives(main, Name, Name) :- plan_input(Name, _).
-plan_receives(Piece, Need, Source) :- piece(Piece, (parts; plan), _, _), piece_uses(Piece, _, Need, Source).
+plan_receives(Piece, Need, Source) :- piece(Piece, (parts; plan; formulas), _, _), piece_uses(Piece, _, Need, Source).
 plan_receives(Piece, Parameter, Source) :-
     plan_takes(Piece, Position, Parameter), piece_uses(Piece, Position, _, Source).
 plan_takes(Piece, Position, Parameter) :-

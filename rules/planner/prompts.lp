@@ -20,31 +20,40 @@ piece_prompt(Piece, Prompt) :- piece_briefing(Piece, Count, Prompt), piece(Piece
 
 % A piece that writes a formula or a plan sees only the names, so what it wrote outlasts any correction.
 
-planner_says(calculation, "Reply with one formula and nothing else. Use + - * / ( ) and the names below.").
-planner_says(plan, "Break the task into a few pieces, one a line. The last gives the result. A line is one of:\nname = formula\nname(inputs) number: instruction\nname(inputs) text: instruction\nname(inputs) plan: a task to break up further\nAn input is another piece, or one of the names under the task.\n\nTask: Tickets cost 4 each. Ann buys 3 and pays with 20. What is her change?\n- x1 (4 each)\n- x2 (buys 3)\n- x3 (pays with 20)\nPieces:\ncost = x1 * x2\nchange = x3 - cost").
-
-% Without a last word, a small model goes on with the list of names.
-planner_ends(calculation, "").
-planner_ends(plan, "\nReply with the pieces alone, in the form of `total = a * b` where you can, with the names of this task.\nPieces:").
-
-piece_outline(Piece, 0, Text) :-
-    piece(Piece, Method, Instruction, _), planner_says(Method, Form),
-    &text.concat[Form, "\n\nTask: ", Instruction](Text).
+piece_outline(Piece, 0, @text.concat(Start, Instruction)) :- piece(Piece, Method, Instruction, _), planner_says(Method, Start).
 piece_outline(Piece, Position, Text) :-
     piece_hears(Piece, Position, Before, Need, Caption), &text.concat[Before, "\n- ", Need, Caption](Text).
 piece_hears(Piece, Position, Before, Need, Caption) :-
+    piece(Piece, (calculation; plan), _, _),
     piece_outline(Piece, Position - 1, Before), piece_lists(Piece, Position, Need, Caption, _).
-piece_listed(Piece, Method, Text) :- piece_outline(Piece, Count, Text), piece(Piece, Method, _, Count).
-piece_outlined(Piece, Method, Prompt) :-
-    piece_listed(Piece, Method, Text), planner_ends(Method, End), &text.concat[Text, End](Prompt).
+piece_outlined(Piece, Method, Text) :- piece_outline(Piece, Count, Text), piece(Piece, Method, _, Count).
+
+% A problem states its own numbers, and sources.lp traces them.
+piece_outlined(Piece, formulas, Text) :- piece_outline(Piece, 0, Text), piece(Piece, formulas, _, _).
+
 piece_prompt(Piece, Prompt) :- piece_started(Piece), piece_outlined(Piece, _, Prompt).
 
-piece_wrote(Piece, Method, Text) :-
-    piece_outlined(Piece, Method, Prompt), piece_put(Piece, Prompt, Sample), &llm.text[Prompt, default, Sample](Text).
+#const planner_name = matching("[a-z][a-z0-9_]{0,60}").
+#const planner_formula = matching("[a-z0-9_ .,+*/()%^<>-]{1,120}").
+#const planner_uses = matching("[a-z0-9_ .,+*/()%^<>-]{0,120}").
+
+% The answer cannot start with a digit, or the model would copy the number from its working.
+planner_reply(formulas, or_text(solution(
+    working(text), steps(list(step(name(planner_name), formula(planner_formula)), 1, 20)),
+    answer_formula(matching("[a-z(][a-z0-9_ .,+*/()%^<>-]{0,120}"))))).
+planner_reply(plan, or_text(plan(pieces(list(
+    piece(task(text), name(planner_name), method(one_of((formula, number, bool, text, plan))), uses(planner_uses)),
+    1, 20))))).
+
+piece_wrote(Piece, calculation, Text) :-
+    piece_outlined(Piece, calculation, Prompt), piece_put(Piece, Prompt, Sample), &llm.text[Prompt, default, Sample](Text).
+piece_planned(Piece, Plan) :-
+    piece_outlined(Piece, Method, Prompt), planner_reply(Method, Fields), piece_put(Piece, Prompt, Sample),
+    &llm.record[Prompt, Fields, default, Sample](Plan).
 
 % A written plan becomes the same facts as the caller's, and meets the same checks.
 
-plan_states(Piece, Item) :- piece_wrote(Piece, plan, Text), &planner.plan[Text](Item).
+plan_states(Piece, Item) :- piece_planned(Piece, Plan), &planner.steps[Plan](Item).
 plan_states(Piece, Item) :-
     piece(Piece, stock(Method), _, _), plan_level(Piece, _), stock_method(Method, Text), &planner.plan[Text](Item).
 

@@ -14,11 +14,12 @@
 %   names_year(Question, Year), mentions_year(Question, Year), dated(Question, Given, Year)
 %                                                  the years of the question, of the document, and of an operand
 %   read_off(Question)                             the finalists are the cells whose labels the question names
-%   consult(Question, Prompt)                      a model is to choose among the options
+%   cross_checked(Question, F, Agreed)             the best guess of a cross-check, and whether that decided it
 % and reads
 %   uses(Question, F, Slot, Given, Value), worth(Question, F, Side, Value)
 %                                                  the derivations
 %   option(Question, Place, F, Result, Confidence) the distinct results, the best first
+%   unsure(Question)                               a cross-check may help
 %   best(Question, Place), decided(Question), undecided(Question, Reason)
 
 #include "relevance.lp".
@@ -36,7 +37,7 @@
 #relation names_year(question: id, year: int).
 #relation mentions_year(question: id, year: int).
 #relation dated(question: id, given: id, year: int).
-#relation consult(question: id, prompt: text) key().
+#relation cross_checked(question: id, finalist: int, agreed: bool) key().
 #relation reads(question: id, finalist: int, slot: int, given: id, reading: id, value: number, unit: text).
 #relation uses(question: id, finalist: int, slot: int, given: id, value: number).
 #relation worth(question: id, finalist: int, side: id, value: number).
@@ -92,20 +93,19 @@ option(Q, Ahead + 1, F, Result, Total / 1000000.0) :-
 confident(Q) :- option(Q, 1, _, _, Confidence), threshold(Needed), Confidence >= Needed, not read_off(Q).
 confident(Q) :- read_off(Q), option(Q, 1, _, _, Confidence), Confidence > 0.99.
 
-% A model is asked only when the ranker is unsure. Its word alone decides nothing, but it can second a majority.
-letter(1, x; 2, y; 3, z).
-picked(Q, Pick) :- consult(Q, Prompt), not confident(Q), &llm.enum[Prompt, (x, y, z, none)](Pick).
-chosen(Q, Place) :- picked(Q, Letter), letter(Place, Letter), option(Q, Place, _, _, _).
-seconded(Q) :- chosen(Q, 1), option(Q, 1, _, _, Confidence), Confidence >= 0.5, not read_off(Q).
+% A model is asked only when the ranker is unsure, or its leader is refused. The gates hold for its answer too.
+unsure(Q) :- stated(Q, _, _, _), not read_off(Q), not decided(Q).
+chosen(Q, Place) :- cross_checked(Q, F, _), yields(Q, F, Result), option(Q, Place, _, Result, _).
+seconded(Q) :- cross_checked(Q, _, true), chosen(Q, _).
 
 best(Q, Place) :- chosen(Q, Place).
 best(Q, 1) :- option(Q, 1, _, _, _), not chosen(Q, _).
 
-decided(Q) :- confident(Q), not refused(Q).
+decided(Q) :- confident(Q), best(Q, 1), not refused(Q).
 decided(Q) :- seconded(Q), not refused(Q).
 
 undecided(Q, no_numbers) :- asked(Q), not stated(Q, _, _, _).
 undecided(Q, no_derivation) :- asked(Q), stated(Q, _, _, _), not best(Q, _).
-disputed(Q) :- picked(Q, _), best(Q, _), not chosen(Q, 1).
+disputed(Q) :- cross_checked(Q, _, false), best(Q, _).
 undecided(Q, model_disagrees) :- disputed(Q), not refused(Q).
 undecided(Q, low_confidence) :- best(Q, _), not decided(Q), not disputed(Q), not refused(Q).

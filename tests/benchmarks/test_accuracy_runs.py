@@ -46,8 +46,11 @@ def files(tmp_path, monkeypatch):
 @pytest.fixture
 def model(monkeypatch):
     def reply(prompt):
-        if "Break the task" in prompt:
-            return "olives = s1_n1 * s1_n2" if "olives" in prompt else "rise(t1_r2_c2, t1_r2_c3) growth"
+        if "answer_formula" in prompt:
+            formula = "13 * 17" if "olives" in prompt else "(920 - 800) / 800"
+            return [
+                json.dumps({"working": "", "steps": [{"name": "x", "formula": formula}], "answer_formula": "x"})
+            ] * 5
         texts = (text for row, text in zip(PROBLEMS, SOLUTIONS["a.jsonl"], strict=True) if row["question"] in prompt)
         text = next(texts, "920 - 800 = 120\n120 / 800 = 0.15\nA: 0.15")
         return [text if "step by step" in prompt else text.rpartition(" ")[2]] * 5

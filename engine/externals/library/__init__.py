@@ -9,7 +9,7 @@ from engine.externals.library import date, datetime, geo, math, regex, text
 VERSIONS = {"date.parse": "2", "text.to_number": "2"}
 """Of the functions whose answers have changed since a release. The others have the version 1."""
 
-LATER = ("datetime.", "regex.", "text.format_number")
+LATER = ("datetime.", "regex.", "text.format_number", "text.passages", "llm.record", "llm.extract")
 """The built-ins that the first release lacked. A program may have taken such a name, and then keeps it."""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.limits import MAX_DIGITS
+from engine.terms import quotations
 from engine.terms.numbers import Number, read_number, round_half_away, write_number
 from engine.terms.numerals import read_amount
 from engine.terms.replies import read_constant, read_numeral
@@ -145,6 +146,11 @@ def items(text: str) -> list[tuple[int, str]]:
         if any(map(str.isalnum, item)):
             distinct.setdefault(normal(item), item)
     return list(enumerate(distinct.values(), 1))
+
+
+def passages(text: str) -> list[str]:
+    """Each paragraph of a text, with the heading above it. A long one is cut between sentences."""
+    return quotations.passages(text)
 
 
 def normal(value: Any) -> str:

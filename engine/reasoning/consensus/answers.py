@@ -1,4 +1,4 @@
-"""What answers say in so many words. Whatever takes understanding is left to the judge."""
+"""What answers say in so many words: a calculation, a leading yes or no, and the claims to use if the judge fails."""
 
 from __future__ import annotations
 
@@ -117,8 +117,6 @@ def _quantities(text: str) -> set[Number]:
 def _main_claim(question: str, form: str, text: str, statements: list[Statement]) -> Value | None:
     asked = [each for each in map(read_statement, sentences_of(question)) if each and each.sentence.endswith("?")]
     if form == "yes_no":
-        if verdict := _VERDICT.match(text):
-            return Id(verdict[1].lower())
         echoes = _echoes(asked[-1], statements) if asked else set()
         return (_YES if echoes.pop() else _NO) if len(echoes) == 1 else None
     # The one numeral of "eight legs, not 6" is the one that is denied.
@@ -147,6 +145,7 @@ def answer_facts(
     for each in (each for statements in read.values() for each in statements):
         if each.key not in spelling or isinstance(spelling[each.key].subject, Id):
             spelling[each.key] = each
+    yield from [Atom("consensus_worked", case)] * worked
     for model, text in texts.items():
         yield Atom("consensus_text", case, model, text)
         yield Atom("consensus_answered", case, model, len(text.split()))
@@ -155,8 +154,10 @@ def answer_facts(
         if worked and not cut_off:
             for fact in worked_facts(case, model, ballots[model]):
                 yield Atom("consensus_read", case, model, fact.args[-1]) if fact.args[2:4] == MAIN else fact
-        elif (spelt := _main_claim(question, form, text, read[model])) is not None:
-            yield Atom("consensus_read", case, model, spelt)
+        elif form == "yes_no" and (verdict := _VERDICT.match(text)):
+            yield Atom("consensus_read", case, model, Id(verdict[1].lower()))
+        elif (guess := _main_claim(question, form, text, read[model])) is not None:
+            yield Atom("consensus_guessed", case, model, guess)
         yield from _gist_facts(case, model, read)
         for place, each in enumerate(read[model]):
             claim = (case, model, spelling[each.key].subject, spelling[each.key].attribute, each.value)

@@ -42,7 +42,7 @@ class Setting(NamedTuple):
     draw: int = 0
     """Is added to each model's sample. With another, no recorded answer serves."""
     legacy: bool = False
-    """To replay a turn of version 0.1, which held every model to the rules' budget, and passed on every reading."""
+    """To replay a turn of version 0.1, with its budget for every model, its readings and its questions to the judge."""
 
 
 def prepare(graph: Graph) -> None:
@@ -247,6 +247,7 @@ class Chat:
             raise ExternalError(f"no model answered ({why})", hint="send the same message to try again")
         (asked,) = self.graph.query(f"consensus_question({write_value(case)}, Text, Form)")
         facts = list(answer_facts(case, asked["Text"], asked["Form"], texts, self._gates))
+        facts += [Atom("consensus_legacy", case)] * self.setting.legacy
         for name in texts:
             model, twin = members[name]
             facts += [Atom("consensus_record", case, name, records[model])] if model in records else []

@@ -104,7 +104,7 @@ def comparison(graph: Graph, case: Value) -> dict[str, Any]:
         positions[subject, attribute].setdefault(model, []).append(value)
 
     def point(subject: Any, attribute: Any, said: str) -> dict[str, Any]:
-        words = "the answer" if (subject, attribute) == ("question", "answer") else f"{subject} {attribute}"
+        words = "the answer" if (subject, attribute) == ("question", "answer") else f"{subject} {attribute}".strip()
         return {"subject": subject, "attribute": attribute, "text": f"{words.removeprefix('unknown ')}: {said}"}
 
     agreed = [

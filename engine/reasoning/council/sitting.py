@@ -49,6 +49,7 @@ def begin(graph: Graph, agenda: Agenda) -> tuple[Id, Graph]:
         exhibits = agenda.exhibits(d)
         facts = [
             Atom("sitting_brief", agenda.text(d)),
+            Atom("sitting_question", matter.question),
             Atom("sitting_exhibits", (*(name for name, _, _ in exhibits), Id("none"))),
             *(Atom("sitting_exhibit", name, reference) for name, reference, _ in exhibits),
             *(Atom("sitting_seat", n, Id(seat.name), seat.charge) for n, seat in enumerate(matter.seats, 1)),

@@ -29,7 +29,9 @@ def _apply(operation: Id, left: Atom, right: Atom) -> Atom:
     if operation in ("add", "multiply", "min", "max"):
         left, right = sorted((left, right), key=str)
     elif operation not in _SIGNS:
-        raise InputError("a step gives a number, and cannot compare")
+        raise InputError(
+            "a step gives a number, and cannot " + ("compare" if operation == "greater" else f"use {operation}")
+        )
     return Atom("apply", operation, left, right)
 
 

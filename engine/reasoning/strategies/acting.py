@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from fractions import Fraction
+import json
+from collections.abc import Callable, Mapping, Sequence
 
 from engine import Atom, EngineError, Graph, Id, InputError
-from engine.reasoning.strategies.planner.formulas import read_formula
-from engine.terms.arithmetic import Refused, Undefined, calculate, operation_name
-from engine.terms.numbers import Number
-from engine.terms.reals import power
+from engine.reasoning.strategies.planner.formulas import read_formula, value_of
+from engine.terms.arithmetic import Refused, Undefined
 from engine.terms.values import Value, write_prose
 from engine.tools import Tool, Toolbox
 from engine.tools.tool import read_arguments
@@ -19,13 +17,28 @@ CALCULATOR = Tool(
     "Work out arithmetic exactly, such as (3 + 4) * 12.5.",
     {"type": "object", "properties": {"expression": {"type": "string"}}, "required": ["expression"]},
 )
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
-_FUNCTIONS: dict[str, Callable[[Number, Number], Number]] = {"min": min, "max": max, "power": power}
+_PLAIN = ("string", "integer", "number", "boolean", "array", "object")
 
 
 def tool_facts(toolbox: Toolbox) -> list[Atom]:
     """Without the run, which is to be their first argument."""
-    return [Atom("reason_tool", n, str(tool)) for n, tool in enumerate([CALCULATOR, *toolbox.describe()], 1)]
+    tools = [CALCULATOR, *toolbox.describe()]
+    calls = [_object({tool.name: _arguments(tool)}, [tool.name]) for tool in tools]
+    listed = (Atom("reason_tool", n, str(tool)) for n, tool in enumerate(tools, 1))
+    return [*listed, Atom("reason_tool_schema", json.dumps({"anyOf": calls}))]
+
+
+def _object(properties: Mapping[str, object], required: Sequence[str]) -> dict[str, object]:
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _arguments(tool: Tool) -> dict[str, object]:
+    """Their names and plain types. The tool checks the rest, of which a back end may not know every keyword."""
+    given = tool.arguments.get("properties", {})
+    kinds = {name: kind.get("type") if isinstance(kind, dict) else None for name, kind in given.items()}
+    required = [name for name in given if name in tool.arguments.get("required", ())]
+    plain = {name: {"type": kind} if kind in _PLAIN else {} for name, kind in kinds.items()}
+    return _object(plain, required) if given else {"type": "object"}
 
 
 def serve_tools(graph: Graph, toolbox: Toolbox, only: Callable[[Value], bool]) -> int:
@@ -43,17 +56,6 @@ def _calculated(arguments: Value) -> tuple[Id, str]:
     try:
         if "expression" not in (given := read_arguments(arguments)):
             raise InputError('it takes {"expression": "..."}')
-        return Id("done"), write_prose(_value(read_formula(str(given["expression"]))))
+        return Id("done"), write_prose(value_of(read_formula(str(given["expression"]))))
     except (EngineError, Refused, Undefined, ArithmeticError, ValueError) as error:
         return Id("failed"), f"the calculation failed: {error.message if isinstance(error, EngineError) else error}"
-
-
-def _value(formula: Atom) -> Number:
-    match formula:
-        case Atom("number", (int() | Fraction() as number,)):
-            return number
-        case Atom("apply", (name, left, right)) if name in _FUNCTIONS:
-            return _FUNCTIONS[name](_value(left), _value(right))
-        case Atom("apply", (name, left, right)) if name in _SIGNS:
-            return calculate(operation_name(_SIGNS[name], 2, exact=True), _value(left), _value(right))
-    raise InputError("it takes only numbers, + - * / ^, brackets, sum, average, min and max")

@@ -1,4 +1,5 @@
 import dataclasses
+import json
 from fractions import Fraction
 
 import numpy as np
@@ -164,20 +165,56 @@ def test_a_model_is_not_asked_when_the_ranker_is_confident():
     assert model.prompts == []
 
 
-@pytest.mark.parametrize(("pick", "decided", "leader"), [("x", True, True), ("y", False, False), ("none", False, True)])
-def test_a_model_can_second_the_ranker_but_not_decide_against_it(pick, decided, leader):
-    model = ScriptedModel(lambda prompt: pick)
+def answering(formula, prose="I cannot say."):
+    plan = {"working": "So.", "steps": [{"name": "result", "formula": formula}], "answer_formula": "result"}
+    return ScriptedModel(lambda prompt: json.dumps(plan) if "Lines:" in prompt else prose)
+
+
+@pytest.mark.parametrize(
+    ("model", "decided", "calls"),
+    [
+        (answering("(460 - 400) / 400 * 100"), True, 1),
+        (answering("460 / 400", "Answer: 15%"), None, 2),
+        (answering("(400 - 460) / 400"), False, 2),
+        (answering("0.15"), False, 2),
+    ],
+)
+def test_the_model_and_the_ranker_decide_together_and_it_is_asked_no_more_than_it_takes(model, decided, calls):
     with Asker(never_sure(), model) as asker:
         answer = asker.ask(GROWTH, REPORT)
-    assert (answer.decided, answer.value == Fraction(3, 20)) == (decided, leader)
-    assert "Kettle sales / 2024" in model.prompts[0]
+    assert (answer.value, len(model.prompts)) == (Fraction(3, 20), calls) and decided in (None, answer.decided)
+    assert "- Kettle sales | 2024: 460" in model.prompts[0]
 
 
-def test_the_best_guess_outlasts_a_model_that_gives_no_choice():
-    with Asker(never_sure(), ScriptedModel(lambda prompt: "Who can say?")) as asker:
+def test_a_model_sees_the_relevant_rows_and_not_the_page():
+    rows = (("", "2024", "2023"), *((f"Item {name}", str(n), str(n + 7)) for n, name in enumerate("abcdefghijkl", 10)))
+    page = Document((), (Table((*rows, ("Kettle sales", "460", "400"))),))
+    with Asker(never_sure(), model := answering("460 - 400")) as asker:
+        asker.ask(GROWTH, page)
+    assert all("Kettle sales |" in prompt and prompt.count("- Item") <= 4 for prompt in model.prompts)
+
+
+def test_a_formula_that_the_library_lacks_can_be_the_best_guess_with_its_sources():
+    page = Document.from_text(
+        "A kettle weighs 3.5 kg. A crate holds 24 kettles, and weighs 6 kg empty. A van has 11 crates."
+    )
+    with Asker(model=answering("(3.5 * 24 + 6) * 11", "Answer: 990 kg")) as asker:
+        answer = asker.ask("What do the crates in a van weigh?", page)
+    assert (answer.value, answer.decided, answer.derivation.shape) == (990, False, "(a * b + c) * d")
+    assert [operand.given.sentence for operand in answer.derivation.operands] == [0, 1, 1, 2]
+
+
+def test_the_gates_hold_for_an_answer_that_the_model_agrees_with():
+    with Asker(model=answering("(460 - 400) / 400", "Answer: 15%")) as asker:
+        answer = asker.ask("What was the percentage change in kettle sales in Germany from 2023 to 2024?", REPORT)
+    assert not answer.decided and "germany" in answer.reason
+
+
+def test_the_best_guess_outlasts_a_model_that_gives_no_answer():
+    with Asker(never_sure(), ScriptedModel({})) as asker:
         answers = [asker.ask(GROWTH, REPORT) for _ in range(2)]
     assert [(answer.decided, answer.value) for answer in answers] == [(False, Fraction(3, 20))] * 2
-    assert "the model gave no choice" in answers[0].reason
+    assert "the model gave no answer" in answers[0].reason
 
 
 def test_bindings_stay_within_reach_and_none_repeats_another():

@@ -1,18 +1,31 @@
 """A scripted model that can play every part in every strategy."""
 
+import json
+
 from engine import ScriptedModel
 
 TASK = "Three boxes hold 14 pens each. How many pens are there?"
 STRATEGIES = [
-    *("analogical", "chain-of-thought", "debate", "decomposition", "least-to-most", "mcts", "meta-router"),
+    *(
+        "analogical",
+        "chain-of-thought",
+        "cross-check",
+        "debate",
+        "decomposition",
+        "least-to-most",
+        "mcts",
+        "meta-router",
+    ),
     *("react", "refinement", "reflexion", "self-consistency", "socratic", "tree-of-thoughts"),
 ]
+SOLUTION = {"working": "So.", "steps": [{"name": "pens", "formula": "3 * 14"}], "answer_formula": "pens"}
 POOL = ["Pro: it is cheap.", "Pro: it is fast.", "Pro: it is clean.", "Pro: it is quiet.", "Con: it is ugly."]
 
 
 def reply(prompt):
     """By the first cue that a prompt holds."""
     cues = {
+        "named formulas": json.dumps(SOLUTION),
         "What kind of task": "calculation",
         "Which viewpoint does": "a" if "Statement: Pro" in prompt else "b",
         "direct evidence": "false" if "Point: Unicorns" in prompt else "true",

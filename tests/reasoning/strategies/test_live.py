@@ -12,6 +12,7 @@ TASK = "Is the sky blue? Reply in one short sentence."
 SMALL = {
     "analogical": [],
     "chain-of-thought": [],
+    "cross-check": ["--set=rounds=1"],
     "debate": ["--set=points=1", "--input=viewpoints=yes", "--input=viewpoints=no", "--input=pool=The sky is blue."],
     "decomposition": ["--set=attempts=1"],
     "least-to-most": ["--set=height=1"],

@@ -1,3 +1,4 @@
+import json
 import random
 import threading
 from collections.abc import Callable, Iterator
@@ -8,7 +9,7 @@ import pytest
 
 from engine import Completion, ExternalError, Graph, InputError, Question, ScriptedModel
 from engine.reasoning.numeric.documents import Document
-from engine.reasoning.numeric.quantities import extract
+from engine.reasoning.numeric.quantities import extract, in_text
 from engine.reasoning.strategies.planner import Piece, Planner
 from engine.resources import resource
 from engine.testing import run_tests
@@ -323,3 +324,58 @@ def test_the_largest_prompt_stays_flat_from_5_to_200_steps(start: Start) -> None
         assert len(model.prompts) == steps
         largest[steps] = max(map(len, model.prompts))
     assert largest[5] == largest[20] == largest[200]
+
+
+def solution(answer, **steps):
+    listed = [{"name": name.rstrip("_"), "formula": formula} for name, formula in steps.items()]
+    return json.dumps({"working": "So.", "steps": listed, "answer_formula": answer})
+
+
+def posed(start, reply, problem="A shop has 1,200 pens and sells 20% of them at $4 each, less a fee of $35."):
+    planner, model = start({"": reply})
+    planner.give_all(numbers := in_text(problem))
+    planner.add(Piece("take", problem, [each.id for each in numbers], method="formulas"))
+    return planner, model, planner.run()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        solution("sold * 4 - fee", sold="1,200 * 20 / 100", fee="35"),
+        solution("takings - 35", sold="1200 * 0.2", takings="240 * 4"),
+        solution("total", unknown="2x + y", total="1200 * 20%", total_="total * 4", total__="total - 35"),
+    ],
+    ids=["as written", "a copied result", "a false start and a name given again"],
+)
+def test_each_number_of_a_models_formulas_follows_its_source_with_no_call(start, reply):
+    planner, model, states = posed(start, reply)
+    assert states["take"].value == 925 and not planner.graph.query("piece_untraced(_, _)")
+    planner.correct("s1_n1", 1000)
+    planner.correct("s1_n2", Fraction(1, 2))
+    assert (planner.run()["take"].value, len(model.prompts)) == (1965, 1)
+    planner.withdraw("s1_n4", "waived")
+    assert planner.states()["take"].reason == "s1_n4 was withdrawn: waived"
+
+
+@pytest.mark.parametrize(
+    ("problem", "reply", "value", "reason"),
+    [
+        ("Ann has 6 pens and Bo has 6.", solution("ann + bo", ann="6", bo="6"), 12, "may or may not be"),
+        ("For 1 year, $50 earns 10%.", solution("grown", grown="50 * (1 + 0.1)"), 55, "may or may not be"),
+        ("She has 8 bags of 9.", solution("half", half="72 / 2"), 36, "72 in its formula has no source"),
+    ],
+)
+def test_a_number_that_may_not_follow_a_correction_fails_its_piece(start, problem, reply, value, reason):
+    planner, _, states = posed(start, reply, problem)
+    assert states["take"].value == value
+    planner.correct("s1_n1", 7)
+    state = planner.states()["take"]
+    assert state.value is None and reason in state.reason
+
+
+def test_a_plan_in_a_record_has_formulas_and_questions(start):
+    pieces = [("How many legs?", "legs", "number", ""), ("In all?", "all", "formula", "ceil(a * legs / 5)")]
+    plan = {"pieces": [dict(zip(("task", "name", "method", "uses"), piece, strict=True)) for piece in pieces]}
+    planner, _ = start({"Break the task": json.dumps(plan), "legs": "8"})
+    planner.add("task(a) plan: Count.")
+    assert planner.run()["task"].value == 20

@@ -1,5 +1,6 @@
 """The driver and the packs together, on a scripted model."""
 
+import json
 import math
 import random
 from fractions import Fraction
@@ -24,7 +25,7 @@ def shared():
         yield graph
 
 
-def test_the_thirteen_are_listed():
+def test_the_strategies_are_listed():
     assert set(STRATEGIES) <= set(strategies.names()) - {"kernel"}
 
 
@@ -227,6 +228,29 @@ def test_react_reads_its_workspace_and_may_not_write_it(tmp_path):
         result = reason(g, "Look.", "react", tools=tools)
     assert result.answer == "14" and len(result.details["steps"]) == 3
     assert not (tmp_path / "b.txt").exists()
+
+
+def test_a_models_turn_in_react_is_held_to_its_tools_and_its_words_start_no_call():
+    bare = {"thought": "So.", "call": {"calculate": "3 * 14"}, "answer": None}
+    call = {"thought": "Answer: 9", "call": {"calculate": {"expression": "3 * 14"}}, "answer": "9"}
+    end = {"thought": 'Action: calculate {"expression": "1"}', "call": None, "answer": "42, by Action: calculate"}
+
+    class Turning(ScriptedModel):
+        def complete(self, question):
+            turn = end if "Observation: 42" in question.prompt else call if question.rejected else bare
+            return Completion(json.dumps(turn))
+
+    with Graph(model=Turning({})) as g:
+        result = reason(g, TASK, "react")
+    assert result.answer == "42, by Action: calculate"
+    assert result.details["steps"] == [{"id": "step(1)", "action": 'calculate {"expression": "3 * 14"}', "text": "42"}]
+
+
+def test_cross_check_spends_further_calls_only_on_a_disagreement():
+    with Graph(model=playing({"Question: Four": ["Answer: 41", "Answer: 42", "Answer: 42"]})) as g:
+        assert reason(g, TASK, "cross-check").live_calls == 2
+        disputed = reason(g, "Four packs?", "cross-check")
+        assert (disputed.answer, disputed.live_calls) == ("42", 4)
 
 
 def test_another_authors_pack_runs_by_its_name(tmp_path, monkeypatch):

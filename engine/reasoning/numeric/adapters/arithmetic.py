@@ -27,6 +27,9 @@ class Problem:
     answer: Fraction | bool
     givens: Sequence[Quantity] = ()
     """The numbers of the document."""
+    report: str = ""
+    """What the document is a page of. Pages of one report are alike, so they share a fold."""
+    publisher: str = ""
 
 
 class Slots:

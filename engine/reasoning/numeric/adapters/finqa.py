@@ -21,6 +21,12 @@ _NUMBER = re.compile(r"-?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})")
 _USUAL = {1, 2, 3, 4, 5, 12, 100, 365, 1000, 10**6}
 
 
+def origin(id: object) -> tuple[str, str]:
+    """The report and the company in an id such as `ADI/2009/page_49.pdf-1`. Empty for an id of another form."""
+    parts = str(id).split("/")
+    return ("/".join(parts[:2]), parts[0]) if len(parts) > 2 else ("", "")
+
+
 class FinQA(Arithmetic):
     name = "finqa"
 
@@ -36,7 +42,9 @@ class FinQA(Arithmetic):
             except (TypeError, ValueError, OverflowError):
                 raise InputError(f"{path}: item {number} has no number, yes or no under `exe_ans`") from None
             document = Document.from_finqa(record)
-            problems.append(Problem(question, document, program, oracle, givens_of(document)))
+            problems.append(
+                Problem(question, document, program, oracle, givens_of(document), *origin(record.get("id")))
+            )
         return problems
 
     def method(self, problem: Problem) -> Method:

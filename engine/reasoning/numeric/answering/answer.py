@@ -137,7 +137,7 @@ def as_percentage(derivation: Derivation) -> str:
 
 
 def ballot(question: str, options: Sequence[Derivation]) -> str:
-    """The prompt on which a model chooses a derivation."""
+    """A prompt on which a model chooses one of three derivations, for callers that want no cross-check."""
     listed = [
         f"Option {letter}:\n" + "\n".join(f"  {line}" for line in option.lines())
         for letter, option in zip("xyz", options, strict=False)

@@ -23,6 +23,11 @@ rise roi rose share shown since six smaller sum table take then three through ti
 up usd using value variation versus vs when where while who whole within year yearly years"""
 _NAMELESS = frozenset(words(_GENERAL))
 """Words that say what to compute, or that fit any number."""
+_OPERATIONS = {
+    "max": re.compile(r"\b(?:max|highest|largest|greatest|biggest|most|peak|best|top|longest)"),
+    "min": re.compile(r"\b(?:min\b|minimum|lowest|smallest|least|fewest|worst|shortest)"),
+    "ratio": re.compile(r"\bratio of\b"),
+}
 _FROM_TO = re.compile(r"\bfrom (.+?) (?:to|through|until) (.+)")
 
 
@@ -69,3 +74,4 @@ def span_facts(question: Id, wording: Wording) -> Iterator[Atom]:
         yield Atom("names_span", question, start[0], end[0])
     if wording.signals["fall"]:
         yield Atom("asks_fall", question)
+    yield from (Atom("asks_for", question, Id(what)) for what, cue in _OPERATIONS.items() if cue.search(wording.text))

@@ -33,6 +33,7 @@ _ANSWER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _AMOUNT = re.compile(rf"((?<![\w)])-)?({NUMBER})(?:/([1-9]\d{{0,8}})\b)?")
+_YEARS = re.compile(r"\b(?:in|from|during|since|between) (?:19|20)\d\d(?: (?:to|and) (?:19|20)\d\d)?\b(?![.,]\d)")
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "exp": "^", "greater": ">"}
 
 
@@ -154,12 +155,13 @@ def _flatten(equation: Equation, steps: list[WorkedStep]) -> None:
 
 
 def _answer(body: str, stated: str | None) -> Fraction | str | None:
-    """The first number of what is marked as the answer, or else the last number of the text."""
+    """The first number of what is marked as the answer, but for a year, or else the last number of the text."""
     marked = [found[1] for found in _ANSWER.finditer(body)]
     for text in ([stated] if stated else []) + marked[-1:]:
         if word := re.fullmatch(r"\W*(yes|no)\W*", text, re.IGNORECASE):
             return word[1].lower()
-        if amounts := _amounts(plain(text).rpartition("=")[2]):
+        line = plain(text).rpartition("=")[2]
+        if amounts := _amounts(_YEARS.sub("", line)) or _amounts(line):
             return amounts[0]
     return next(reversed(_amounts(plain(body))), None)
 

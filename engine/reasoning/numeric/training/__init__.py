@@ -26,7 +26,7 @@ def train_library(
     path: str | Path,
     *,
     support: int = 3,
-    precision: float = 0.87,
+    precision: float = 0.9,
     folds: int = 4,
     progress: Callable[[str], None] = lambda stage: None,
     pool: Pool | None = None,

@@ -5,6 +5,7 @@ Each stage learns from scores that the stage before gave to documents it had not
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from engine.errors import InputError
 from engine.graph.pools import Pool
 from engine.reasoning.numeric.adapters.arithmetic import TOLERANCE, Problem
 from engine.reasoning.numeric.adapters.base import Method
+from engine.reasoning.numeric.answering.deciding import Decider
+from engine.reasoning.numeric.answering.facts import finalists_of, ranked_facts
+from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.models import Array, Ensemble, Linear, softmax
 from engine.reasoning.numeric.ranking.operands import Case, Features
@@ -31,6 +35,9 @@ _NO_FOLD = -1
 _NETWORKS = 3
 """How many networks the shipped ranker of bindings averages. A fold has one, to save time."""
 _ALWAYS_SAMPLED, _SAMPLED = 30, 0.08
+_NO_DOCUMENT = Document()
+_LEAST_THRESHOLD = 50
+"""In hundredths."""
 
 
 @dataclass
@@ -42,6 +49,7 @@ class Example:
     shape: int | None = None
     operands: Array | None = None
     """For each quantity, whether the solution uses it."""
+    document: Document = _NO_DOCUMENT
 
 
 @dataclass
@@ -76,15 +84,16 @@ def train(
     wording, operands, relevance = rank_operands(examples, folds, pool)
     progress("learning to rank bindings")
     read = [Template.read(template) for template in shapes]
-    choices = [choice_of(e, Proposal(e.case, read, c, r)) for e, c, r in zip(examples, chances, relevance, strict=True)]
-    outcomes = np.zeros((len(examples), 2))
+    proposals = [Proposal(e.case, read, c, r) for e, c, r in zip(examples, chances, relevance, strict=True)]
+    choices = list(map(choice_of, examples, proposals))
+    held_out: dict[int, Array] = {}
 
     def fit_without(fold: int) -> Ensemble:
         known = [c for e, c in zip(examples, choices, strict=True) if c and e.fold != fold]
         fitted = rank_bindings(known, _NETWORKS if fold == _NO_FOLD else 1, pool)
         for index, choice in enumerate(choices):
             if choice and examples[index].fold == fold:
-                outcomes[index] = outcome(choice, fitting.bulk_scores(*fitted, choice.features.matrix))
+                held_out[index] = fitting.bulk_scores(*fitted, choice.features.matrix)
         return fitted[1]
 
     progress("training on all items, and cross-validating")
@@ -92,6 +101,17 @@ def train(
     bindings = next(fits)
     for number, _ in enumerate(fits, 1):
         progress(f"cross-validated fold {number} of {folds}")
+    progress("putting the held-out answers to the gates")
+    outcomes = np.zeros((len(examples), 2))
+    with contextlib.closing(Decider(read, None)) as decider:
+        for index, scores in sorted(held_out.items()):
+            choice = choices[index]
+            assert choice
+            outcomes[index] = outcome(choice, scores)
+            if outcomes[index, 0] >= _LEAST_THRESHOLD / 100 and _refused(
+                decider, examples[index], proposals[index], scores
+            ):
+                outcomes[index, 0] = 0
     usable = [choice for choice in choices if choice]
     real = np.array([example.answer is not None for example in examples])
     confidence, right = outcomes[real].T
@@ -112,22 +132,34 @@ def train(
     }
 
 
+def _refused(decider: Decider, example: Example, proposal: Proposal, scores: Array) -> bool:
+    finalists = list(finalists_of(proposal, list(proposal.bindings()), softmax(scores)[:-1]))
+    facts = ranked_facts(example.case, example.document, finalists, (), labelled=example.document != _NO_DOCUMENT)
+    return bool(decider.pose(facts).query("refused(Q)"))
+
+
 def examples_of(
     problems: Sequence[Problem], methods: Sequence[Method | None], labels: Mapping[int, int], folds: int
 ) -> list[Example]:
-    """Questions on one document share a fold. Problems with an empty document each stand alone."""
+    """Questions on one report, or else on one document, share a fold. Those with no document each stand alone."""
     groups: dict[object, int] = {}
     examples = []
     for index, (problem, method) in enumerate(zip(problems, methods, strict=True)):
         quantities = problem.givens
-        fold = groups.setdefault(problem.document if quantities else problem.question, len(groups)) % folds
+        fold = (
+            groups.setdefault(problem.report or (problem.document if quantities else problem.question), len(groups))
+            % folds
+        )
         case = Case(problem.question, problem.document, quantities)
         if not case.givens:
             continue
-        examples.append(Example(case, fold, problem.answer, labels.get(index), method and _used(case, method)))
+        used = method and _used(case, method)
+        examples.append(Example(case, fold, problem.answer, labels.get(index), used, problem.document))
         other = problems[(index + len(problems) // 2) % len(problems)]
-        if quantities and index % _ONE_DECOY_IN == 0 and other.document != problem.document:
-            examples.append(Example(Case(other.question, problem.document, quantities), fold, None))
+        foreign = other.publisher != problem.publisher if other.publisher else other.document != problem.document
+        if quantities and index % _ONE_DECOY_IN == 0 and foreign:
+            decoy = Case(other.question, problem.document, quantities)
+            examples.append(Example(decoy, fold, None, document=problem.document))
     return examples
 
 
@@ -243,7 +275,7 @@ def outcome(choice: Choice, scores: Array) -> tuple[float, bool]:
 
 def _threshold(confidence: Array, right: Array, precision: float) -> Fraction | None:
     """The lowest hundredth, from a half up, at which the decided answers are precise enough."""
-    for hundredths in range(50, 100):
+    for hundredths in range(_LEAST_THRESHOLD, 100):
         decided = right[confidence >= hundredths / 100]
         if len(decided) >= _FEWEST_DECIDED and decided.mean() >= precision:
             return Fraction(hundredths, 100)

@@ -53,18 +53,18 @@ class Planner:
 
     def give(self, name: str, value: Value, description: str = "") -> Change:
         """Add an input, which pieces may then need."""
-        return self._give([(name, value, description)], f"give {name}")
+        return self._give([(name, value, value, description)], f"give {name}")
 
     def give_all(self, givens: Iterable[Quantity]) -> Change:
         """Add the numbers of a document as inputs, each under its id, in full, and described by its place."""
-        return self._give([(given.id, given.amount, given.where) for given in givens], "give a document's numbers")
+        inputs = [(given.id, given.amount, given.value, given.where) for given in givens]
+        return self._give(inputs, "give a document's numbers")
 
-    def _give(self, inputs: list[tuple[str, Value, str]], message: str) -> Change:
-        facts = [
-            fact
-            for name, value, description in inputs
-            for fact in (Atom("plan_input", checked_name(name), description), Atom("input_value", name, _typed(value)))
-        ]
+    def _give(self, inputs: Iterable[tuple[str, Value, Value, str]], message: str) -> Change:
+        facts = []
+        for name, value, written, description in inputs:
+            facts += [Atom("plan_input", checked_name(name), description), Atom("input_value", name, _typed(value))]
+            facts += [Atom("input_written", name, value, written)] * (_typed(value).name == "number")
         return self._tell_if_sound(facts, [], message)
 
     def correct(self, name: str, value: Value) -> Change:

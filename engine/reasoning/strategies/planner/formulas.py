@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -13,13 +14,26 @@ from lark import Lark, Tree, UnexpectedInput
 from engine.errors import InputError
 from engine.resources import resource
 from engine.tables.grid import quote
-from engine.terms.numbers import Number, read_number, whole_if_possible
+from engine.terms.arithmetic import calculate, operation_name
+from engine.terms.numbers import Number, read_number, round_half_away, whole_if_possible
+from engine.terms.reals import power
 from engine.terms.values import Atom, Id
 
 _MAX_DEPTH = 60
 _NAME = re.compile(r"(?!(?:not|main)\Z)[a-z][A-Za-z0-9_]*")
 _SIGNS = str.maketrans("\u00d7\u00f7\u2212", "*/-")
 _FOLDS = {"sum": "add", "average": "add", "min": "min", "max": "max"}
+_OF_ONE = ("abs", "ceil", "floor", "round")
+_OPERATORS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_FUNCTIONS: dict[str, Callable[[Number, Number], Number]] = {
+    "min": min,
+    "max": max,
+    "power": power,
+    "abs": lambda number, _: max(number, -number),
+    "ceil": lambda number, _: math.ceil(number),
+    "floor": lambda number, _: math.floor(number),
+    "round": lambda number, places: round_half_away(number, min(abs(int(places)), 15)),
+}
 
 
 def checked_name(name: str) -> Id:
@@ -67,8 +81,14 @@ def _term(tree: Tree[Any], depth: int) -> Atom:
         case "call" if word in _FOLDS:
             folded = _fold(_FOLDS[str(word)], terms)
             return _apply("divide", folded, _number(len(terms))) if word == "average" else folded
+        case "call" if word == "round" and len(terms) == 2:
+            return _apply("round", *terms)
+        case "call" if word in _OF_ONE:
+            if len(terms) > 1:
+                raise InputError(f"`{word}` takes one number")
+            return _apply(str(word), terms[0], _number(0))
         case "call":
-            raise InputError(f"there is no function `{word}`", hint=f"there are {', '.join(_FOLDS)}")
+            raise InputError(f"there is no function `{word}`", hint=f"there are {', '.join((*_FOLDS, *_OF_ONE))}")
     return _apply(str(tree.data), *terms)
 
 
@@ -77,6 +97,28 @@ def read_formula(text: str) -> Atom:
         return _term(_parser().parse(text.translate(_SIGNS)), 0)
     except UnexpectedInput as error:
         raise InputError(f"{quote(text)} is not a formula: see character {max(1, error.column)}") from None
+
+
+def value_of(formula: Atom, names: Mapping[str, Number] | None = None) -> Number:
+    """For the calculator tool, and to recognise a result that a model has copied. The rules work out a plan."""
+    match formula:
+        case Atom("number", (int() | Fraction() as number,)):
+            return number
+        case Atom("name", (name,)) if names and name in names:
+            return names[name]
+        case Atom("apply", (name, left, right)) if name in _FUNCTIONS:
+            return _FUNCTIONS[name](value_of(left, names), value_of(right, names))
+        case Atom("apply", (name, left, right)) if name in _OPERATORS:
+            operation = operation_name(_OPERATORS[name], 2, exact=True)
+            return calculate(operation, value_of(left, names), value_of(right, names))
+    raise InputError(f"it takes only numbers, + - * / ^, brackets, {', '.join((*_FOLDS, *_OF_ONE))}")
+
+
+def numbers_in(formula: Atom) -> Iterator[Number]:
+    if formula.name == "number":
+        yield formula.args[0]
+    for term in formula.args[1:]:
+        yield from numbers_in(term)
 
 
 def names_in(formula: Atom) -> Iterator[str]:

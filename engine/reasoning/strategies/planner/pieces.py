@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from engine.errors import InputError
@@ -28,7 +28,7 @@ class Piece:
     needs: Sequence[str] = ()
     _: KW_ONLY
     method: str = "text"
-    """`text`, `number`, `bool`, `calculation`, `plan`, `host`, or the name of a stock method."""
+    """`text`, `number`, `bool`, `calculation`, `formulas`, `plan`, `host`, or the name of a stock method."""
     formula: str | None = None
     """Its names count as needs."""
     parts: Sequence[Piece] = ()
@@ -60,7 +60,7 @@ def _method(piece: Piece) -> Atom | Id:
         return Atom("formula", read_formula(piece.formula))
     if piece.parts:
         return Id("parts")
-    if piece.method in ("calculation", "plan", "host"):
+    if piece.method in ("calculation", "formulas", "plan", "host"):
         return Id(piece.method)
     return Atom("ask" if piece.method in ("text", "number", "bool") else "stock", checked_name(piece.method))
 
@@ -91,15 +91,19 @@ def plan_facts(pieces: Sequence[Piece], plan: Atom | Id) -> Iterator[Atom]:
             yield Atom("plan_result", parent, Id(piece.parts[-1].name))
 
 
-def written_plan(text: str) -> list[Atom]:
-    """`&planner.plan`: the pieces, needs and result that a text states, or why it is unreadable."""
+def plan_items(read: Callable[[], Sequence[Piece]]) -> list[Atom]:
+    """The pieces, needs and result of a plan, or why it is unreadable."""
     try:
-        pieces = read_plan(text)
-        if len(pieces) > _MAX_WRITTEN:
+        if len(pieces := read()) > _MAX_WRITTEN:
             raise InputError(f"it has more than {_MAX_WRITTEN} pieces")
         return [*_items(pieces), Atom("result", Id(pieces[-1].name))]
     except InputError as error:
         return [Atom("unreadable", error.message)]
+
+
+def written_plan(text: str) -> list[Atom]:
+    """`&planner.plan`: the items of a plan in lines."""
+    return plan_items(lambda: read_plan(text))
 
 
 def written_formula(text: str) -> Atom:

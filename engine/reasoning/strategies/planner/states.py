@@ -27,6 +27,8 @@ _WORDS = {
     "reported": "{}",
     "undefined": "{}({}, {}) has no value",
     "unknown_name": "the formula uses {}, which is none of its inputs",
+    "ambiguous": "{} in its formula may or may not be the corrected input; state the problem anew",
+    "untraced": "{} in its formula has no source, so it may rest on the corrected input; state the problem anew",
     "not_a_number": "{} is not a number",
 }
 
@@ -80,7 +82,8 @@ def read_states(graph: Graph) -> dict[str, PieceState]:
     failed = _grouped((row["P"], in_words(row["R"])) for row in query("piece_failed(P, R)"))
     blocked = _grouped((row["P"], _blocking(row["O"], row["R"])) for row in query("piece_blocked(P, O, R)"))
     needs = sorted(query("piece_uses(P, K, _, S)"), key=lambda row: row["K"])
-    uses = _grouped((row["P"], dotted(row["S"])) for row in needs)
+    copied = query("piece_copies(P, _, S)")
+    uses = _grouped((row["P"], dotted(row["S"])) for row in (*needs, *query("piece_traced(P, _, S, _)"), *copied))
     parts = _grouped((row["Plan"], dotted(row["P"])) for row in query("piece_in(P, Plan, _)"))
     instructions = {dotted(row["P"]): row["I"] for row in query("piece(P, _, I, _)")}
 
@@ -90,7 +93,9 @@ def read_states(graph: Graph) -> dict[str, PieceState]:
         value = values.get(name)
         reason = "; ".join(failed.get(name) or blocked.get(name, ()))
         value = value == "true" if isinstance(value, Id) else value
-        return PieceState(name, status, instructions[name], tuple(uses[name]), value, reason, prompts.get(name))
+        return PieceState(
+            name, status, instructions[name], tuple(dict.fromkeys(uses[name])), value, reason, prompts.get(name)
+        )
 
     states: dict[str, PieceState] = {}
     stack = [(name, False) for name in reversed(instructions)]

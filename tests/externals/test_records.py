@@ -1,0 +1,207 @@
+"""Records from a model, and rows from a text."""
+
+import json
+import random
+from fractions import Fraction
+
+import jsonschema
+import pytest
+
+from engine import Atom, Completion, ExternalError, Graph, InputError, Question, ScriptedModel
+from engine.errors import Source
+from engine.language.formatting import format_source
+from engine.terms.quotations import PASSAGE_LENGTH, find_quotation, passages
+from engine.terms.records import Unreadable, read_record
+from engine.terms.values import read_value
+
+PERSON = "person(name(text),age(optional(int)),role(one_of((owner,tenant))),born(date),pets(list(id,0,2)))"
+ANN = {"name": "Ann", "age": 30, "role": "owner", "born": "1995-03-05", "pets": ["Rex"]}
+
+
+def read(fields, reply):
+    return str(read_record(read_value(fields)).read_reply(reply if isinstance(reply, str) else json.dumps(reply)))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ANN,
+        ANN | {"age": "30", "role": "Owner", "born": "March 5, 1995", "note": "ignored"},
+        f"<think>Hm.</think>\n```json\n{json.dumps(ANN, indent=2)}\n```",
+    ],
+)
+def test_a_record_is_read_as_its_fields_would_be(reply):
+    assert read(PERSON, reply) == 'person("Ann",30,owner,"1995-03-05",(rex,))'
+
+
+def test_the_schema_admits_what_the_reader_does_and_numbers_stay_exact():
+    jsonschema.validate(ANN | {"age": None}, read_record(read_value(PERSON)).schema)
+    assert read_record(read_value("a(x(number))")).read_reply('{"x": 0.1}').args == (Fraction(1, 10),)
+
+
+@pytest.mark.parametrize(
+    ("fields", "reply", "reason"),
+    [
+        (PERSON, "Ann is 30.", "it is not JSON"),
+        (PERSON, ANN | {"age": 2.5}, '"age" is 2.5, and not a whole number'),
+        (PERSON, ANN | {"role": "guest"}, "not one of: owner, tenant"),
+        (PERSON, ANN | {"name": None}, '"name" is null, and not a text'),
+        (PERSON, ANN | {"name": "\0"}, "not a text"),
+        (PERSON, ANN | {"pets": ["a", "b", "c"]}, "must have from 0 to 2"),
+        (PERSON, {"name": "Ann"}, 'has no "role"'),
+        ("a(x(int))", '{"x": 1, "x": 2}', "given twice"),
+        ("a(x(number))", '{"x": NaN}', "not a number"),
+        ("a(x(number))", '{"x": 1e999999999}', "not a number"),
+        ("a(x(int))", "[" * 100_000, "it is not JSON"),
+        ('a(x(matching("[a-z]+")))', {"x": "a1"}, "does not match"),
+        ('a(x(quotation("It costs 140.")))', {"x": "It costs 14"}, "does not have these exact words"),
+        (r'a(x(json("{\"type\": \"object\", \"required\": [\"p\"]}")))', {"x": {}}, "'p' is a required property"),
+        ("or_text(a(x(int)))", '{"x": ', "it is not JSON"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_reply_is_refused_with_the_reason(fields, reply, reason):
+    with pytest.raises(Unreadable, match=reason):
+        read(fields, reply)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    ["person", "a(x(colour))", "a(x(int), x(int))", 'a(x(matching("(")))', 'a(x(json("[")))', "a(x(list(int, 3, 1)))"],
+)
+def test_a_wrong_type_is_an_error_before_any_call(fields):
+    model = ScriptedModel({})
+    with Graph(model=model) as g, pytest.raises(ExternalError):
+        g.load_text(f'p(X) :- &llm.record["?", {fields}](X).')
+    assert model.prompts == []
+
+
+class Correcting:
+    name, settings, concurrency = "correcting", {}, 1
+
+    def complete(self, question: Question):
+        return Completion(
+            '{"name": "Ann", "age": %s}' % ("30" if 'Why: "age" is "old"' in question.message else '"old"')
+        )
+
+
+PEOPLE = "#relation person(name: text, age: int).\n"
+
+
+def test_an_unreadable_record_goes_back_with_the_reason_and_an_override_is_checked():
+    with Graph(model=Correcting()) as g:
+        g.load_text(PEOPLE + '#concept owner(N, A) { ask person(N, A) from "Who owns it?". }')
+        assert g.holds('owner("Ann", 30)')
+        (call,) = g.answers()
+        with pytest.raises(InputError, match="not of type person"):
+            g.override(call, [(Atom("person", "Bo", "young"),)])
+        g.override(call, [(Atom("person", "Bo", 4),)])
+        assert g.query("owner(N, A)") == [{"N": "Bo", "A": 4}]
+
+
+@pytest.mark.parametrize(
+    ("reply", "ages"), [('{"rows": []}', []), ('[{"name": "A", "age": 1}, {"name": "B", "age": 2}]', [1, 2])]
+)
+def test_ask_each_gives_any_number_of_rows(reply, ages):
+    with Graph(model=ScriptedModel(lambda _: reply)) as g:
+        g.load_text(PEOPLE + '#concept age(A) { ask each person(age: A) from "Who lives there?". }')
+        assert [row["A"] for row in g.query("age(A)")] == ages
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ('ask each pet(N) from "?"', "pet/1, which is not declared"),
+        ('ask person(N, _) from "?" in "text"', "any number of rows"),
+        ('ask each seen(N) from "?"', "which is a `datetime`"),
+    ],
+)
+def test_an_ask_that_cannot_work_is_refused_at_its_place(step, message):
+    with Graph() as g, pytest.raises(InputError, match=message):
+        g.load_text(f"{PEOPLE}#relation seen(at: datetime).\n#concept p(N) {{ {step}. }}")
+
+
+READING = """#relation note(name: id, words: text) key(name).
+#relation stock(item: id, count: int).
+
+#concept stock(Item, Count) {
+    require note(_, Words).
+    ask     each stock(Item, Count) from "What is in stock?" in Words.
+}
+
+low(Item) :- stock(Item, Count), Count < 5.
+"""
+
+
+def reader(prompt):
+    lines = (line.split() for line in prompt.partition("Text:\n")[2].splitlines() if line.startswith("We have"))
+    return json.dumps(
+        {"rows": [{"quote": f"we have {n} {item}", "item": item, "count": n} for _, _, n, item, *_ in lines]}
+    )
+
+
+def test_only_a_changed_passage_is_read_again_and_what_rested_on_it_follows(tmp_path):
+    text = "Stock\n\nWe have 3 kettles left.\n\nNothing to report.\n\nWe have 40 toasters left.\n"
+    (note := tmp_path / "monday.txt").write_text(text)
+    with Graph(model=(model := ScriptedModel(reader))) as g:
+        g.load_text(READING)
+        g.load(note, relation="note")
+        assert (len(model.prompts), g.query("low(Item)")) == (3, [{"Item": "kettles"}])
+        assert 'stock(kettles,3)  answered by scripted, from "We have 3 kettles"' in str(g.why("low(kettles)"))
+        note.write_bytes(
+            ("A new first paragraph.\n\n" + text.replace("3 k", "30 k")).replace("\n", "\r\n").encode("utf-16")
+        )
+        change = g.load(note, relation="note")
+        assert Atom("low", read_value("kettles")) in change.removed and g.holds("stock(kettles, 30)")
+        assert len(model.prompts) == 5 and not any("toasters" in prompt for prompt in model.prompts[3:])
+        assert g.query("note(Name, _)") == [{"Name": "monday"}]
+
+
+def test_a_row_whose_quotation_is_not_in_the_text_refuses_the_change():
+    with Graph(model=ScriptedModel(lambda _: reader("Text:\nWe have 9 kettles"))) as g:
+        g.load_text(READING)
+        with pytest.raises(ExternalError, match="does not have these exact words"):
+            g.tell('note(a, "We have 3 kettles left.")')
+        assert g.query("stock(I, C)") == []
+
+
+def test_a_text_file_needs_a_relation_that_can_hold_it(tmp_path):
+    (note := tmp_path / "a.md").write_text("Words.")
+    with Graph() as g:
+        g.load_text(PEOPLE)
+        with pytest.raises(InputError, match="not a relation that can hold one"):
+            g.load(note, relation="person")
+
+
+def test_the_new_steps_are_formatted_as_they_are_written():
+    assert format_source(Source("a.lp", READING)) == READING
+
+
+@pytest.mark.parametrize(
+    ("quotation", "found"),
+    [
+        ('"it\'s DUE  on 1 May"', "It\u2019s due on 1 May"),
+        ("costs 1,400.", "costs 1,400"),
+        ("costs 1", None),
+        ("400", None),
+        ("ue on", None),
+        ("...", None),
+    ],
+)
+def test_a_quotation_is_whole_words_in_any_case_and_spacing(quotation, found):
+    assert find_quotation(quotation, "It\u2019s due\non 1 May, and costs 1,400 in all.") == found
+
+
+@pytest.mark.parametrize("joint", [" ", "\n"])
+def test_a_long_paragraph_is_cut_so_that_an_edit_changes_few_passages(joint):
+    draw = random.Random(3)
+    sentences = [f"Item {n} weighs {draw.randrange(10**6)} grams." for n in range(2000)]
+    before = passages(joint.join(sentences))
+    assert joint.join(before) == joint.join(sentences) and max(map(len, before)) <= PASSAGE_LENGTH
+    for place in draw.sample(range(2000), 10):
+        after = passages(joint.join([*sentences[:place], "This is new.", *sentences[place:]]))
+        assert 1 <= len(set(after) - set(before)) <= 4
+
+
+def test_a_text_with_no_breaks_is_cut_too():
+    assert max(map(len, passages("x" * 100_000))) <= PASSAGE_LENGTH
