@@ -82,7 +82,7 @@ def _piece_by_piece(setting: Setting, item: Item) -> Outcome:
     with setting.graph() as graph:
         planner = Planner(graph)
         planner.give_all(numbers)
-        task = baselines.problem(item) if item.document else item.question
+        task = f"{baselines.asked(item)}\n\n{baselines.page(item)}".strip()
         planner.add(Piece("answer", task, [given.id for given in numbers], method="formulas"))
         state = planner.run(retries=setting.rounds - 1)["answer"]
         answer, traced = as_answer(state.value), not graph.query("piece_untraced(_, _)")

@@ -123,7 +123,7 @@ def _extraction(model: Model, text: str, rows: set[tuple[object, ...]]) -> Run:
     with Graph(model=model, limits=_LIMITS) as graph:
         graph.load(resource("rules") / "examples" / "letters" / "letters.lp")
         graph.tell(Atom("letter", "only", text))
-        found = {(row["S"], row["N"], row["D"]) for row in graph.query("delivery(S, N, D)")}
+        found = {(row["S"], row["N"], str(row["D"])) for row in graph.query("delivery(S, N, D)")}
     return Run(True, found == rows, str(sorted(found)))
 
 

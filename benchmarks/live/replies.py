@@ -14,7 +14,8 @@ from engine import Completion, ExternalError, InputError, Model, Question
 from engine.cli.output import replacing
 
 _VERSION = 1
-_DATE = re.compile(r"(?<=Today is )\d{4}-\d\d-\d\d")
+_INCIDENTAL = re.compile(r"(?<=Today is )\d{4}-\d\d-\d\d|\S+(?=goal\.test)")
+"""The day, and a temporary folder, are no part of a key."""
 
 
 class Replies:
@@ -39,7 +40,7 @@ class Replies:
         getattr(self._live, "load", lambda: None)()
 
     def complete(self, question: Question, /) -> Completion:
-        asked = json.dumps([_DATE.sub("DATE", question.message), question.schema, question.sample])
+        asked = json.dumps([_INCIDENTAL.sub("DATE", question.message), question.schema, question.sample])
         self.used.add(key := hashlib.sha256(asked.encode()).hexdigest()[:16])
         if key not in self._replies:
             try:
@@ -51,8 +52,8 @@ class Replies:
                 self.trouble = error
                 raise
             with self._lock:
+                self.live_calls += key not in self._replies
                 self._replies.setdefault(key, {"text": reply.text, "cut_off": reply.cut_off})
-                self.live_calls += 1
             self.save()
         return Completion(self._replies[key]["text"], cut_off=self._replies[key]["cut_off"])
 

@@ -10,7 +10,10 @@ AGES = "Ann is twice as old as Bo. In 6 years their ages will add up to 48. How 
 TRAIN = "A train leaves at 9:40 and arrives at 13:15. How many minutes does the trip take?", r"\b215\b"
 RENT = "A rent of $1,250 rises by 4%, and then falls by $75. What is it then, in dollars?", r"\b1,?225\b"
 RIVER = "Which river flows through the capital of Hungary?", r"Danube"
-RACE = "Cy finished before Di and after Ed. Flo finished after Di. Who finished second?", r"\bCy\b"
+RACE = (
+    "Cy finished before Di and after Ed. Flo finished after Di. Who finished second?",
+    r"^\W*Cy\W*$|Cy\W+(finished|came|is) (in )?second|second( place)?( is| was|:)\W+Cy",
+)
 DAYS = "If yesterday was a Friday, which day of the week will it be in ten days?", r"Tuesday"
 
 GENERAL = [SUM, PENS, RIVER, RACE, DAYS]
@@ -101,7 +104,7 @@ GOALS = [
     (
         "#relation age(person: id, years: int) key(person).",
         "adult(P) holds from the age of 18",
-        "given age(ann, 18), age(bo, 17). expect adult(ann), not adult(bo).",
+        "given age(ann, 18), age(bo, 17), age(cy, 40). expect adult(ann), adult(cy), not adult(bo).",
     ),
     (
         "#relation parent(parent: id, child: id).",

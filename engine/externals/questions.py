@@ -8,12 +8,12 @@ from typing import Any
 from engine.errors import ExternalError
 from engine.externals.model import Question
 from engine.externals.registry import External
-from engine.terms.records import List, Record, is_constant, quotation_from, read_options, read_record
+from engine.terms.records import List, Record, is_constant, read_options, read_record, rows_from
 from engine.terms.schema import Type
 from engine.terms.values import Atom, Id, Value
 
 _EXTRACTING = """{prompt}
-Give a row for each one that the text states, and no row if it states none. Use nothing but the text.
+Give a row for each one that the text states. Use nothing but the text. If it states none, the list of rows is empty.
 
 Text:
 {text}"""
@@ -28,11 +28,7 @@ def _answer(name: str, values: Sequence[Value], output: Type) -> Type | Record:
         case "llm.records":
             return Record("rows", (("rows", List(read_record(values[1]))),))
         case "llm.extract":
-            row = read_record(values[2])
-            # The quotation comes first, so that the model reads the values off it.
-            quote = "quotation" if "quote" in dict(row.fields) else "quote"
-            quoted = Record(row.functor, ((quote, quotation_from(str(values[1]))), *row.fields))
-            return Record("rows", (("rows", List(quoted)),))
+            return rows_from(read_record(values[2]), str(values[1]), str(values[0]))
     return output
 
 
@@ -57,7 +53,7 @@ def rows_of(name: str, answer: Any) -> list[tuple[Value, ...]]:
     if name == "llm.records":
         return list(enumerate(answer.args[0], 1))
     if name == "llm.extract":
-        return list(dict.fromkeys((Atom(row.name, *row.args[1:]), row.args[0]) for row in answer.args[0]))
+        return list(dict.fromkeys((Atom(row.name, *row.args[1:]), row.args[0]) for row in answer.args[-1]))
     return [(answer,)]
 
 

@@ -9,10 +9,11 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple, Protocol, cast
 
 from engine.errors import ExternalError
-from engine.terms.quotations import find_quotation
+from engine.terms.quotations import find_quotation, states_date, states_number
 from engine.terms.replies import FORMS, UNSTORABLE, read_scalar, split_thought, unwrapped
 from engine.terms.schema import NULL, Type, TypeName
 from engine.terms.values import IDENTIFIER, Atom, Id, Value, write_value
@@ -116,7 +117,7 @@ def _matching(pattern: str) -> _Text:
     return _Text({"type": "string", "pattern": f"^({pattern})$"}, "<text>", check)
 
 
-def quotation_from(text: str) -> Field:
+def _quotation(text: str) -> Field:
     def check(given: Any, place: str) -> str:
         if not (found := find_quotation(_text(given, place), text)):
             raise Unreadable(f"{place} is {_shown(given)}, and the text does not have these exact words")
@@ -241,9 +242,36 @@ class Record:
         except (ValueError, ArithmeticError, RecursionError):
             raise Unreadable("it is not JSON") from None
         # Without a schema to hold it, a model that is asked for one list may well leave out the object around it.
-        if isinstance(given, list) and len(self.fields) == 1:
-            given = {self.fields[0][0]: given}
+        if isinstance(given, list):
+            given = {self.fields[-1][0]: given}
         return self.read(given, "the reply")
+
+
+@dataclass(frozen=True)
+class _Quoted(Record):
+    """A row whose first field is a quotation, and whose numbers and dates are in `source`."""
+
+    source: str = ""
+
+    def read(self, given: Any, place: str) -> Atom:
+        row = super().read(given, place)
+        for (name, field), value in zip(self.fields, row.args, strict=True):
+            is_date = field.schema in (FORMS["date"][1], _Optional(_Scalar(Type("date"))).schema) and not is_constant(
+                value
+            )
+            if (isinstance(value, int | Fraction) and not states_number(value, row.args[0], self.source)) or (
+                is_date and not states_date(value, self.source)
+            ):
+                problem = f'"{name}" in {place} is {write_value(value)}, which the text does not state'
+                raise Unreadable(f"{problem}; leave out a row that the text does not give")
+        return row
+
+
+def rows_from(row: Record, text: str, prompt: str) -> Record:
+    """The reply that lists a text's rows. The model says first whether there are any, or it would rather invent one."""
+    quote = "quotation" if "quote" in dict(row.fields) else "quote"
+    quoted = _Quoted(row.functor, ((quote, _quotation(text)), *row.fields), source=f"{prompt}\n{text}")
+    return Record("rows", (("text_states_any", _Optional(_Scalar(Type("bool")))), ("rows", List(quoted))))
 
 
 def _once(pairs: Sequence[tuple[str, Any]]) -> Json:
@@ -285,7 +313,7 @@ def _field(term: Value, depth: int) -> Field:
         case Atom("matching", (str(pattern),)):
             return _matching(pattern)
         case Atom("quotation", (str(text),)):
-            return quotation_from(text)
+            return _quotation(text)
         case Atom("json", (str(schema),)):
             return _json(schema)
         case Atom(name) if name not in ("one_of", "optional", "list", "matching", "quotation", "json"):

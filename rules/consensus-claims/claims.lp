@@ -6,7 +6,7 @@
 %   consensus_text(Q, M, Text)
 %   consensus_judge(Q, Role)
 %   consensus_read(Q, M, Value)              the main claim, if it is a leading yes or no, or the end of a calculation
-%   consensus_worked(Q)                      the answers are calculations, and the caller has told their claims
+%   consensus_sentence(Q, M, Sentence)       one on which the other answers are to be examined
 %   consensus_cut_off(Q, M)
 % It then serves the requests, whose ids are (Q, What). A failed call gives no claim, and so is never an agreement.
 
@@ -68,15 +68,14 @@ measures(Q, M, (question, answer), Number, Unit) :-
     reply(Q, quantity(M), quantity(Number, Unit, false)), Number != null, not spelt(Q, M, _).
 measures(Q, M, (question, answer), Number, Unit) :- reply(Q, quantity(M), quantity(_, Unit, _)), spelt(Q, M, Number).
 
-% The other claims. Each quotes its answer, so that the judge cannot make one up.
+% The other claims: one for each of an answer's first sentences.
 
-asks(Q, claims(M), @text.concat(Shown, Ask), record(claims(claims(list(Claim, 0, 3))))) :-
-    typed(Q), shown(Q, M, Shown), consensus_text(Q, M, Text), not consensus_worked(Q),
-    Claim = claim(quote(quotation(Text)), subject(text), property(text), number(optional(number)), unit(text), denied(bool)),
-    Ask = "List the main claims of the reply, at most three. Quote each. Say what it is about, and which property it gives that, in a few words with no \"not\". If it gives a number for the property, add that and its unit. It is denied if the reply says that it is not so.".
-listed(Q, M, Claim) :- reply(Q, claims(M), claims(((Claim,); (Claim, _); (_, Claim); (Claim, _, _); (_, Claim, _); (_, _, Claim)))).
-stated(Q, M, (@text.normal(Subject), @text.normal(Property)), Quote, Number, Unit, Denied) :-
-    listed(Q, M, claim(Quote, Subject, Property, Number, Unit, Denied)).
+asks(Q, claim(M, Sentence), @text.concat(Shown, "One sentence of the reply: ", Sentence, Ask), record(Claim)) :-
+    typed(Q), shown(Q, M, Shown), consensus_sentence(Q, M, Sentence),
+    Claim = claim(subject(text), property(text), number(optional(number)), unit(text), denied(bool)),
+    Ask = "\n\nWhat does this sentence claim? Say what it is about, and which property it gives that, in a few words with no \"not\". If it gives a number for the property, add that and its unit. It is denied if the sentence says that it is not so.".
+stated(Q, M, (@text.normal(Subject), @text.normal(Property)), Sentence, Number, Unit, Denied) :-
+    reply(Q, claim(M, Sentence), claim(Subject, Property, Number, Unit, Denied)).
 
 polarity(false, yes; true, no).
 measures(Q, M, Point, Number, Unit) :- stated(Q, M, Point, _, Number, Unit, false), Number != null.
@@ -85,7 +84,8 @@ holds(Q, M, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), _, Nu
 
 % Numbers compare as they are if one unit is named for them, and else each with its own: 5 km is not 5 miles.
 
-unit(Q, Point, Unit, Name) :- measures(Q, _, Point, _, Unit), &text.normal[Unit](Name), Name != "".
+unit(Q, Point, Unit, Name) :- measures(Q, _, Point, _, Unit), &text.normal[Unit](Name), not no_unit(Name).
+no_unit(""; "none"; "null"; "n/a").
 unit_pair(Q, Point, A, B) :- unit(Q, Point, _, A), unit(Q, Point, _, B), A < B, B != @text.concat(A, "s").
 asks(Q, units(A, B), Prompt, one_of((different, same))) :-
     unit_pair(Q, _, A, B),
@@ -98,18 +98,18 @@ consensus_claim(Q, M, S, A, Value) :- holds(Q, M, (S, A), Value).
 
 % Each answer is examined on the claims of the others, and takes the same side or the opposite one.
 
-examined(Q, Other, Quote) :- stated(Q, M, _, Quote, _, _, _), consensus_text(Q, Other, _), Other != M.
-asks(Q, stance(Other, Quote), Prompt, one_of((silent, contradicts, agrees))) :-
-    examined(Q, Other, Quote), consensus_text(Q, Other, Text), examination(Ask),
-    &text.concat["Text: ", Text, "\n\nStatement: ", Quote, Ask](Prompt).
-quoted(Q, M, Quote, (S, A), Value) :- stated(Q, M, (S, A), Quote, _, _, _), holds(Q, M, (S, A), Value).
-quoted(Q, M, Quote, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), Quote, Number, _, true), Number != null.
+examined(Q, Other, Sentence) :- stated(Q, M, _, Sentence, _, _, _), consensus_text(Q, Other, _), Other != M.
+asks(Q, stance(Other, Sentence), Prompt, one_of((silent, contradicts, agrees))) :-
+    examined(Q, Other, Sentence), consensus_text(Q, Other, Text), examination(Ask),
+    &text.concat["Text: ", Text, "\n\nStatement: ", Sentence, Ask](Prompt).
+quoted(Q, M, Sentence, (S, A), Value) :- stated(Q, M, (S, A), Sentence, _, _, _), holds(Q, M, (S, A), Value).
+quoted(Q, M, Sentence, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), Sentence, Number, _, true), Number != null.
 stance(Q, Other, S, A, Value, Ruling) :-
-    quoted(Q, M, Quote, (S, A), Value), reply(Q, stance(Other, Quote), Ruling), Other != M, not holds(Q, Other, (S, A), _).
+    quoted(Q, M, Sentence, (S, A), Value), reply(Q, stance(Other, Sentence), Ruling), Other != M, not holds(Q, Other, (S, A), _).
 
 % Where the fields agree and the words do not, the judge has misread one of them.
-consensus_claim(Q, Other, Quote, "", no; Q, M, Quote, "", yes) :-
-    quoted(Q, M, Quote, Point, Value), holds(Q, Other, Point, Value), reply(Q, stance(Other, Quote), contradicts), Other != M.
+consensus_claim(Q, Other, Sentence, "", no; Q, M, Sentence, "", yes) :-
+    quoted(Q, M, Sentence, Point, Value), holds(Q, Other, Point, Value), reply(Q, stance(Other, Sentence), contradicts), Other != M.
 
 opposite(yes, no; no, yes).
 consensus_claim(Q, M, S, A, Value) :- stance(Q, M, S, A, Value, agrees).
@@ -117,7 +117,7 @@ consensus_claim(Q, M, S, A, Denial) :- stance(Q, M, S, A, Value, contradicts), o
 consensus_claim(Q, M, S, A, other_than(Value)) :- stance(Q, M, S, A, Value, contradicts), not opposite(Value, _).
 
 consensus_unjudged(Q) :- consensus_judge(Q, _), not consensus_judged(Q).
-consensus_unjudged(Q) :- consensus_judge(Q, _), model_failure((Q, (quantity(_); claims(_); stance(_, _))), _).
+consensus_unjudged(Q) :- consensus_judge(Q, _), model_failure((Q, (quantity(_); claim(_, _); stance(_, _))), _).
 
 % Traits. An answer that ran out of tokens is not clear, whatever the judge would say.
 

@@ -2,7 +2,7 @@
 % A seat with any failed call is absent, and nothing else of it is entered.
 
 sitting_minute(position(yes, "yes"); position(no, "no")) :- yes_or_no.
-sitting_minute(position(P, Words)) :- proposal(N, Words), letter(N, P).
+sitting_minute(position(P, Words)) :- proposal(N, Words), position(N, P).
 sitting_minute(position(none_of_these, "none of these")) :- proposed(_).
 
 sitting_minute(absent(Seat, Reason)) :- model_failure(seat(Seat, _), Reason).

@@ -8,7 +8,7 @@ horizons((days_7, days_30, days_90, days_180, days_365)).
 days(days_7, 7; days_30, 30; days_90, 90; days_180, 180; days_365, 365).
 
 wording(form, "Can the question be answered with yes or no, or is it open?").
-wording(proposals, "List the options to choose between, each in a few words. They must exclude each other.").
+wording(proposals, "Say what kind of thing is to be chosen. Then name the options, in one to three words each, with no reasons. An option is a direct answer to the question, and excludes the others.").
 wording(same(M, N), "Are these the same answer to the question, or different answers?") :- framing(_, same(M, N), _).
 wording(stance, "Which position do you take?").
 wording(claim, "What is your main reason? Reply in one short sentence.").
@@ -33,9 +33,8 @@ quote(Seat, Part, Short) :- said(Seat, Part, Words), &text.slice[Words, 0, 300](
 
 proposals(0, "").
 proposals(N + 1, Text) :-
-    proposals(N, Before), letter(N + 1, P), proposal(N + 1, Words),
+    proposals(N, Before), position(N + 1, P), proposal(N + 1, Words),
     &text.concat[Before, "\n- ", P, ": ", @text.slice(Words, 0, 300)](Text).
-letter(1, a; 2, b; 3, c; 4, d).
 
 reminder(Seat, Part, "") :- sitting_seat(_, Seat, _), Part = (form; proposals; stance; target; unknown; final).
 reminder(Seat, same(M, N), Text) :-

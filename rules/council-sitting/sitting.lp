@@ -43,17 +43,18 @@ form(Form) :- chose(_, form, Form).
 form(yes_or_no) :- failed(_, form).
 yes_or_no :- form(yes_or_no).
 
-framing(Seat, proposals, record(proposals(options(list(text, 2, 4))))) :- framer(Seat), form(open).
+framing(Seat, proposals, record(proposals(the_choice_is_of(text), options(list(text, 2, 4))))) :- framer(Seat), form(open).
 
 % An option that repeats an earlier one, in its words or by the seat's own verdict, is no position. The last position
 % is always that none of the others will do, so that the positions cover the question.
 
-option(1, A; 2, B) :- chose(_, proposals, proposals(((A, B); (A, B, _); (A, B, _, _)))).
-option(3, C) :- chose(_, proposals, proposals(((_, _, C); (_, _, C, _)))).
-option(4, D) :- chose(_, proposals, proposals((_, _, _, D))).
+option(1, A; 2, B) :- chose(_, proposals, proposals(_, ((A, B); (A, B, _); (A, B, _, _)))).
+option(3, C) :- chose(_, proposals, proposals(_, ((_, _, C); (_, _, C, _)))).
+option(4, D) :- chose(_, proposals, proposals(_, (_, _, _, D))).
 spelt(N, @text.normal(Words)) :- option(N, Words).
 copy(N) :- spelt(N, Words), spelt(M, Words), M < N.
 copy(N) :- spelt(N, "").
+copy(N) :- spelt(N, @text.of(Name)), sitting_exhibit(Name, _).
 framing(Seat, same(M, N), one_of((different, same))) :-
     framer(Seat), option(M, _), option(N, _), M < N, not copy(M), not copy(N).
 repeated(N) :- copy(N).
@@ -66,9 +67,21 @@ proposed(Count) :- proposal(Count, _), not proposal(Count + 1, _).
 
 choices(Choices) :- sitting_ballot(Choices, _).
 choices((yes, no, abstain)) :- yes_or_no.
-choices(Choices) :- proposed(Count), lettered(Count, Choices).
-lettered(1, (a, none_of_these, abstain); 2, (a, b, none_of_these, abstain); 3, (a, b, c, none_of_these, abstain)).
-lettered(4, (a, b, c, d, none_of_these, abstain)).
+
+% A position goes by its own words if all are short names, since a small model does not keep track of letters.
+
+short_name(N, Name) :-
+    proposal(N, Words), &text.length[Words](Length), Length <= 24, &text.to_id[Words](Name),
+    Name != abstain, Name != none_of_these.
+all_named :- proposed(Count), #count { Name : short_name(_, Name) } = Count.
+position(N, Name) :- short_name(N, Name), all_named.
+position(N, Letter) :- proposal(N, _), not all_named, letter(N, Letter).
+letter(1, a; 2, b; 3, c; 4, d).
+
+choices((A, none_of_these, abstain)) :- proposed(1), position(1, A).
+choices((A, B, none_of_these, abstain)) :- proposed(2), position(1, A), position(2, B).
+choices((A, B, C, none_of_these, abstain)) :- proposed(3), position(1, A), position(2, B), position(3, C).
+choices((A, B, C, D, none_of_these, abstain)) :- position(1, A), position(2, B), position(3, C), position(4, D).
 
 % The first round. No seat sees another's words, and one that fails at its first question is asked no more.
 

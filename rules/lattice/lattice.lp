@@ -23,10 +23,13 @@
 #relation lattice_denied(claim: id).
 #relation lattice_affirmed(claim: id).
 
-model_request(lattice_read(Passage), Prompt, text, default, 0) :-
+model_request(lattice_read(Passage), Prompt, record(or_text(claims(claims(list(Claim, 0, 50))))), default, 0) :-
     lattice_to_read(Passage), lattice_passage(Passage, _, Text),
-    &text.concat["Passage: ", Text, "\n\nList what the passage says about kinds and names, in the singular, one a line:",
-                 "\nX is a kind of Y\nX is another name for Y"](Prompt).
+    Claim = claim(thing(text), is(one_of((a_kind_of, also_called))), other(text)),
+    &text.concat["Passage: ", Text, "\n\nList what the passage says that a thing is a kind of, or is also called. ",
+                 "Write each name as the passage does, but in the singular, and with no further words."](Prompt).
+lattice_listing(Passage, Claims) :- lattice_to_read(Passage), model_reply(lattice_read(Passage), claims(Claims)).
+lattice_reading(Passage, Text) :- lattice_to_read(Passage), model_reply(lattice_read(Passage), text(Text)).
 lattice_reading(Passage, Text) :- lattice_to_read(Passage), model_text(lattice_read(Passage), Text).
 
 % An alias is one edge, whichever way round it is said.

@@ -38,18 +38,26 @@ piece_prompt(Piece, Prompt) :- piece_started(Piece), piece_outlined(Piece, _, Pr
 #const planner_uses = matching("[a-z0-9_ .,+*/()%^<>-]{0,120}").
 
 % The answer cannot start with a digit, or the model would copy the number from its working.
-planner_reply(formulas, or_text(solution(
-    working(text), steps(list(step(name(planner_name), formula(planner_formula)), 1, 20)),
-    answer_formula(matching("[a-z(][a-z0-9_ .,+*/()%^<>-]{0,120}"))))).
-planner_reply(plan, or_text(plan(pieces(list(
+planner_fields(steps(list(step(name(planner_name), formula(planner_formula)), 1, 20)),
+               answer_formula(matching("[a-z(][a-z0-9_ .,+*/()%^<>-]{0,120}"))).
+planner_reply(plan, or_text(plan(idea(text), pieces(list(
     piece(task(text), name(planner_name), method(one_of((formula, number, bool, text, plan))), uses(planner_uses)),
     1, 20))))).
 
 piece_wrote(Piece, calculation, Text) :-
     piece_outlined(Piece, calculation, Prompt), piece_put(Piece, Prompt, Sample), &llm.text[Prompt, default, Sample](Text).
 piece_planned(Piece, Plan) :-
-    piece_outlined(Piece, Method, Prompt), planner_reply(Method, Fields), piece_put(Piece, Prompt, Sample),
+    piece_outlined(Piece, plan, Prompt), planner_reply(plan, Fields), piece_put(Piece, Prompt, Sample),
     &llm.record[Prompt, Fields, default, Sample](Plan).
+
+% Formulas that do not come to the answer of the working are refused: one of the two has a slip.
+piece_working(Piece, Prompt, Working) :-
+    piece_outlined(Piece, formulas, Prompt), piece_put(Piece, Prompt, Sample), piece(Piece, _, Problem, _),
+    planner_solving(Ask), &llm.text[@text.concat("Question: ", Problem, Ask), default, Sample](Working).
+plan_states(Piece, Item) :-
+    piece_working(Piece, Prompt, Working), planner_fields(Steps, Answer),
+    &llm.record[@text.concat(Prompt, "\n\nSolution:\n", Working), formulas(Steps, Answer), default, 0](Plan),
+    &planner.steps[Plan, Working](Item).
 
 % A written plan becomes the same facts as the caller's, and meets the same checks.
 

@@ -16,7 +16,11 @@ allowed(Run, N) :- task(Run, _), reason_option(Run, steps, Most), N = 1..Most.
 
 % A model's turn is a record, and becomes the lines that a caller would write. With a call it has no answer yet.
 
-turn(Run, N, Turn) :- task(Run, _), model_reply((Run, step(N)), Turn).
+replied(Run, N, Turn) :- task(Run, _), model_reply((Run, step(N)), Turn).
+turn(Run, N, text(Text)) :- replied(Run, N, text(Text)).
+turn(Run, N, turn(Thought, Call, Answer)) :- replied(Run, N, turn(Thought, Call, Answer)).
+turn(Run, N, turn(Thought, null, Answer)) :- replied(Run, N, turn(Thought, true, Answer, _)), Answer != null.
+turn(Run, N, turn(Thought, Call, null)) :- replied(Run, N, (turn(Thought, false, _, Call); turn(Thought, true, null, Call))).
 musing(Run, N, @regex.replace(Thought, "(?i)(action|answer)[* ]*:", "\\1 -")) :- turn(Run, N, turn(Thought, _, _)).
 thought_offered(Run, step(N), default, Text) :- turn(Run, N, text(Text)).
 thought_offered(Run, step(N), default, @text.concat(Thought, "\nAction: ", Line)) :-
@@ -92,9 +96,14 @@ transcript(Run, N + 1, @text.concat(Before, "\n\n", Text, "\nObservation: That h
 
 call_type(Run, Schema) :- reason_tool_schema(Run, Schema).
 call_type(Run, "{\"type\": \"object\"}") :- task(Run, _), not reason_tool_schema(Run, _).
-reason_prompt(Run, step(N), @text.concat(Text, "\n\nWrite your next turn."), record(or_text(Fields)), default, 0) :-
-    transcript(Run, N, Text), call_type(Run, Schema),
-    Fields = turn(thought(text), call(optional(json(Schema))), answer(optional(text))).
+
+% Unless it first says what it has learnt and whether that will do, a small model repeats its last call.
+form(Run, 1, "", turn(thought(text), call(optional(json(Schema))), answer(optional(text)))) :- call_type(Run, Schema).
+form(Run, N, @text.concat("\n\nThose calls are done, so do not repeat one. The task was: ", Task), Fields) :-
+    task(Run, Task), allowed(Run, N), N > 1, call_type(Run, Schema),
+    Fields = turn(observations_show(text), can_answer_now(bool), answer(optional(text)), call(optional(json(Schema)))).
+reason_prompt(Run, step(N), @text.concat(Text, More, "\n\nWrite your next turn."), record(or_text(Fields)), default, 0) :-
+    transcript(Run, N, Text), form(Run, N, More, Fields).
 
 reason_detail(Run, steps, step(N), action, Line) :- taken(Run, N), action_line(Run, N, Line).
 reason_detail(Run, steps, step(N), text, Text) :- done(Run, N), thought_text(Run, observation(N), Text).

@@ -18,7 +18,10 @@
 #relation trial_failed(attempt: int, stage: id, reason: text) key(attempt, stage).
 
 % The first proposal is the greedy one, and each later one is a draw of its own.
-trial_reply(Attempt, Text) :- trial_sent(Attempt, Prompt), &llm.text[Prompt, default, Attempt - 1](Text).
+% In a record, the model has no room for the remarks that it would put around its rules.
+replied(Attempt, Reply) :-
+    trial_sent(Attempt, Prompt), &llm.record[Prompt, or_text(proposal(rules(text))), default, Attempt - 1](Reply).
+trial_reply(Attempt, Text) :- replied(Attempt, (proposal(Text); text(Text))).
 
 % Nothing runs before it is screened and checked.
 follows(reply, screen).  follows(screen, check).  follows(check, fork).  follows(fork, tests).  follows(tests, coverage).

@@ -56,7 +56,7 @@ def model(monkeypatch):
         return [text if "step by step" in prompt else text.rpartition(" ")[2]] * 5
 
     scripted = ScriptedModel(reply)
-    monkeypatch.setattr(command, "open_model", lambda spec, max_tokens: scripted)
+    monkeypatch.setattr(command, "open_model", lambda spec, **settings: scripted)
     return scripted
 
 
@@ -143,7 +143,7 @@ def test_the_gates_on_the_worked_solutions():
 
 @pytest.mark.parametrize(
     ("arm", "calls"),
-    [("direct", 1), ("chain-of-thought", 1), ("piece-by-piece", 1), ("steered", 1), ("gated-vote", 5), ("majority", 5)],
+    [("direct", 1), ("chain-of-thought", 1), ("piece-by-piece", 2), ("steered", 1), ("gated-vote", 5), ("majority", 3)],
 )
 @pytest.mark.parametrize(("line", "answer"), [(LIVE, 221), ("finqa --data pages.json --llm scripted", 0.15)])
 def test_a_live_arm_replays_at_zero_calls(model, arm, calls, line, answer):
@@ -152,6 +152,31 @@ def test_a_live_arm_replays_at_zero_calls(model, arm, calls, line, answer):
     assert cost(run(f"{line} --replay --predictions out.jsonl"), arm) == ["0", f"0 / {calls}"]
     assert json.loads(Path("out.jsonl").read_text(encoding="utf-8"))["answer"] == answer
     assert len(model.prompts) == calls
+
+
+def test_cross_check_answers_a_problem_in_two_calls_and_a_sure_question_in_none(model):
+    assert predictions(f"{LIVE} --arm cross-check --limit 1") == [{"id": 0, "answer": 221, "decided": True}]
+    assert predictions("finqa --data pages.json --llm scripted --arm cross-check")[0]["answer"] == 0.15
+    assert len(model.prompts) == 2
+
+
+def test_several_items_are_in_flight_and_each_has_its_own_cost(model):
+    working, meeting = model.complete, threading.Barrier(3, timeout=60)
+
+    def together(question):
+        meeting.wait()
+        return working(question)
+
+    model.concurrency, model.complete = 3, together
+    assert [row["answer"] for row in predictions(f"{LIVE} --arm chain-of-thought")] == [221, 1250, 14]
+    assert cost(run(f"{LIVE} --arm chain-of-thought"), "chain-of-thought") == ["0", "0 / 3"]
+
+
+def test_a_question_on_another_companys_page_is_not_decided():
+    other = {"id": "ZED/2024/page_2.pdf-1", "table": [["", "2024", "2023"], ["fuel", "70", "60"]], "pre_text": []}
+    write_lines("two.json", [[PAGE, other | {"qa": {"question": "what was the change in fuel from 2023 to 2024?"}}]])
+    assert [row["decided"] for row in predictions("finqa --data two.json --other-pages")] == [False, False]
+    assert "several companies" in run("finqa --data pages.json --other-pages", 2).stderr
 
 
 def test_a_replay_never_asks_the_model(model):

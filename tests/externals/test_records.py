@@ -1,5 +1,6 @@
 """Records from a model, and rows from a text."""
 
+import contextlib
 import json
 import random
 from fractions import Fraction
@@ -163,6 +164,28 @@ def test_a_row_whose_quotation_is_not_in_the_text_refuses_the_change():
         with pytest.raises(ExternalError, match="does not have these exact words"):
             g.tell('note(a, "We have 3 kettles left.")')
         assert g.query("stock(I, C)") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "amount", "day", "stated"),
+    [
+        ("We owe $1.2 million by 5 March 2025.", 1_200_000, "2025-03-05", True),
+        ("We owe 1.200,50 EUR by 05.03.25.", 1200.5, "2025-03-05", True),
+        ("We owe seven pounds.", 7, None, True),
+        ("We owe thanks.", 0, None, False),
+        ("We owe 140.", 14, None, False),
+        ("We owe 14 by 5 March.", 14, "2025-03-05", False),
+    ],
+)
+def test_a_rows_numbers_and_dates_must_be_in_the_text(text, amount, day, stated):
+    reply = json.dumps({"rows": [{"quote": text, "amount": amount, "day": day}]})
+    with Graph(model=ScriptedModel(lambda _: reply)) as g:
+        g.load_text(
+            '#relation debt(amount: number, day: date?).\n#concept owed(A) { require note(T). ask each debt(A, _) from "Debts?" in T. }'
+        )
+        with contextlib.nullcontext() if stated else pytest.raises(ExternalError, match="the text does not state"):
+            g.tell(Atom("note", text))
+        assert len(g.query("owed(A)")) == stated
 
 
 def test_a_text_file_needs_a_relation_that_can_hold_it(tmp_path):

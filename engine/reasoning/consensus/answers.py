@@ -145,7 +145,6 @@ def answer_facts(
     for each in (each for statements in read.values() for each in statements):
         if each.key not in spelling or isinstance(spelling[each.key].subject, Id):
             spelling[each.key] = each
-    yield from [Atom("consensus_worked", case)] * worked
     for model, text in texts.items():
         yield Atom("consensus_text", case, model, text)
         yield Atom("consensus_answered", case, model, len(text.split()))
@@ -166,3 +165,4 @@ def answer_facts(
                 yield Atom("consensus_states", *claim)
             if place < _POINTS:
                 yield Atom("consensus_point", *claim, each.sentence)
+                yield Atom("consensus_sentence", case, model, each.sentence)

@@ -92,7 +92,12 @@ class Lattice:
         facts = [Atom("lattice_passage", number, context, passage), Atom("lattice_to_read", number)]
         self.graph.tell(facts, source=_SOURCE, message=f"read a passage of {context}")
         self._serve("lattice_read", number)
-        claims = read_claims(self.graph.query(f"lattice_reading({number}, Text)")[0]["Text"])
+        lines = [row["Text"] for row in self.graph.query(f"lattice_reading({number}, Text)")]
+        for row in self.graph.query(f"lattice_listing({number}, Claims)"):
+            lines += [
+                f"{thing} is {link.replace('_', ' ')} {other}" for thing, link, other in (c.args for c in row["Claims"])
+            ]
+        claims = read_claims("\n".join(lines))
         self.add(context, passage, claims)
         return claims
 

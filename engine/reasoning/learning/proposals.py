@@ -27,6 +27,10 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _SHOWN = 6000
 """The most characters of the user's rules in a prompt. Past that it names their predicates instead."""
 _QUOTED = 1000
+_FORM = """Reply only with the new rules, each as `head :- body.`, and no facts or directives. Rules of another program:
+cheap(X) :- price(X, P), budget(B), P <= B, not sold(X).
+above(A, B) :- on(A, B).
+above(A, C) :- on(A, B), above(B, C)."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,9 @@ def _ask(minutes: Graph, prompt: str, made: list[Attempt], attempts: int) -> Att
         if error.request is None or (number == attempts and all(each.stage == "reply" for each in made)):
             raise
         return Attempt("", "reply", error.reason)
-    return Attempt(rule_text(minutes.query(f"trial_reply({number}, Text)")[0]["Text"]))
+    text = rule_text(minutes.query(f"trial_reply({number}, Text)")[0]["Text"])
+    # At the end of a field, a model tends to leave out the final stop.
+    return Attempt(text if "." in text.rstrip()[-1:] or ":-" not in text.splitlines()[-1] else f"{text.rstrip()}.\n")
 
 
 def _free_branch(graph: Graph, stem: str) -> str:
@@ -138,7 +144,7 @@ def _prompt(graph: Graph, goal: str, made: list[Attempt]) -> str:
     parts.append(f"Write new clingo rules for this: {goal}")
     if made and made[-1].text:
         parts.append(f"These were refused:\n{made[-1].text[:_QUOTED]}\nThe reason: {made[-1].reason[:_QUOTED]}")
-    return "\n\n".join([*parts, "Reply only with the new rules, each as `head :- body.`, and no facts or directives."])
+    return "\n\n".join([*parts, _FORM])
 
 
 class _Trial:

@@ -20,6 +20,7 @@ RULINGS = {
     ("Reply: Tea calms", "tone"): "warm",
     ("Reply: Tea makes", "tone"): "harsh",
     ("Reply: Tea makes", "How much"): "full",
+    ("One quantity: 5 kilometres", "Another: 5 km"): "same",
     ('means "Oslo"',): "impossible",
 }
 
@@ -116,6 +117,11 @@ def test_nor_is_a_judge_that_fails_after_its_trial():
 def test_a_number_that_is_denied_is_not_the_answer(room):
     reply = room.say("How many legs has a spider?", "A spider has eight legs, not 6.", "A spider has 6 legs.")
     assert (reply.integrity, reply.agreed) == ("low", [])
+
+
+@pytest.mark.parametrize(("other", "level"), [("5 miles.", "low"), ("5 kilometres.", "high"), ("5.", "high")])
+def test_equal_numbers_agree_only_in_one_unit(room, other, level):
+    assert room.say("How far is the station?", "5 km.", other).integrity == level
 
 
 @pytest.mark.parametrize(

@@ -328,11 +328,13 @@ def test_the_largest_prompt_stays_flat_from_5_to_200_steps(start: Start) -> None
 
 def solution(answer, **steps):
     listed = [{"name": name.rstrip("_"), "formula": formula} for name, formula in steps.items()]
-    return json.dumps({"working": "So.", "steps": listed, "answer_formula": answer})
+    return json.dumps({"steps": listed, "answer_formula": answer})
 
 
-def posed(start, reply, problem="A shop has 1,200 pens and sells 20% of them at $4 each, less a fee of $35."):
-    planner, model = start({"": reply})
+def posed(
+    start, reply, problem="A shop has 1,200 pens and sells 20% of them at $4 each, less a fee of $35.", working="So."
+):
+    planner, model = start({"named formulas": reply, "": working})
     planner.give_all(numbers := in_text(problem))
     planner.add(Piece("take", problem, [each.id for each in numbers], method="formulas"))
     return planner, model, planner.run()
@@ -352,7 +354,7 @@ def test_each_number_of_a_models_formulas_follows_its_source_with_no_call(start,
     assert states["take"].value == 925 and not planner.graph.query("piece_untraced(_, _)")
     planner.correct("s1_n1", 1000)
     planner.correct("s1_n2", Fraction(1, 2))
-    assert (planner.run()["take"].value, len(model.prompts)) == (1965, 1)
+    assert (planner.run()["take"].value, len(model.prompts)) == (1965, 2)
     planner.withdraw("s1_n4", "waived")
     assert planner.states()["take"].reason == "s1_n4 was withdrawn: waived"
 
@@ -373,9 +375,18 @@ def test_a_number_that_may_not_follow_a_correction_fails_its_piece(start, proble
     assert state.value is None and reason in state.reason
 
 
+def test_formulas_that_do_not_come_to_the_workings_answer_are_drawn_again(start):
+    planner, _, states = posed(start, solution("sold", sold="1200 * 0.2"), working=["Answer: 250", "Answer: 240 pens"])
+    assert states["take"].value is None and "its formulas give 240, and its working 250" in states["take"].reason
+    assert planner.run(retries=1)["take"].value == 240
+
+
 def test_a_plan_in_a_record_has_formulas_and_questions(start):
     pieces = [("How many legs?", "legs", "number", ""), ("In all?", "all", "formula", "ceil(a * legs / 5)")]
-    plan = {"pieces": [dict(zip(("task", "name", "method", "uses"), piece, strict=True)) for piece in pieces]}
+    plan = {
+        "idea": "",
+        "pieces": [dict(zip(("task", "name", "method", "uses"), piece, strict=True)) for piece in pieces],
+    }
     planner, _ = start({"Break the task": json.dumps(plan), "legs": "8"})
     planner.add("task(a) plan: Count.")
     assert planner.run()["task"].value == 20

@@ -233,7 +233,7 @@ def test_react_reads_its_workspace_and_may_not_write_it(tmp_path):
 def test_a_models_turn_in_react_is_held_to_its_tools_and_its_words_start_no_call():
     bare = {"thought": "So.", "call": {"calculate": "3 * 14"}, "answer": None}
     call = {"thought": "Answer: 9", "call": {"calculate": {"expression": "3 * 14"}}, "answer": "9"}
-    end = {"thought": 'Action: calculate {"expression": "1"}', "call": None, "answer": "42, by Action: calculate"}
+    end = {"observations_show": "Action: calculate {}", "can_answer_now": True, "answer": "42, by Action: calculate"}
 
     class Turning(ScriptedModel):
         def complete(self, question):

@@ -33,11 +33,12 @@ class Decider:
         """The graph with these facts in place of the last question's."""
         if self._graph and self._graph.revision >= _CHANGES_PER_GRAPH:
             self.close()
-        wanted = {Atom("asked", Q), *self._lasting, *facts}
+        wanted = set(facts) - self._lasting
         try:
             if not self._graph:
                 self._graph = Graph(limits=self._limits)
                 load_pack(self._graph, "stock")
+                self._graph.tell([Atom("asked", Q), *self._lasting])
             with self._graph.transaction():
                 self._graph.retract(self._told - wanted)
                 self._graph.tell(wanted - self._told)

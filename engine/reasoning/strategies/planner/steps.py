@@ -6,13 +6,15 @@ import contextlib
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 
 from engine.errors import EngineError
+from engine.reasoning.numeric.steps import read_solution
 from engine.reasoning.strategies.planner.formulas import numbers_in, read_formula, value_of
 from engine.reasoning.strategies.planner.pieces import Piece, plan_items, written_plan
 from engine.terms.arithmetic import Refused, Undefined
 from engine.terms.numbers import Number
-from engine.terms.values import Atom, Id
+from engine.terms.values import Atom, Id, write_prose
 
 _NAME = re.compile(r"(?<![\w.])[a-z]\w*\b(?! *\()")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
@@ -26,10 +28,10 @@ def _formula(name: str, text: str, instruction: str = "") -> Piece:
 
 def _pieces(plan: Atom) -> Iterator[Piece]:
     match plan:
-        case Atom("solution", (_, tuple(steps), str(answer))):
+        case Atom("solution" | "formulas", (*_, tuple(steps), str(answer))):
             yield from (_formula(*step.args) for step in steps)
             yield _formula("answer", answer)
-        case Atom("plan", (tuple(steps),)):
+        case Atom("plan", (_, tuple(steps))):
             for task, name, method, uses in (step.args for step in steps):
                 needs = tuple(dict.fromkeys(_NAME.findall(uses)))
                 yield (
@@ -55,9 +57,11 @@ def _apart(pieces: Sequence[Piece]) -> Iterator[Piece]:
         taken.add(name)
 
 
-def _copies(pieces: Iterable[Piece]) -> Iterator[tuple[str, Number, str]]:
-    """Each number in a formula that is the result of an earlier piece, as the 20 in `monday = 25 * 0.8; 20 + 2`."""
-    values: dict[str, Number] = {}
+def _copies(pieces: Iterable[Piece], values: dict[str, Number]) -> Iterator[tuple[str, Number, str]]:
+    """Each number in a formula that is the result of an earlier piece, as the 20 in `monday = 25 * 0.8; 20 + 2`.
+
+    `values` gains the results.
+    """
     results: dict[Number, str] = {}
     for piece in pieces:
         with contextlib.suppress(EngineError, Refused, Undefined, ArithmeticError, ValueError):
@@ -76,12 +80,22 @@ def _needed(pieces: Sequence[Piece], copies: Sequence[tuple[str, Number, str]]) 
     return [piece for piece in pieces if piece.name in needed]
 
 
-def written_steps(plan: Atom) -> list[Atom]:
+def _is_written_as(value: Number, stated: Number) -> bool:
+    """Prose may round a fraction, give it as a percentage, or say "a fall of"."""
+    readings = {abs(value), abs(value) * 100}
+    return any(abs(x - abs(stated)) <= (0 if x == int(x) else max(x / 200, Fraction(1, 200))) for x in readings)
+
+
+def written_steps(plan: Atom, working: str = "") -> list[Atom]:
     """`&planner.steps`: as `&planner.plan`, from a record, and with `copies(Name, X, Earlier)`."""
     if plan.name == "text":
         return written_plan(plan.args[0])
     if not (pieces := list(_apart(list(_pieces(plan))))):
         return [Atom("unreadable", "it has no step")]
-    copies = list(_copies(pieces)) if plan.name == "solution" else []
+    values: dict[str, Number] = {}
+    copies = [] if plan.name == "plan" else list(_copies(pieces, values))
+    value, stated = values.get(pieces[-1].name), read_solution(working).answer
+    if value is not None and isinstance(stated, Fraction) and not _is_written_as(value, stated):
+        return [Atom("unreadable", f"its formulas give {write_prose(value)}, and its working {write_prose(stated)}")]
     noted = (Atom("copies", Id(name), number, Id(earlier)) for name, number, earlier in copies)
     return [*plan_items(lambda: _needed(pieces, copies)), *noted]
