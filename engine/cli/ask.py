@@ -31,7 +31,7 @@ def ask(
     """Answer a numeric question from a document, with the source of every operand.
 
     If the engine does not stand behind its best derivation, it prints UNDECIDED and why. The exit status is 0 in
-    both cases. No model is needed; with one, it is asked to choose where the ranker is unsure.
+    both cases. No model is needed; with one, its answers are checked against the ranker's where that is unsure.
     """
     from engine.reasoning.numeric.answering.asking import Asker
     from engine.reasoning.numeric.documents import read_document

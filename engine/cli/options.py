@@ -109,7 +109,8 @@ class Data:
 
     pack: Packs = None
     relation: Annotated[
-        str | None, Option("--relation", metavar="NAME", help="The relation to fill, if not the file's name.")
+        str | None,
+        Option("--relation", metavar="NAME", help="The relation to fill. A .txt or .md file is then one text for it."),
     ] = None
     encoding: Encoding = None
     decimal: DecimalMark = None

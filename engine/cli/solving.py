@@ -60,11 +60,11 @@ class Solving:
     ) -> None:
         try:
             with whole_run(limits, timeout) as limits:
-                self.files = [_read_if_pipe(file, limits) for file in self.files]
+                self.files = [file if self._is_data(file) else _read_if_pipe(file, limits) for file in self.files]
                 direct = may_be_direct and not self.stats
                 if (
                     direct
-                    and (self.allow_scripts or not any(map(_is_data, self.files)))
+                    and (self.allow_scripts or not any(map(self._is_data, self.files)))
                     and self._solve(limits, solver)
                 ):
                     if self.solution.status != "unsatisfiable" or self.solution.error or not limits.blame_seconds:
@@ -84,9 +84,12 @@ class Solving:
             if self.solution.status == "unknown":
                 self.solution.error = error
 
+    def _is_data(self, file: Path | Source) -> bool:
+        return isinstance(file, Path) and is_data_file(file, self.options.get("relation"))
+
     def _solve(self, limits: Limits, solver: Solver | None) -> bool:
         """False if it takes a Graph."""
-        data = [file for file in self.files if isinstance(file, Path) and _is_data(file)]
+        data = [file for file in self.files if isinstance(file, Path) and self._is_data(file)]
         warnings: list[Diagnostic] = []
 
         def read_data(modules: dict[str, Module]) -> list[str]:
@@ -161,13 +164,9 @@ class Solving:
         return error.exit_status if error else 0
 
 
-def _is_data(file: Path | Source) -> bool:
-    return isinstance(file, Path) and is_data_file(file)
-
-
 def _read_if_pipe(file: Path | Source, limits: Limits) -> Path | Source:
     """A Graph may have to read the rules a second time."""
-    if not isinstance(file, Path) or _is_data(file):
+    if not isinstance(file, Path):
         return file
     if str(file) == "-":
         from engine.cli.stdin import with_stdin

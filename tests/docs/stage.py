@@ -58,6 +58,8 @@ def _props(page):
             return {"gsm8k/test.jsonl": _json_lines(PROBLEMS), **_solutions("gsm8k/recorded")}
         case "work-a-caseload.md":
             return {file.name: file.read_text(encoding="utf-8") for file in ROOT.glob("rules/examples/caseload/*")}
+        case "read-facts-from-text.md":
+            return {file.name: file.read_text(encoding="utf-8") for file in ROOT.glob("rules/examples/letters/*")}
         case "connect-a-model.md":
             return {"small.gguf": "GGUF"}
         case "answer-numeric-questions.md":
@@ -67,9 +69,12 @@ def _props(page):
 
 def _reply(request):
     if "response_format" not in request:
-        wants_rules = "adult(P)" in request["messages"][-1]["content"]
-        return "adult(P) :- age(P, A), A >= 18." if wants_rules else "3 * 14 = 42\nAnswer: 42"
-    wanted = request["response_format"]["json_schema"]["schema"]["properties"]["answer"]
+        return "3 * 14 = 42\nAnswer: 42"
+    fields = request["response_format"]["json_schema"]["schema"]["properties"]
+    if not (wanted := fields.get("answer")):
+        steps = {"working": "", "steps": [{"name": "pens", "formula": "3 * 14"}], "answer_formula": "pens"}
+        claim = {"subject": "pens", "property": "count", "number": 42, "unit": "", "denied": False}
+        return json.dumps({"rules": "adult(P) :- age(P, A), A >= 18.", **steps, **claim})
     usual = {"boolean": True, "string": "yes"}.get(wanted.get("type"), 42)
     return json.dumps({"answer": wanted.get("enum", [usual])[0]})
 
