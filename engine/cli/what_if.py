@@ -24,7 +24,7 @@ from engine.cli.options import (
 from engine.cli.reloading import As, Reloading
 from engine.errors import InputError
 from engine.operations.beliefs import WhatIf
-from engine.tables.suffixes import is_data_file
+from engine.tables.suffixes import TEXT_SUFFIXES, is_data_file
 
 if TYPE_CHECKING:
     from engine.history.change import Change
@@ -65,7 +65,7 @@ def what_if(
     Nothing is written to the ledger, not even the calls that the change needs.
 
     Where facts are tried on files in place of --db, -c holds before the change too, and without --csv or --export,
-    --relation is the one that the data files fill.
+    --relation is the one that the data files fill. So it is for a .txt or .md file.
     """
     for flag, facts in (("--tell", asked.tell), ("--retract", asked.retract)):
         if found := texts_and_files(facts)[1]:
@@ -79,7 +79,9 @@ def what_if(
 
     names, reading = data.relation or [], Data(**vars(data) | {"relation": None})
     on_files = bool(not db and (asked.tell or asked.retract) and not load)
-    if on_files and names and any(map(is_data_file, files or ())) and not (showing.as_csv or showing.export):
+    has_text = any(path.suffix.lower() in TEXT_SUFFIXES for path in (*(files or ()), *(load or ())))
+    fills = has_text or (on_files and any(map(is_data_file, files or ())))
+    if names and fills and not (showing.as_csv or showing.export):
         names, reading = [], dataclasses.replace(reading, relation=names[-1])
     before, tried = (const, None) if on_files else (None, const)
     options = {**reading.given(), **reloading.given()} if load else {}

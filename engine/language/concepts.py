@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from engine.errors import InputError, Location
 from engine.language import syntax as s
 from engine.language.binding import Scope, global_variables
-from engine.terms.schema import Relation, Type
+from engine.language.missing import computed_with
+from engine.terms.schema import NULL, Relation, Type
 from engine.terms.values import RESERVED
 
 UNMET = "unmet"
@@ -132,7 +133,23 @@ class Concepts:
                 body += _ask_rows(step, self._relations, s.Var(name, at=step.at))
                 settled = list(body)
         rules.insert(0, s.Rule(concept.head, tuple(body), at=concept.at))
-        return rules + [rule for child in nested for rule in self.expand(child, body)]
+        rules += [rule for child in nested for rule in self.expand(child, body)]
+        asked = [step.row for step in steps if isinstance(step, s.AskRows)]
+        return [self._guarded(rule, asked) for rule in rules] if asked else rules
+
+    def _guarded(self, rule: s.Rule, asked: Sequence[s.Pred]) -> s.Rule:
+        """A value that a model left out may be passed on, but reaches no comparison and no arithmetic."""
+        computed, outputs = (
+            computed_with(rule),
+            {*s.variables(*(o for e in s.find(s.External, rule) for o in e.outputs))},
+        )
+        tests = (
+            s.Implied((var, s.Fun(str(NULL), at=var.at)), ("!=",), f"{column.name} is missing", at=row.at)
+            for row in asked
+            for var, column in zip(row.args, self._relations[row.signature].columns, strict=True)
+            if column.type.optional and isinstance(var, s.Var) and var.name in computed & outputs
+        )
+        return rule.but(body=(*rule.body, *tests))
 
     def _failure(self, concept: s.Concept, step: s.ConceptStep, before: Sequence[s.Node]) -> list[s.Rule]:
         scope = Scope(*before, step)

@@ -11,7 +11,7 @@ from engine.tables.grid import Cell, Grid, Table, Target
 def document_table(path: Path, text: str, target: Target) -> Table:
     """The row is the file's name without its suffix, and its text. A relation with one column takes the text alone."""
     if not text.strip():
-        raise InputError(f"{path} is empty", hint="to take its text out, use `tenet unload`")
+        raise InputError(f"{path} is empty", hint="leave it out; `tenet unload` takes a former text out of a ledger")
     fitting = [each for each in target.declared if len(each.columns) in (1, 2) and each.columns[-1].type.name == "text"]
     if len(fitting) != 1:
         hint = f"declare `#relation {target.name}(name: id, words: text).`"

@@ -1,59 +1,44 @@
-"""A text's passages, and the checks that a quotation, a number or a date is in one."""
+"""Whether a text has a quotation, a number or a date."""
 
 from __future__ import annotations
 
-import contextlib
 import re
 import unicodedata
-import zlib
 from collections.abc import Iterator
 from fractions import Fraction
 
 from engine.terms.numbers import Number
 
-PASSAGE_LENGTH = 1200
-"""The most characters in a passage, apart from the heading above it."""
-_HEADING_LENGTH = 100
-_PARAGRAPHS = re.compile(r"\n[^\S\n]*\n\s*")
-_BREAKS = [re.compile(pattern) for pattern in (r"(?<=[.!?])\n", r"(?<=[a-z)\"][.!?])\s(?=[^a-z])", r"\n", r"\s")]
 _PLAIN = str.maketrans('\u2018\u2019\u201c\u201d"\u2010\u2011\u2013\u2014\u2212', "'''''-----")
 _NUMERAL_GOES_ON = re.compile(r"\d[.,]\d")
 _NUMERAL = re.compile(r"\d+(?:[.,' \u00a0\u202f]\d{3}(?!\d))*(?:[.,]\d+)?")
-_SCALES = (1, Fraction(1, 100), 10**3, 10**6, 10**9)
-_IN_WORDS = re.compile(
-    r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|(?:thir|for|fif|six|seven|eigh|nine)ty"
-    r"|hundred|thousand|[mb]illion|dozen|half|quarter|third|pair|couple|once|twice|single)s?\b",
-    re.IGNORECASE,
-)
-_NONE = re.compile(r"\b(?:no|none|nil|zero|nothing|free)\b", re.IGNORECASE)
-
-
-def _cut(paragraph: str) -> Iterator[str]:
-    """At the breaks whose next words have the least hash, so that an edit does not move the cuts elsewhere."""
-    waiting = [paragraph]
-    while waiting:
-        if len(part := waiting.pop()) <= PASSAGE_LENGTH:
-            yield part
-            continue
-        places = next(filter(None, ([found.start() for found in each.finditer(part)] for each in _BREAKS)), None)
-        middle = len(part) // 2
-        ranks = ((zlib.crc32(part[at : at + 40].encode()), abs(at - middle), at) for at in places or [middle])
-        cut = min(ranks)[-1]
-        waiting += [part[cut:].strip(), part[:cut].strip()]
-
-
-def passages(text: str) -> list[str]:
-    """The distinct paragraphs. A heading stays with the one below it, and a long one is cut between sentences."""
-    text = unicodedata.normalize("NFC", "\n".join(line.rstrip() for line in text.removeprefix("\ufeff").splitlines()))
-    found, heading = list[str](), ""
-    for paragraph in filter(None, map(str.strip, _PARAGRAPHS.split(text))):
-        if len(heading) + len(paragraph) <= _HEADING_LENGTH and "\n" not in paragraph and paragraph[-1] not in ".!?":
-            heading += f"{paragraph}\n"
-            continue
-        first, *rest = _cut(paragraph)
-        found += [heading + first, *rest]
-        heading = ""
-    return list(dict.fromkeys(filter(None, [*found, heading.strip()])))
+_SCALES = {
+    re.compile(r"%|per ?cent", re.IGNORECASE): Fraction(1, 100),
+    re.compile(r"thousand|\dk\b|'000", re.IGNORECASE): 10**3,
+    re.compile(r"million|\d ?m(?:n|io)?\b", re.IGNORECASE): 10**6,
+    re.compile(r"billion|\d ?bn?\b", re.IGNORECASE): 10**9,
+}
+_UNITS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ADDED = {word: n for n, word in enumerate(_UNITS.split(), 1)} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_MULTIPLIED = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_ALONE: dict[str, Number] = dict.fromkeys(("no", "none", "nil", "zero", "nothing", "free"), 0)
+_ALONE |= {
+    "a": 1,
+    "an": 1,
+    "once": 1,
+    "single": 1,
+    "twice": 2,
+    "pair": 2,
+    "half": Fraction(1, 2),
+    "quarter": Fraction(1, 4),
+}
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH = re.compile(rf"\b({_MONTHS.replace(' ', '|')})[a-z]*\b\.?,? *(?=\d)", re.IGNORECASE)
+_MARKUP = str.maketrans("", "", "*`")
 
 
 def _folded(text: str) -> str:
@@ -70,9 +55,9 @@ def _splits_a_word(text: str, at: int) -> bool:
 
 
 def find_quotation(quotation: str, text: str) -> str | None:
-    """The text's own spelling of a run of whole words. Case, spacing and the form of quotes and dashes may differ."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    whole, wanted = _folded(text), _folded(" ".join(unicodedata.normalize("NFC", quotation).split()))
+    """The text's own spelling of a run of whole words. Case, spacing, emphasis, quotes and dashes may differ."""
+    text, quotation = (" ".join(unicodedata.normalize("NFC", x).translate(_MARKUP).split()) for x in (text, quotation))
+    whole, wanted = _folded(text), _folded(quotation)
     for part in (wanted, wanted.strip("'.\u2026 ")):
         start = whole.find(part) if any(map(str.isalnum, part)) else -1
         while start >= 0:
@@ -85,22 +70,42 @@ def find_quotation(quotation: str, text: str) -> str | None:
 def _numerals(text: str) -> Iterator[Number]:
     """Every reading, with either decimal mark."""
     for written in _NUMERAL.findall(text):
-        plain = re.sub(r"[^\d.,]", "", written)
-        readings = [plain.replace(",", ""), plain.replace(".", "").replace(",", "."), *re.findall(r"\d+", written)]
-        for reading in readings:
-            with contextlib.suppress(ValueError):
-                yield Fraction(reading[:100])
+        written = written[:100]
+        yield from map(int, re.findall(r"\d+", written)) if " " in written else ()
+        for mark, grouping in (".", ","), (",", "."):
+            plain = re.sub(rf"[{grouping}' \u00a0\u202f](?=\d{{3}}(?!\d))", "", written)
+            if re.fullmatch(rf"\d+(?:[{mark}]\d+)?", plain):
+                yield Fraction(plain.replace(",", "."))
+
+
+def _in_words(text: str) -> Iterator[Number]:
+    """Each number in English words, and each start of one."""
+    done = group = 0
+    for word in re.findall(r"[a-z]+|[.,;]", text.lower()):
+        if word in _ADDED:
+            yield _ADDED[word]
+            group += _ADDED[word]
+        elif (by := _MULTIPLIED.get(word, 0)) >= 1000:
+            done, group = min(done + (group or 1) * by, 10**15), 0
+        elif by:
+            group = min((group or 1) * by, 10**15)
+        elif word != "and":
+            done = group = 0
+        if word in _ALONE or done + group:
+            yield _ALONE.get(word, done + group)
 
 
 def states_number(number: Number, quotation: str, text: str) -> bool:
-    """In digits anywhere in the text, also as a percentage or in millions. Any number passes for one in English words."""
-    in_words = _IN_WORDS if number else _NONE
-    return bool(in_words.search(quotation)) or any(abs(number) == x * by for x in _numerals(text) for by in _SCALES)
+    """In words in the quotation, or in digits anywhere in the text, at a scale that the text names."""
+    scales = [1, *(scale for cue, scale in _SCALES.items() if cue.search(text))]
+    return abs(number) in {x * by for x in (*_numerals(text), *_in_words(quotation)) for by in scales}
 
 
 def states_date(date: str, text: str) -> bool:
-    """Whether its year and its day are there. A model makes up a year that a text leaves out."""
-    year, _, day = map(int, date.split("-"))
+    """A model makes up a year that a text leaves out. The month is checked where the text names some in English."""
+    year, month, day = map(int, date.split("-"))
     numerals = {int(digits) for digits in re.findall(r"(?<!\d)\d{1,4}(?!\d)", text)}
     short = re.search(rf"\d[-/.]\w+[-/.]{year % 100:02}\b", text)
-    return date.replace("-", "") in text or (day in numerals and (year in numerals or bool(short)))
+    name = _MONTHS.split()[month - 1]
+    has_month = month in numerals or not _MONTH.search(text) or bool(re.search(rf"\b{name}", text, re.IGNORECASE))
+    return date.replace("-", "") in text or (day in numerals and has_month and (year in numerals or bool(short)))

@@ -225,6 +225,8 @@ class Record:
         for name, field in self.fields:
             if name not in given and not isinstance(field, _Optional):
                 raise Unreadable(f'{place} has no "{name}"')
+            if name not in given and (strange := given.keys() - dict(self.fields).keys()):
+                raise Unreadable(f'{place} has {_shown(min(strange))}, and no "{name}"')
             yield field.read(given.get(name), f'"{name}"' if place == "the reply" else f'"{name}" in {place}')
 
     def admits(self, value: Value) -> bool:
@@ -267,11 +269,19 @@ class _Quoted(Record):
         return row
 
 
+class _Rows(Record):
+    def read(self, given: Any, place: str) -> Atom:
+        says, rows = (reply := super().read(given, place)).args
+        if says == ("false" if rows else "true"):
+            raise Unreadable(f'"text_states_any" is {says}, and there are {len(rows)} rows')
+        return reply
+
+
 def rows_from(row: Record, text: str, prompt: str) -> Record:
     """The reply that lists a text's rows. The model says first whether there are any, or it would rather invent one."""
     quote = "quotation" if "quote" in dict(row.fields) else "quote"
     quoted = _Quoted(row.functor, ((quote, _quotation(text)), *row.fields), source=f"{prompt}\n{text}")
-    return Record("rows", (("text_states_any", _Optional(_Scalar(Type("bool")))), ("rows", List(quoted))))
+    return _Rows("rows", (("text_states_any", _Optional(_Scalar(Type("bool")))), ("rows", List(quoted))))
 
 
 def _once(pairs: Sequence[tuple[str, Any]]) -> Json:

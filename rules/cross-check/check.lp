@@ -53,9 +53,14 @@ score(Run, Answer, Total, First) :-
 
 beaten(Run, Answer) :- score(Run, Answer, Total, _), score(Run, _, More, _), More > Total.
 beaten(Run, Answer) :- score(Run, Answer, Total, First), score(Run, Other, Total, Earlier), (Earlier, Other) < (First, Answer).
-leads(Run, Answer, Total - Rival) :-
-    score(Run, Answer, Total, _), not beaten(Run, Answer),
-    Rival = #max { Votes : score(Run, Other, Votes, _), Other != Answer; 0 }.
+leader(Run, Answer, Total) :- score(Run, Answer, Total, _), not beaten(Run, Answer).
+
+% A voter that agrees with the leader does not also count against it, for the same number with another sign or scale.
+sides_with_leader(Run, Voter) :- leader(Run, Answer, _), agrees(Run, Voter, Answer), Voter != guess.
+rival(Run, Other, Total) :-
+    candidate(Run, Other), not leader(Run, Other, _),
+    Total = #sum { Votes, Voter : share(Run, Other, Voter, Votes), not sides_with_leader(Run, Voter) }.
+leads(Run, Answer, Total - Rival) :- leader(Run, Answer, Total), Rival = #max { Votes : rival(Run, _, Votes); 0 }.
 
 % Samples of one method repeat its mistakes, so no number of them decides alone.
 method(Run, Answer, guess) :- agrees(Run, guess, Answer).

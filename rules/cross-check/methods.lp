@@ -13,8 +13,12 @@ problem(Run, @text.concat("Question: ", Task)) :- task(Run, Task), not cross_che
 problem(Run, @text.concat(Lines, "\n\nQuestion: ", Task)) :- task(Run, Task), cross_check_lines(Run, Lines).
 thought_prompt(Run, prose(N), @text.concat(Problem, Ask), N - 1) :- round(Run, N), problem(Run, Problem), planner_solving(Ask).
 
+% Prose that marks no answer abstains. A report's numbers stay in its own units.
+in_full(Run, true) :- task(Run, _), not cross_check_lines(Run, _).
+in_full(Run, false) :- cross_check_lines(Run, _).
 gives(Run, prose(N), Answer) :-
-    round(Run, N), thought_stands(Run, prose(N)), thought_text(Run, prose(N), Text), &cross_check.answer[Text](Answer).
+    in_full(Run, Full), thought_stands(Run, prose(N)), thought_text(Run, prose(N), Text),
+    thought_states(Run, prose(N), Marked), &cross_check.answer[Text, Marked, Full](Answer).
 
 % Formulas: the planner traces their numbers, and does the arithmetic.
 

@@ -30,7 +30,10 @@ piece_untraced(Part, X) :-
 stands_for(Part, X, Value * Factor) :- piece_traced(Part, X, Input, Factor), input_value(Input, number(Value)).
 stands_for(Part, X, X) :- piece_untraced(Part, X).
 stands_for(Part, X, X) :- part_writes(Part, _, X), usual(X), not piece_traced(Part, X, _, _).
-stands_for(Part, X, X) :- embeds(Part, _, X), X = (1; 100).
+stands_for(Part, X, X) :- embeds(Part, _, X), X = (1; 2; 7; 12; 24; 52; 60; 100; 365; 1000).
+% A half may be the share that is named, or the rest.
+stands_for(Part, X, (1 - Value) * Factor) :-
+    piece_traced(Part, X, Input, Factor), input_written(Input, 0.5, _), input_value(Input, number(Value)).
 stands_for(Part, X, X) :- embeds(Part, Problem, X), part_writes(Other, Problem, X), Other != Part.
 stands_for(Part, X, X) :- embeds(Part, _, X), repeats(Part, number(X)).
 embeds(Part, Problem, X) :- part_writes(Part, Problem, X), usual(X), not piece_formula(Part, number(X)).
@@ -40,11 +43,16 @@ repeats(Part, number(X)) :- side_of(Part, A, S, number(X)), side_of(Part, B, T, 
 
 % After a correction, a number that may mean two things has no value. Nor has one that the model worked out in its head.
 
-corrected(Problem) :-
+corrects(Problem, Input) :-
     problem_states(Problem, _, Input, _), input_written(Input, Amount, _), not input_value(Input, number(Amount)).
+corrected(Problem) :- corrects(Problem, _).
 part_doubts(Part, X, ambiguous(X)) :- stands_for(Part, X, A), stands_for(Part, X, B), A < B.
 part_doubts(Part, X, ambiguous(X)) :- piece_traced(Part, X, Input, _), not input_value(Input, number(_)).
 part_doubts(Part, X, untraced(X)) :- piece_untraced(Part, X), piece_in(Part, Problem, _), corrected(Problem).
+
+% An input that no formula writes may still have shaped them, as 1 does in "1 pad at $7".
+problem_uses(Problem, Input) :- piece_traced(part(Problem, _), _, Input, _).
+part_doubts(Part, X, unused(Input)) :- corrects(Problem, Input), not problem_uses(Problem, Input), part_writes(Part, Problem, X).
 
 means(Part, X, Now) :- stands_for(Part, X, Now), not part_doubts(Part, X, _).
 copied(Part, X, Now) :- piece_copies(Part, X, Earlier), product_number(Earlier, Now).

@@ -11,7 +11,8 @@ import pytest
 from engine import Atom, Completion, ExternalError, Graph, InputError, Question, ScriptedModel
 from engine.errors import Source
 from engine.language.formatting import format_source
-from engine.terms.quotations import PASSAGE_LENGTH, find_quotation, passages
+from engine.terms.passages import PASSAGE_LENGTH, passages
+from engine.terms.quotations import find_quotation
 from engine.terms.records import Unreadable, read_record
 from engine.terms.values import read_value
 
@@ -50,6 +51,7 @@ def test_the_schema_admits_what_the_reader_does_and_numbers_stay_exact():
         (PERSON, ANN | {"name": "\0"}, "not a text"),
         (PERSON, ANN | {"pets": ["a", "b", "c"]}, "must have from 0 to 2"),
         (PERSON, {"name": "Ann"}, 'has no "role"'),
+        ("a(age(optional(int)))", {"Age": 4}, 'has "Age", and no "age"'),
         ("a(x(int))", '{"x": 1, "x": 2}', "given twice"),
         ("a(x(number))", '{"x": NaN}', "not a number"),
         ("a(x(number))", '{"x": 1e999999999}', "not a number"),
@@ -174,15 +176,21 @@ def test_a_row_whose_quotation_is_not_in_the_text_refuses_the_change():
         ("We owe seven pounds.", 7, None, True),
         ("We owe thanks.", 0, None, False),
         ("We owe 140.", 14, None, False),
+        ("We owe one hundred and twenty-five.", 125, None, True),
+        ("We owe 40.", 40_000, None, False),
+        ("No one owes 40.", 977, None, False),
+        ("Preis 3,5 Euro", 35, None, False),
+        ("We owe 14 by 5 March 2025.", 14, "2025-11-05", False),
         ("We owe 14 by 5 March.", 14, "2025-03-05", False),
     ],
 )
 def test_a_rows_numbers_and_dates_must_be_in_the_text(text, amount, day, stated):
     reply = json.dumps({"rows": [{"quote": text, "amount": amount, "day": day}]})
     with Graph(model=ScriptedModel(lambda _: reply)) as g:
-        g.load_text(
-            '#relation debt(amount: number, day: date?).\n#concept owed(A) { require note(T). ask each debt(A, _) from "Debts?" in T. }'
-        )
+        g.load_text("""
+            #relation debt(amount: number, day: date?).
+            #concept owed(A) { require note(T). ask each debt(A, _) from "Debts?" in T. }
+        """)
         with contextlib.nullcontext() if stated else pytest.raises(ExternalError, match="the text does not state"):
             g.tell(Atom("note", text))
         assert len(g.query("owed(A)")) == stated
@@ -224,6 +232,34 @@ def test_a_long_paragraph_is_cut_so_that_an_edit_changes_few_passages(joint):
     for place in draw.sample(range(2000), 10):
         after = passages(joint.join([*sentences[:place], "This is new.", *sentences[place:]]))
         assert 1 <= len(set(after) - set(before)) <= 4
+
+
+def test_each_part_of_a_table_has_its_heading_and_its_header():
+    rows = "".join(f"| Supplier number {n} | {n} |\n" for n in range(200))
+    found = passages(f"Pallets\n=======\n\n| Who | Count |\n|---|---|\n{rows}")
+    assert len(found) > 2 and all(each.startswith("Pallets\n| Who | Count |\n|---|---|") for each in found)
+    assert sum(each.count("Supplier") for each in found) == 200
+
+
+def test_a_missing_value_is_passed_on_and_passes_no_comparison():
+    with Graph(model=ScriptedModel(lambda _: '{"who": "acme", "n": null}')) as g:
+        g.load_text("""
+            #relation debt(who: id, n: int?).
+            #concept debt(W, N) { ask debt(W, N) from "?". #concept large(W) { require N > 1000. } }
+            #concept sound(W) { ask debt(W, N) from "?". ensure N > 2. }
+        """)
+        assert g.holds("debt(acme, null)") and not g.query("large(_)") and not g.query("sound(_)")
+
+
+@pytest.mark.parametrize(
+    "reply", ['{"text_states_any": true, "rows": []}', '{"text_states_any": false, "rows": [ROW]}']
+)
+def test_a_reply_that_contradicts_itself_is_not_read_as_no_row(reply):
+    reply = reply.replace("ROW", '{"quote": "3 kettles", "item": "kettles", "count": 3}')
+    with Graph(model=ScriptedModel(lambda _: reply)) as g:
+        g.load_text(READING)
+        with pytest.raises(ExternalError, match="text_states_any"):
+            g.tell('note(a, "We have 3 kettles left.")')
 
 
 def test_a_text_with_no_breaks_is_cut_too():

@@ -6,9 +6,9 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.limits import MAX_DIGITS
-from engine.terms import quotations
 from engine.terms.numbers import Number, read_number, round_half_away, write_number
 from engine.terms.numerals import read_amount
+from engine.terms.passages import passages as cut_into_passages
 from engine.terms.replies import read_constant, read_numeral
 from engine.terms.values import Id, write_prose
 
@@ -150,7 +150,7 @@ def items(text: str) -> list[tuple[int, str]]:
 
 def passages(text: str) -> list[str]:
     """Each paragraph of a text, with the heading above it. A long one is cut between sentences."""
-    return quotations.passages(text)
+    return cut_into_passages(text)
 
 
 def normal(value: Any) -> str:

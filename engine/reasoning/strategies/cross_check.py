@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,20 @@ from engine.terms.values import Atom
 if TYPE_CHECKING:
     from engine.graph import Graph
 
+_UNCLEAR = re.compile(r"\d(?: \d+/\d|e[-+]?\d| or \W?\d|/0+\b)")
 
-def stated_answer(text: str) -> Atom | None:
-    """`&cross_check.answer`: what a worked solution gives, read as the gates read it."""
-    if (answer := read_solution(text).answer) is None:
+
+def stated_answer(text: str, marked: str, in_full: bool) -> Atom | None:
+    """`&cross_check.answer`: what a worked solution gives, as the gates read it, unless its `marked` words are unclear.
+
+    With `in_full`, "3 million" is 3000000.
+    """
+    if (answer := read_solution(text).answer) is None or _UNCLEAR.search(marked):
         return None
-    return Atom("truth", answer == "yes") if isinstance(answer, str) else Atom("number", whole_if_possible(answer))
+    if isinstance(answer, str):
+        return Atom("truth", answer == "yes")
+    scales = (each.scale for each in in_text(marked) if in_full and each.value == answer)
+    return Atom("number", whole_if_possible(answer * next(scales, 1)))
 
 
 def stated_numbers(text: str) -> list[tuple[int, Fraction, Fraction]]:

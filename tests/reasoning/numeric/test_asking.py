@@ -174,7 +174,7 @@ def answering(formula, prose="I cannot say."):
     ("model", "decided", "calls"),
     [
         (answering("(460 - 400) / 400 * 100"), True, 1),
-        (answering("460 / 400", "Answer: 15%"), None, 2),
+        (answering("460 / 400", "Answer: 15%"), True, 2),
         (answering("(400 - 460) / 400"), False, 2),
         (answering("0.15"), False, 2),
     ],
@@ -182,8 +182,8 @@ def answering(formula, prose="I cannot say."):
 def test_the_model_and_the_ranker_decide_together_and_it_is_asked_no_more_than_it_takes(model, decided, calls):
     with Asker(never_sure(), model) as asker:
         answer = asker.ask(GROWTH, REPORT)
-    assert (answer.value, len(model.prompts)) == (Fraction(3, 20), calls) and decided in (None, answer.decided)
-    assert "- Kettle sales | 2024: 460" in model.prompts[0]
+    assert (answer.value, len(model.prompts)) == (Fraction(3, 20), calls) and decided == answer.decided
+    assert "- Kettle sales | 2024: $ 460" in model.prompts[0]
 
 
 def test_a_model_sees_the_relevant_rows_and_not_the_page():

@@ -364,13 +364,16 @@ def test_each_number_of_a_models_formulas_follows_its_source_with_no_call(start,
     [
         ("Ann has 6 pens and Bo has 6.", solution("ann + bo", ann="6", bo="6"), 12, "may or may not be"),
         ("For 1 year, $50 earns 10%.", solution("grown", grown="50 * (1 + 0.1)"), 55, "may or may not be"),
-        ("She has 8 bags of 9.", solution("half", half="72 / 2"), 36, "72 in its formula has no source"),
+        ("She has 8 bags of 9.", solution("half", half="72 / 2 + 8"), 44, "72 in its formula has no source"),
+        ("Take 50% off $80.", solution("price", price="80 * 0.5"), 40, "may or may not be"),
+        ("Buy 1 pad at $9, and 3 pens at $4.", solution("cost", cost="3 * 4 + 9"), 21, "no formula has the corrected"),
+        ("Ann is 7. How many days are 3 weeks?", solution("days", days="3 * 7"), 21, "may or may not be"),
     ],
 )
 def test_a_number_that_may_not_follow_a_correction_fails_its_piece(start, problem, reply, value, reason):
     planner, _, states = posed(start, reply, problem)
     assert states["take"].value == value
-    planner.correct("s1_n1", 7)
+    planner.correct("s1_n1", 13)
     state = planner.states()["take"]
     assert state.value is None and reason in state.reason
 

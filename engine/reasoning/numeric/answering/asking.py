@@ -102,13 +102,13 @@ class Asker:
             return self._decider.pose([*facts, *more])
 
         with self._turn:
-            graph, failure = pose(), ""
+            graph, remark = pose(), ""
             if self._model and graph.holds(Atom("unsure", Q)):
                 rows = graph.query("option(Q, _, F, Result, Confidence)")
                 guesses = {row["Result"]: row["Confidence"] for row in rows}
                 shown = excerpt(case, document, proposal.relevance)
                 with Graph(model=self._model, limits=self._limits, record=self._record) as checking:
-                    best, agreed, written, failure = cross_check(checking, question, case, shown, guesses)
+                    best, agreed, written, remark = cross_check(checking, question, case, shown, guesses)
                 if written:
                     templates = [*templates, written.template]
                     finalists.append(Finalist(len(self._templates), written.takes))
@@ -116,7 +116,7 @@ class Asker:
                     graph = pose(checked, *template_facts(len(self._templates), written.template))
                 elif best in guesses:
                     graph = pose(Atom("cross_checked", Q, next(r["F"] for r in rows if r["Result"] == best), agreed))
-            return self._answer(graph, case, self._options(graph, case, document, templates), failure)
+            return self._answer(graph, case, self._options(graph, case, document, templates), remark)
 
     def _options(
         self, graph: Graph, case: Case, document: Document, shapes: Sequence[Template]
@@ -148,7 +148,7 @@ class Asker:
             options[option["Place"]] = Derivation(str(template), operands, tuple(steps), result, float(option["C"]))
         return options
 
-    def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], failure: str = "") -> Answer:
+    def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], remark: str = "") -> Answer:
         best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
         threshold = self._rankers.threshold
         read_off = graph.holds(Atom("read_off", Q))
@@ -174,6 +174,6 @@ class Asker:
         else:
             confidence = int(best.confidence * 100) / 100
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
-        reason += f"; the model gave no answer: {failure}" if failure else ""
+        reason += f"; {remark}" if remark and not decided else ""
         others = tuple(option for option in options.values() if option is not best)[:_ALTERNATIVES]
         return Answer(decided, reason, best, others, case.wording.asks_percentage)

@@ -14,7 +14,7 @@ from engine.reasoning.numeric.answering.excerpts import Excerpt
 from engine.reasoning.numeric.ranking.operands import Case
 from engine.reasoning.numeric.templates import SIGNS, SLOTS, Operation, Template, Term, write_term
 from engine.terms.numbers import Number
-from engine.terms.values import Atom, Id
+from engine.terms.values import Atom, Id, write_prose
 
 _RUN = Id("ask")
 _SETTINGS = {"rounds": 1, "margin": 3}
@@ -35,8 +35,8 @@ class Checked(NamedTuple):
     agreed: bool
     written: Written | None
     """The derivation of a best answer that is none of the guesses."""
-    failure: str
-    """Why no call gave a reply."""
+    remark: str
+    """What the model answered, or why it gave no answer."""
 
 
 def cross_check(
@@ -54,10 +54,13 @@ def cross_check(
         facts.append(Atom("cross_check_guess", _RUN, answer, confidence * _VOTES_IF_CERTAIN))
     graph.tell(facts)
     if not (served := serve(graph)).answered:
-        return Checked(None, False, None, next((error.reason for error in served.failures.values()), ""))
+        reason = next((error.reason for error in served.failures.values()), "")
+        return Checked(None, False, None, f"the model gave no answer: {reason}")
+    given = {row["V"].name: row["X"] for row in graph.query("reason_detail(_, answers, V, answer, X)")}
+    said = [f"{write_prose(given[name]) if name in given else 'nothing'} in {name}" for name in ("formulas", "prose")]
     best = next((row["Answer"] for row in graph.query("cross_check_best(_, Answer, _)")), None)
     written = None if best is None or best in guesses else _written(graph, case, shown)
-    return Checked(best, bool(graph.query("reason_answer(_, _)")), written, "")
+    return Checked(best, bool(graph.query("reason_answer(_, _)")), written, f"the model gives {' and '.join(said)}")
 
 
 def _written(graph: Graph, case: Case, shown: Excerpt) -> Written | None:

@@ -28,6 +28,7 @@ _WORDS = {
     "undefined": "{}({}, {}) has no value",
     "unknown_name": "the formula uses {}, which is none of its inputs",
     "ambiguous": "{} in its formula may or may not be the corrected input; state the problem anew",
+    "unused": "no formula has the corrected input {}, which may still bear on them; state the problem anew",
     "untraced": "{} in its formula has no source, so it may rest on the corrected input; state the problem anew",
     "not_a_number": "{} is not a number",
 }

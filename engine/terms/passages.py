@@ -1,0 +1,46 @@
+"""A text in passages, each of which a model reads by itself."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+
+PASSAGE_LENGTH = 1200
+"""The most characters in a passage, apart from the heading above it."""
+_HEADING_LENGTH = 100
+_PARAGRAPHS = re.compile(r"\n[^\S\n]*\n\s*")
+_BREAKS = [re.compile(pattern) for pattern in (r"(?<=[.!?|])\n", r"(?<=[a-z)\"][.!?])\s(?=[^a-z])", r"\n", r"\s")]
+_UNDERLINE = re.compile(r"\n(?:=+|-+)$")
+_TABLE_HEAD = re.compile(r"^.*\|.*\n[ :|-]*-[ :|-]*\n", re.MULTILINE)
+
+
+def _cut(paragraph: str) -> Iterator[str]:
+    """At the breaks whose next words have the least hash, so that an edit does not move the cuts elsewhere."""
+    waiting = [paragraph]
+    while waiting:
+        if len(part := waiting.pop()) <= PASSAGE_LENGTH:
+            yield part
+            continue
+        places = next(filter(None, ([found.start() for found in each.finditer(part)] for each in _BREAKS)), None)
+        middle = len(part) // 2
+        ranks = ((zlib.crc32(part[at : at + 40].encode()), abs(at - middle), at) for at in places or [middle])
+        cut = min(ranks)[-1]
+        waiting += [part[cut:].strip(), part[:cut].strip()]
+
+
+def passages(text: str) -> list[str]:
+    """The distinct paragraphs. A heading stays with the one below it, and a table's header with each part of it."""
+    text = unicodedata.normalize("NFC", "\n".join(line.rstrip() for line in text.removeprefix("\ufeff").splitlines()))
+    found, heading = list[str](), ""
+    for paragraph in filter(None, map(str.strip, _PARAGRAPHS.split(text))):
+        paragraph = _UNDERLINE.sub("", paragraph)
+        if len(heading) + len(paragraph) <= _HEADING_LENGTH and "\n" not in paragraph and paragraph[-1] not in ".!?":
+            heading += f"{paragraph}\n"
+            continue
+        first, *rest = _cut(paragraph)
+        head = columns[0] if rest and (columns := _TABLE_HEAD.match(paragraph)) else ""
+        found += [heading + first, *(heading * bool(head) + head + part for part in rest)]
+        heading = ""
+    return list(dict.fromkeys(filter(None, [*found, heading.strip()])))
