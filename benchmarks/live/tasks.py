@@ -14,7 +14,10 @@ RACE = (
     "Cy finished before Di and after Ed. Flo finished after Di. Who finished second?",
     r"^\W*Cy\W*$|Cy\W+(finished|came|is) (in )?second|second( place)?( is| was|:)\W+Cy",
 )
-DAYS = "If yesterday was a Friday, which day of the week will it be in ten days?", r"Tuesday"
+DAYS = (
+    "If yesterday was a Friday, which day of the week will it be in ten days?",
+    r"(?s)Tuesday(?!.*(Mon|Wednes|Thurs|Fri|Satur|Sun)day)",
+)
 
 GENERAL = [SUM, PENS, RIVER, RACE, DAYS]
 NUMERIC = [SUM, PENS, AGES, TRAIN, RENT]
@@ -37,7 +40,6 @@ DISPUTES = [
 SETTINGS: dict[str, dict[str, Any]] = {
     "debate": {"statements": 4, "points": 2, "margin": 2},
     "mcts": {"iterations": 3, "branching": 2, "depth": 2},
-    "self-consistency": {"paths": 3},
     "tree-of-thoughts": {"branching": 2, "depth": 2, "width": 1},
 }
 """Smaller than the defaults, so that two cores finish the run."""

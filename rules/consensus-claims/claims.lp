@@ -94,7 +94,7 @@ mixed(Q, Point) :- unit_pair(Q, Point, A, B), not reply(Q, units(A, B), same).
 holds(Q, M, Point, Number) :- measures(Q, M, Point, Number, _), not mixed(Q, Point).
 holds(Q, M, Point, @text.trim(@text.concat(Number, " ", @text.normal(Unit)))) :-
     measures(Q, M, Point, Number, Unit), mixed(Q, Point).
-consensus_claim(Q, M, S, A, Value) :- holds(Q, M, (S, A), Value).
+consensus_claim(Q, M, S, A, Value) :- holds(Q, M, (S, A), Value), not misread(Q, (S, A)).
 
 % Each answer is examined on the claims of the others, and takes the same side or the opposite one.
 
@@ -107,9 +107,13 @@ quoted(Q, M, Sentence, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S
 stance(Q, Other, S, A, Value, Ruling) :-
     quoted(Q, M, Sentence, (S, A), Value), reply(Q, stance(Other, Sentence), Ruling), Other != M, not holds(Q, Other, (S, A), _).
 
-% Where the fields agree and the words do not, the judge has misread one of them.
-consensus_claim(Q, Other, Sentence, "", no; Q, M, Sentence, "", yes) :-
-    quoted(Q, M, Sentence, Point, Value), holds(Q, Other, Point, Value), reply(Q, stance(Other, Sentence), contradicts), Other != M.
+% Where the fields say one thing and the examination another, the judge has misread one. That point is no agreement,
+% and no conflict either.
+cross_read(Q, Point, Value, Theirs, Ruling) :-
+    quoted(Q, M, Sentence, Point, Value), holds(Q, Other, Point, Theirs), reply(Q, stance(Other, Sentence), Ruling), Other != M.
+misread(Q, Point) :- cross_read(Q, Point, Value, Value, contradicts).
+misread(Q, Point) :- cross_read(Q, Point, Value, Theirs, agrees), opposite(Value, Theirs).
+consensus_unjudged(Q) :- misread(Q, _).
 
 opposite(yes, no; no, yes).
 consensus_claim(Q, M, S, A, Value) :- stance(Q, M, S, A, Value, agrees).

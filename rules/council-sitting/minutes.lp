@@ -3,7 +3,7 @@
 
 sitting_minute(position(yes, "yes"); position(no, "no")) :- yes_or_no.
 sitting_minute(position(P, Words)) :- proposal(N, Words), position(N, P).
-sitting_minute(position(none_of_these, "none of these")) :- proposed(_).
+sitting_minute(position(none_of_these, "none of these")) :- proposed(1).
 
 sitting_minute(absent(Seat, Reason)) :- model_failure(seat(Seat, _), Reason).
 stayed(Seat) :- chose(Seat, final, _), not failed(Seat, _).

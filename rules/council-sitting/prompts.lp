@@ -8,9 +8,10 @@ horizons((days_7, days_30, days_90, days_180, days_365)).
 days(days_7, 7; days_30, 30; days_90, 90; days_180, 180; days_365, 365).
 
 wording(form, "Can the question be answered with yes or no, or is it open?").
-wording(proposals, "Say what kind of thing is to be chosen. Then name the options, in one to three words each, with no reasons. An option is a direct answer to the question, and excludes the others.").
+wording(proposals, "Say what kind of answer the question wants, such as a day, a place or a name. Then give its possible answers, in one to three words each, with no reasons. Each must exclude the others.").
 wording(same(M, N), "Are these the same answer to the question, or different answers?") :- framing(_, same(M, N), _).
-wording(stance, "Which position do you take?").
+wording(stance, "Which position do you take?") :- not proposed(_).
+wording(stance, "Which position do you take? Abstain only if none of them will do.") :- proposed(_).
 wording(claim, "What is your main reason? Reply in one short sentence.").
 wording(confidence, "How likely is it that your position proves right?").
 wording(horizon, "How long until it is known whether your position was right?").
@@ -20,7 +21,8 @@ wording(objection, "What is your objection? Reply in one short sentence.").
 wording(unknown, "What is the most important thing that is not known? Reply in one short sentence.").
 wording(action, "What should be done next? Reply in one short sentence.").
 wording(evidence((claim; objection)), "Which exhibit shows this? Say none if no exhibit does.").
-wording(final, "You have heard the others. Which position do you take now?").
+wording(final, "You have heard the others. Which position do you take now?") :- not proposed(_).
+wording(final, "You have heard the others. Which position do you take now? Abstain only if none of them will do.") :- proposed(_).
 wording(evidence(answer(Objector)), "Which exhibit answers this objection? Say none to concede it.") :-
     defends(_, Objector).
 wording(answer(Objector), "What is your answer to this objection? Reply in one short sentence.") :-
@@ -32,9 +34,9 @@ wording(opinion, "Why do you hold this position? Reply in one short sentence.").
 quote(Seat, Part, Short) :- said(Seat, Part, Words), &text.slice[Words, 0, 300](Short).
 
 proposals(0, "").
-proposals(N + 1, Text) :-
-    proposals(N, Before), position(N + 1, P), proposal(N + 1, Words),
-    &text.concat[Before, "\n- ", P, ": ", @text.slice(Words, 0, 300)](Text).
+proposals(N + 1, @text.concat(Before, "\n- ", P)) :- proposals(N, Before), position(N + 1, P), all_named.
+proposals(N + 1, @text.concat(Before, "\n- ", P, ": ", @text.slice(Words, 0, 300))) :-
+    proposals(N, Before), position(N + 1, P), proposal(N + 1, Words), not all_named.
 
 reminder(Seat, Part, "") :- sitting_seat(_, Seat, _), Part = (form; proposals; stance; target; unknown; final).
 reminder(Seat, same(M, N), Text) :-
@@ -55,7 +57,8 @@ reminder(Seat, opinion, Text) :- ends_on(Seat, P), &text.concat["\nYour final po
 
 ballot(Words) :- sitting_ballot(_, Words).
 ballot("\n- yes\n- no") :- yes_or_no.
-ballot(@text.concat(Words, "\n- none_of_these")) :- proposed(Count), proposals(Count, Words).
+ballot(@text.concat(Words, "\n- none_of_these")) :- proposed(1), proposals(1, Words).
+ballot(Words) :- proposed(Count), proposals(Count, Words), Count > 1.
 papers(Text) :- sitting_brief(Brief), ballot(Words), &text.concat[Brief, "\n\nPositions:", Words](Text).
 
 source(Seat, Part, Name) :- cites(Seat, Part, Name).

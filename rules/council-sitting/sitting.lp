@@ -43,10 +43,10 @@ form(Form) :- chose(_, form, Form).
 form(yes_or_no) :- failed(_, form).
 yes_or_no :- form(yes_or_no).
 
-framing(Seat, proposals, record(proposals(the_choice_is_of(text), options(list(text, 2, 4))))) :- framer(Seat), form(open).
+framing(Seat, proposals, record(proposals(kind_of_answer(text), possible_answers(list(text, 2, 4))))) :- framer(Seat), form(open).
 
-% An option that repeats an earlier one, in its words or by the seat's own verdict, is no position. The last position
-% is always that none of the others will do, so that the positions cover the question.
+% An option that repeats an earlier one, in its words or by the seat's own verdict, is no position. A seat that
+% finds none of them right abstains. Offered as a position beside two or more, that draws a small model's every vote.
 
 option(1, A; 2, B) :- chose(_, proposals, proposals(_, ((A, B); (A, B, _); (A, B, _, _)))).
 option(3, C) :- chose(_, proposals, proposals(_, ((_, _, C); (_, _, C, _)))).
@@ -79,9 +79,9 @@ position(N, Letter) :- proposal(N, _), not all_named, letter(N, Letter).
 letter(1, a; 2, b; 3, c; 4, d).
 
 choices((A, none_of_these, abstain)) :- proposed(1), position(1, A).
-choices((A, B, none_of_these, abstain)) :- proposed(2), position(1, A), position(2, B).
-choices((A, B, C, none_of_these, abstain)) :- proposed(3), position(1, A), position(2, B), position(3, C).
-choices((A, B, C, D, none_of_these, abstain)) :- position(1, A), position(2, B), position(3, C), position(4, D).
+choices((A, B, abstain)) :- proposed(2), position(1, A), position(2, B).
+choices((A, B, C, abstain)) :- proposed(3), position(1, A), position(2, B), position(3, C).
+choices((A, B, C, D, abstain)) :- position(1, A), position(2, B), position(3, C), position(4, D).
 
 % The first round. No seat sees another's words, and one that fails at its first question is asked no more.
 

@@ -23,12 +23,14 @@
 #relation lattice_denied(claim: id).
 #relation lattice_affirmed(claim: id).
 
-model_request(lattice_read(Passage), Prompt, record(or_text(claims(claims(list(Claim, 0, 50))))), default, 0) :-
+model_request(lattice_read(Passage), Prompt, record(or_text(claims(Kinds, Names))), default, 0) :-
     lattice_to_read(Passage), lattice_passage(Passage, _, Text),
-    Claim = claim(thing(text), is(one_of((a_kind_of, also_called))), other(text)),
-    &text.concat["Passage: ", Text, "\n\nList what the passage says that a thing is a kind of, or is also called. ",
-                 "Write each name as the passage does, but in the singular, and with no further words."](Prompt).
-lattice_listing(Passage, Claims) :- lattice_to_read(Passage), model_reply(lattice_read(Passage), claims(Claims)).
+    Kinds = kinds(list(is_a(noun(text), category(text)), 0, 25)), Names = synonyms(list(alias(noun(text), synonym(text)), 0, 25)),
+    &text.concat["Passage: ", Text, "\n\nList each thing in the passage with the category that the passage puts it in, ",
+                 "and any synonyms that the passage gives. Write each as the passage's own noun, in the singular, ",
+                 "with no article and no description."](Prompt).
+lattice_listing(Passage, (Kinds; Names)) :-
+    lattice_to_read(Passage), model_reply(lattice_read(Passage), claims(Kinds, Names)).
 lattice_reading(Passage, Text) :- lattice_to_read(Passage), model_reply(lattice_read(Passage), text(Text)).
 lattice_reading(Passage, Text) :- lattice_to_read(Passage), model_text(lattice_read(Passage), Text).
 

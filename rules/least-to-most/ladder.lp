@@ -53,8 +53,9 @@ below(Run, N + 1, @text.concat(Before, "\n\nQ: ", Question, "\nA: ", Answer)) :-
 thought_prompt(Run, solved(N), @text.concat(Below, "\n\nAnswer only this question, briefly: ", Question), 0) :-
     below(Run, N, Below), question(Run, N, Question).
 thought_prompt(Run, solved(N), Prompt, 0) :-
-    top(Run, N), below(Run, N, Below),
-    &text.concat[Below, "\n\nNow solve the task. End with a line that starts with \"Answer:\"."](Prompt).
+    top(Run, N), below(Run, N, Below), task(Run, Task),
+    &text.concat[Below, "\n\nWith those answers, solve the task itself: ", Task,
+                 "\nThink step by step, and ask no further question. End with a line that starts with \"Answer:\"."](Prompt).
 
 reason_detail(Run, rungs, rung(N), question, Text) :- question(Run, N, Text).
 reason_detail(Run, rungs, rung(N), text, Text) :-

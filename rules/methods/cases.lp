@@ -5,14 +5,14 @@
 %   case_postcondition(Policy, Name, Op, Formula)     Name Op Formula must hold; Op is "<", "<=", "=", ">=" or ">"
 %   case_posed(Case, Policy, Kind, Goal)
 %   case_input(Case, Name, Value)
-%   case_asked(Case, Prompt, Sample)                  ask the solver for a plan; with case_sent, for one in free text
+%   case_sent(Case, Prompt, Sample)                   ask the solver for a plan
 %   case_step(Case, Name, Turn, Formula, By, Terms)   By is `solver` or `method`; the latest Turn counts
 %   case_observed(Case, Name, Value, Terms)           an oracle gives the right value
 %   case_rejected(Case, Name, Value, Terms)           a judge says that this one is wrong
 %   case_redone(Case, Name)                           the solver was asked because this value had failed
 %
 % The caller reads
-%   case_reply(Case, Plan), case_plan(Case, Text)     the solver's reply to each
+%   case_plan(Case, Text)                             the solver's reply
 %   case_failure(Case, Name, Postcondition)
 %
 % A formula is the planner's: number(X), name(Name) or apply(Operation, Left, Right). Steps and checks carry the
@@ -22,7 +22,6 @@
 #relation case_postcondition(policy: id, name: id, op: text, formula: id).
 #relation case_posed(case: id, policy: id, kind: id, goal: id) key(case).
 #relation case_input(case: id, name: id, value: number) key(case, name).
-#relation case_asked(case: id, prompt: text, sample: int) key(case).
 #relation case_sent(case: id, prompt: text, sample: int) key(case).
 #relation case_step(case: id, name: id, turn: int, formula: id, by: enum(solver, method), terms: text) key(case, name, turn).
 #relation case_observed(case: id, name: id, value: number, terms: text) key(case, name).
@@ -30,10 +29,6 @@
 #relation case_redone(case: id, name: id).
 #relation operands(case: id, term: id, operation: id, left: number, right: number).
 
-case_reply(Case, Plan) :-
-    case_asked(Case, Prompt, Sample), Formula = matching("[A-Za-z0-9_ .,+*/()%^-]{1,120}"),
-    Step = step(name(matching("[a-z][a-z0-9_]{0,60}")), formula(Formula)),
-    &llm.record[Prompt, or_text(plan(steps(list(Step, 0, 20)), final_formula(Formula))), default, Sample](Plan).
 case_plan(Case, Text) :- case_sent(Case, Prompt, Sample), &llm.text[Prompt, default, Sample](Text).
 
 under(Case, Terms) :- case_posed(Case, Policy, _, _), case_policy(Policy, Terms).

@@ -22,6 +22,7 @@ _SOURCE = "lattice"
 _MAX_CLAIMS = 50
 """From one reply, since each costs a call of the judge."""
 _MAX_LINE = 200
+_LINKS = {"is_a": "a kind of", "alias": "another name for"}
 _LINE = re.compile(
     r"(?:[-*\u2022] |[0-9]+[.)] )?(?:the passage \w+ that )?(?P<name>[^,;:.]+?) (?:is|are) "
     r"(?:(?P<alias>another name for|also called|also known as)|(?:an? )?(?:kind|type|sort)s? of|an?) "
@@ -94,9 +95,7 @@ class Lattice:
         self._serve("lattice_read", number)
         lines = [row["Text"] for row in self.graph.query(f"lattice_reading({number}, Text)")]
         for row in self.graph.query(f"lattice_listing({number}, Claims)"):
-            lines += [
-                f"{thing} is {link.replace('_', ' ')} {other}" for thing, link, other in (c.args for c in row["Claims"])
-            ]
+            lines += [f"{each.args[0]} is {_LINKS[each.name]} {each.args[1]}" for each in row["Claims"]]
         claims = read_claims("\n".join(lines))
         self.add(context, passage, claims)
         return claims

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from engine.errors import ExternalError, InputError
 from engine.packs import load_pack
 from engine.reasoning.learning.contracts import Method, in_words, read_methods
-from engine.reasoning.learning.procedures import Procedure, plan_lines, read_condition, solved_steps, written_steps
+from engine.reasoning.learning.procedures import Procedure, read_condition, solved_steps, written_steps
 from engine.reasoning.strategies.planner.formulas import checked_name
 from engine.terms.numbers import Number
 from engine.terms.values import IDENTIFIER, Atom, Id, write_prose, write_value
@@ -29,8 +29,8 @@ _PROMPT = """Policy: {terms}
 A case of the kind "{kind}" has these inputs:
 {inputs}
 
-Give the formula for {goal}, with named steps before it if it needs any. A formula uses + - * / ( ), numbers from the \
-policy, and the names of inputs and earlier steps, never their values."""
+Work out {goal}. Reply only with assignments, one a line, of which the last is `{goal} = ...`. A formula uses \
++ - * / ( ), numbers from the policy, and the names of inputs and earlier lines, never their values."""
 
 
 @dataclass(frozen=True)
@@ -161,16 +161,15 @@ class Methods:
         posed, inputs = self._posed(case), {f.args[1]: f.args[2] for f in self._facts("case_input", case, 2)}
         lines = "\n".join(f"- {name}: {write_prose(value)}" for name, value in inputs.items())
         prompt = _PROMPT.format(terms=posed["Terms"], kind=posed["Kind"], inputs=lines, goal=posed["Goal"])
-        sample = next((f.args[2] + 1 for f in self._facts("case_asked", case, 2) if f.args[1] == prompt), 0)
+        sample = next((f.args[2] + 1 for f in self._facts("case_sent", case, 2) if f.args[1] == prompt), 0)
         try:
-            self._replace([], [Atom("case_asked", case, prompt, max(sample, asked))], f"ask for a plan for {case}")
+            self._replace([], [Atom("case_sent", case, prompt, max(sample, asked))], f"ask for a plan for {case}")
         except ExternalError as error:
             if error.request is None:  # No call was tried: no model is named, or a replay lacks the answer.
                 raise
             return f"the solver failed: {error.reason}"
         try:
-            plan = plan_lines(self._facts("case_reply", case, 1)[0].args[1], posed["Goal"])
-            steps = written_steps(plan, inputs, posed["Goal"])
+            steps = written_steps(self._facts("case_plan", case, 1)[0].args[1], inputs, posed["Goal"])
         except InputError as error:
             return f"the solver's plan is of no use: {error.message}"
         redone = [Atom("case_redone", case, f.args[1]) for f in self._facts("case_failure", case, 2)]

@@ -59,15 +59,6 @@ def read_condition(text: str) -> tuple[Id, str, Atom]:
     return checked_name(found[1]), found[2], _canonical(read_formula(found[3].strip()))
 
 
-def plan_lines(reply: Atom, goal: str) -> str:
-    """A solver's record as `name = formula` lines. A step that is called as the goal gives it."""
-    if reply.name == "text":
-        return str(reply.args[0])
-    steps, formula = [step.args for step in reply.args[0]], reply.args[1]
-    steps += [(goal, formula)] * all(name != goal for name, _ in steps)
-    return "\n".join(f"{name} = {formula}" for name, formula in steps)
-
-
 def written_steps(text: str, inputs: Collection[str], goal: str) -> Procedure:
     """The steps that lead to the goal, in a plan of `name = formula` lines. A line that restates an input is left."""
     steps: Procedure = {}

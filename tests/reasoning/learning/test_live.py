@@ -20,6 +20,6 @@ def test_a_real_model_s_run_replays(tmp_path):
     weights = real_model()
     with Graph(tmp_path / "live.db", model=open_model(weights, max_tokens=96)) as graph:
         live = learn(graph)
-        assert {call.name for call in graph.calls() if call.model} == {"llm.record", "llm.bool"}
+        assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.record", "llm.bool"}
     with Graph(tmp_path / "live.db", replay=True) as graph:
         assert learn(graph) == live
