@@ -43,8 +43,8 @@ def test_the_council_shows_what_every_seat_said(studio, model):
     button(s.page, "Ask the council").click()
     s.page.get_by_label("Facts that seats may cite").fill("All 412 tests pass.\nNobody is on call at the weekend.")
     enter(s.page, "Question", "Do we ship on Friday?")
-    expect(region(s.page, "Forecasts")).to_contain_text("forecaster", timeout=WAIT)
-    assert len(s.graph.query("council_stance(d1, Seat, _)")) == 3
+    expect(region(s.page, "Forecasts")).to_contain_text("80%", timeout=WAIT)
+    assert {str(row["P"]) for row in s.graph.query("council_position(d1, P, _)")} == {"yes", "no"}
     for row in s.graph.query("council_claim(d1, _, _, Text)"):
         expect(s.page.locator("main")).to_contain_text(row["Text"])
     tab(s.page, "Calls")
