@@ -61,7 +61,7 @@ plan_states(Piece, Item) :-
 
 % A written plan becomes the same facts as the caller's, and meets the same checks.
 
-plan_states(Piece, Item) :- piece_planned(Piece, Plan), &planner.steps[Plan](Item).
+plan_states(Piece, Item) :- piece_planned(Piece, Plan), &planner.steps[Plan, ""](Item).
 plan_states(Piece, Item) :-
     piece(Piece, stock(Method), _, _), plan_level(Piece, _), stock_method(Method, Text), &planner.plan[Text](Item).
 

@@ -53,7 +53,7 @@ def model(monkeypatch):
             ] * 5
         texts = (text for row, text in zip(PROBLEMS, SOLUTIONS["a.jsonl"], strict=True) if row["question"] in prompt)
         text = next(texts, "920 - 800 = 120\n120 / 800 = 0.15\nA: 0.15")
-        return [text if "step by step" in prompt else text.rpartition(" ")[2]] * 5
+        return [text.replace("A:", "Answer:") if "step by step" in prompt else text.rpartition(" ")[2]] * 5
 
     scripted = ScriptedModel(reply)
     monkeypatch.setattr(command, "open_model", lambda spec, **settings: scripted)

@@ -119,9 +119,12 @@ def test_a_number_that_is_denied_is_not_the_answer(room):
     assert (reply.integrity, reply.agreed) == ("low", [])
 
 
-@pytest.mark.parametrize(("other", "level"), [("5 miles.", "low"), ("5 kilometres.", "high"), ("5.", "high")])
-def test_equal_numbers_agree_only_in_one_unit(room, other, level):
-    assert room.say("How far is the station?", "5 km.", other).integrity == level
+@pytest.mark.parametrize(
+    ("place", "other", "level"),
+    [("station", "5 miles.", "low"), ("beach", "5 kilometres.", "high"), ("inn", "5.", "high")],
+)
+def test_equal_numbers_agree_only_in_one_unit(room, place, other, level):
+    assert room.say(f"How far is the {place}?", "5 km.", other).integrity == level
 
 
 @pytest.mark.parametrize(

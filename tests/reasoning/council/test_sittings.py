@@ -27,7 +27,7 @@ def test_fourteen_seats_deliberate_and_replay_on_a_later_day_with_no_model(tmp_p
     assert all("You are the skeptic" in prompt for prompt in other.prompts)
     assert not any("You are the skeptic" in prompt for prompt in model.prompts)
     shared = {prompt.partition("You are the ")[0] for prompt in model.prompts + other.prompts}
-    assert len(shared) == 3 and all("Runs a bakery." in text for text in shared)
+    assert len(shared) == 2 and all("Runs a bakery." in text for text in shared)
     (debate,) = (text for text in shared if "Words of the analyst" in text)
     assert "skeptic: no. Objects to yes" in debate and "scout" not in debate
 
@@ -67,9 +67,10 @@ def test_a_conceded_objection_defeats_the_majority(sat):
 
 
 def test_an_open_question_with_nothing_to_cite_stands_only_on_a_waiver(sat):
-    held = ask(sat, {("analyst", "is it open"): "open"}, "Which gamma?", {"evidence": "No time."}, facts=())
-    assert [each.id for each in held.positions] == ["a", "b", "c"]
-    assert (held.verdict, held.breaches[0].waived, held.waivers[0].by) == ("a", True, "owner")
+    named = '{"kind_of_answer": "a colour", "possible_answers": ["Red", "Green", "Blue"]}'
+    held = ask(sat, {("analyst", "possible answers"): named}, "Which gamma?", {"evidence": "No time."}, facts=())
+    assert {each.id for each in held.positions} == {"red", "green", "blue"}
+    assert (held.verdict, held.breaches[0].waived, held.waivers[0].by) == ("red", True, "owner")
     with pytest.raises(InputError, match="no article 'taste'"):
         ask(sat, {}, "Delta?", {"taste": "None."})
 

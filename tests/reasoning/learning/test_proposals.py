@@ -1,6 +1,7 @@
 """Rules that a model proposes: screened, checked, tried on a fork, tested, and taken back."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,7 @@ def test_each_stage_refuses_and_only_the_last_attempt_changes_the_branch():
         proposal = propose_rules(graph, "Adults are 18 or older.", "people.test", attempts=9)
         assert [attempt.stage for attempt in proposal.attempts] == list(replies.values())
         assert "cannot include a file" in model.prompts[1]
-        assert "bo" not in model.prompts[0].replace("body", "")
+        assert not re.search(r"\bbo\b", model.prompts[0])
         assert [change.revision for change in graph.log(2)] == [proposal.change.revision, before]
         assert list(map(str, graph.atoms())) == ["adult(cy)", "age(cy,40)", "age(di,3)"]
         assert learnt_rules(graph) == {"rules-1": GOOD + "\n"}

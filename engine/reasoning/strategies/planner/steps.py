@@ -86,7 +86,7 @@ def _is_written_as(value: Number, stated: Number) -> bool:
     return any(abs(x - abs(stated)) <= (0 if x == int(x) else max(x / 200, Fraction(1, 200))) for x in readings)
 
 
-def written_steps(plan: Atom, working: str = "") -> list[Atom]:
+def written_steps(plan: Atom, working: str) -> list[Atom]:
     """`&planner.steps`: as `&planner.plan`, from a record, and with `copies(Name, X, Earlier)`."""
     if plan.name == "text":
         return written_plan(plan.args[0])
