@@ -12,7 +12,7 @@ from engine.terms.numbers import Number
 _PLAIN = str.maketrans('\u2018\u2019\u201c\u201d"\u2010\u2011\u2013\u2014\u2212', "'''''-----")
 _NUMERAL_GOES_ON = re.compile(r"\d[.,]\d")
 _NUMERAL = re.compile(r"\d+(?:[.,' \u00a0\u202f]\d{3}(?!\d))*(?:[.,]\d+)?")
-_SCALES = {
+_SCALES: dict[re.Pattern[str], Number] = {
     re.compile(r"%|per ?cent", re.IGNORECASE): Fraction(1, 100),
     re.compile(r"thousand|\dk\b|'000", re.IGNORECASE): 10**3,
     re.compile(r"million|\d ?m(?:n|io)?\b", re.IGNORECASE): 10**6,
@@ -97,7 +97,7 @@ def _in_words(text: str) -> Iterator[Number]:
 
 def states_number(number: Number, quotation: str, text: str) -> bool:
     """In words in the quotation, or in digits anywhere in the text, at a scale that the text names."""
-    scales = [1, *(scale for cue, scale in _SCALES.items() if cue.search(text))]
+    scales: list[Number] = [1, *(scale for cue, scale in _SCALES.items() if cue.search(text))]
     return abs(number) in {x * by for x in (*_numerals(text), *_in_words(quotation)) for by in scales}
 
 

@@ -56,8 +56,8 @@ class ScriptedCaller(Caller):
             return recorded[0]
         form = f"{request}(OUTPUTS)"
         if _is_model(external):
-            rows = {"llm.records": "&llm.records[_](1, ROW)", "llm.extract": '&llm.extract[_, _](ROW, "quotation")'}
-            form = rows.get(external.name, '"words of the prompt" with VALUE')
+            forms = {"llm.records": "&llm.records[_](1, ROW)", "llm.extract": '&llm.extract[_, _](ROW, "quotation")'}
+            form = forms.get(external.name, '"words of the prompt" with VALUE')
         raise ExternalError("the test has no answer for it", hint=f"add `answer {form}.` before the change")
 
     def rows(self, line: Answer | Reply, request: Request) -> tuple[tuple[str, ...], ...] | None:

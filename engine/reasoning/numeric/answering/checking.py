@@ -56,8 +56,8 @@ def cross_check(
     if not (served := serve(graph)).answered:
         reason = next((error.reason for error in served.failures.values()), "")
         return Checked(None, False, None, f"the model gave no answer: {reason}")
-    given = {row["V"].name: row["X"] for row in graph.query("reason_detail(_, answers, V, answer, X)")}
-    said = [f"{write_prose(given[name]) if name in given else 'nothing'} in {name}" for name in ("formulas", "prose")]
+    gave = {row["V"].name: row["X"] for row in graph.query("reason_detail(_, answers, V, answer, X)")}
+    said = [f"{write_prose(gave[name]) if name in gave else 'nothing'} in {name}" for name in ("formulas", "prose")]
     best = next((row["Answer"] for row in graph.query("cross_check_best(_, Answer, _)")), None)
     written = None if best is None or best in guesses else _written(graph, case, shown)
     return Checked(best, bool(graph.query("reason_answer(_, _)")), written, f"the model gives {' and '.join(said)}")

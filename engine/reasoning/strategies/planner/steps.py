@@ -82,8 +82,10 @@ def _needed(pieces: Sequence[Piece], copies: Sequence[tuple[str, Number, str]]) 
 
 def _is_written_as(value: Number, stated: Number) -> bool:
     """Prose may round a fraction, give it as a percentage, or say "a fall of"."""
-    readings = {abs(value), abs(value) * 100}
-    return any(abs(x - abs(stated)) <= (0 if x == int(x) else max(x / 200, Fraction(1, 200))) for x in readings)
+    readings = {abs(Fraction(value)) * scale for scale in (1, 100)}
+    return any(
+        abs(x - abs(Fraction(stated))) <= (0 if x == int(x) else max(x / 200, Fraction(1, 200))) for x in readings
+    )
 
 
 def written_steps(plan: Atom, working: str) -> list[Atom]:
