@@ -273,4 +273,4 @@ def test_a_line_that_loses_a_conflict_takes_its_facts_along(studio):
 def test_the_calls_behind_a_documents_answer_are_recorded(studio):
     document = "| item | 2024 | 2023 |\n|---|---|---|\n| a | 5 | 4 |\n| b | 7 | 9 |"
     studio.call("studio_ask", question="How much was it?", document=document)
-    assert "Which option answers the question" in studio.call("studio_calls")["calls"][0]["prompt"]
+    assert "- a | 2024: 5 | 2023: 4" in studio.call("studio_calls")["calls"][0]["prompt"]
