@@ -26,6 +26,8 @@ _PREFIX = "learnt/"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _SHOWN = 6000
 """The most characters of the user's rules in a prompt. Past that it names their predicates instead."""
+_WHERE_AND_WHEN = re.compile(r"(?<!\S)\S*[/\\](?=[^\s/\\]+\.(?:lp|test):\d)| \(revision \d+, [^)\n]*\)")
+"""A file's folder and a fact's time are left out of a prompt, so that a run replays later and elsewhere."""
 _QUOTED = 1000
 _FORM = """Reply only with the new rules, each as `head :- body.`, and no facts or directives. Rules of another program:
 cheap(X) :- price(X, P), budget(B), P <= B, not sold(X).
@@ -143,7 +145,8 @@ def _prompt(graph: Graph, goal: str, made: list[Attempt]) -> str:
     parts += [f"The predicates in use are: {predicates}"] if predicates else []
     parts.append(f"Write new clingo rules for this: {goal}")
     if made and made[-1].text:
-        parts.append(f"These were refused:\n{made[-1].text[:_QUOTED]}\nThe reason: {made[-1].reason[:_QUOTED]}")
+        reason = _WHERE_AND_WHEN.sub("", made[-1].reason)
+        parts.append(f"These were refused:\n{made[-1].text[:_QUOTED]}\nThe reason: {reason[:_QUOTED]}")
     return "\n\n".join([*parts, _FORM])
 
 

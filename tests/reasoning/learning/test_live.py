@@ -1,4 +1,7 @@
-"""The solver, the extractor and the judge on a real model, and then replayed. The test model's answers are poor."""
+"""The solver and the judge on a real model, and then replayed.
+
+The test model repeats itself in a list until it is cut off, so the lattice's reading is in tests/benchmarks/test_live.py.
+"""
 
 from bridges import open_model
 from engine import Graph
@@ -11,7 +14,6 @@ def learn(graph):
         methods, lattice = Methods(fork), Lattice(fork)
         methods.policy("orders", "The total is the price times the count.")
         outcome = methods.solve("a", "orders", "total", {"price": 3, "count": 4}, tries=1)
-        lattice.read("atlas", "The orca is a whale.")
         lattice.add("guide", "An oak is a tree.", [Claim("oak", "tree")])
         return outcome, lattice.edges()
 
@@ -20,6 +22,6 @@ def test_a_real_model_s_run_replays(tmp_path):
     weights = real_model()
     with Graph(tmp_path / "live.db", model=open_model(weights, max_tokens=96)) as graph:
         live = learn(graph)
-        assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.record", "llm.bool"}
+        assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.bool"}
     with Graph(tmp_path / "live.db", replay=True) as graph:
         assert learn(graph) == live
