@@ -1,6 +1,6 @@
 """The solver and the judge on a real model, and then replayed.
 
-The test model repeats itself in a list until it is cut off, so the lattice's reading is in tests/benchmarks/test_live.py.
+The test model repeats a list until it is cut off, so the lattice's reading is in tests/benchmarks/test_live.py.
 """
 
 from bridges import open_model
