@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -9,6 +10,9 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+
+CALL_SECONDS = 1800
+"""A server with many requests at once is slow on each."""
 
 # On Windows, Ctrl-C does not end a wait for a lock.
 _LONGEST_WAIT = 0.2
@@ -27,7 +31,7 @@ def side_by_side(
     def share() -> Iterator[Item]:
         while not stopped.is_set():
             with taking:
-                taken = [item for _, item in zip(range(1), waiting, strict=False)]
+                taken = list(itertools.islice(waiting, 1))
             if not taken:
                 return
             yield from taken

@@ -53,7 +53,7 @@ def asked(item: Item) -> str:
     return f"{item.question}\n{_AS_FINQA_SCORES}" if item.document else item.question
 
 
-def problem(item: Item) -> str:
+def _problem(item: Item) -> str:
     return f"{page(item)}\n\nQuestion: {asked(item)}".lstrip()
 
 
@@ -64,7 +64,7 @@ def _ask(graph: Graph, prompt: str, kind: str, sample: int = 0) -> object:
 
 
 def _worked(graph: Graph, item: Item, sample: int) -> str:
-    return str(_ask(graph, f"{problem(item)}\n\n{_STEP_BY_STEP}", "text", sample))
+    return str(_ask(graph, f"{_problem(item)}\n\n{_STEP_BY_STEP}", "text", sample))
 
 
 def solutions(setting: Setting, item: Item) -> Iterator[str]:
@@ -81,7 +81,7 @@ def solutions(setting: Setting, item: Item) -> Iterator[str]:
 def direct(setting: Setting, item: Item) -> Outcome:
     whether = setting.finqa and _ASKS_WHETHER.search(item.question) and not _ASKS_WHAT.search(item.question)
     with setting.graph() as graph:
-        reply = _ask(graph, problem(item), "bool" if whether else "number")
+        reply = _ask(graph, _problem(item), "bool" if whether else "number")
     answer = as_answer(str(reply) == "true" if whether else reply)
     return Outcome(answer, decided=answer is not None)
 

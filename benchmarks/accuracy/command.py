@@ -24,6 +24,7 @@ from benchmarks.accuracy.recording import RecordingModel
 from benchmarks.accuracy.running import Runner, progress
 from benchmarks.accuracy.scoring import Answer, is_right
 from benchmarks.accuracy.spreading import attempts_in_lanes, attempts_on
+from benchmarks.lanes import CALL_SECONDS
 from bridges import open_model
 from engine import InputError, Limits
 from engine.cli import output
@@ -33,8 +34,6 @@ from engine.cli.spreading import ClusterAddress, Spreading, Workers
 from engine.config import ModelChoice
 
 _MAX_TOKENS = 1024
-_CALL_SECONDS = 1800
-"""A server with many requests at once is slow on each."""
 
 
 class FilesAfterOneFlag(TyperCommand):
@@ -179,7 +178,7 @@ def _run(dataset: DataSet, options: Options) -> int:
                     f"warning: no recorded solution has the id of {output.count(len(bare), 'item')}, "
                     f"such as {bare[0]}; a GSM8K id is the 0-based line, and empty lines count"
                 )
-        voting, limits = bool(options.recorded), Limits(call_seconds=_CALL_SECONDS)
+        voting, limits = bool(options.recorded), Limits(call_seconds=CALL_SECONDS)
         setting = Setting(is_finqa, model, voting, options.samples, options.rounds, options.stock, limits)
         journal = None if options.replay else _journal(cache, names, items, setting)
         runner, outcomes = Runner(items, model, journal), {}

@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.lanes import CALL_SECONDS
 from benchmarks.live import tasks
 from engine import Atom, Graph, Limits, Model, ScriptedModel
 from engine.reasoning.agent.thinking import think
@@ -20,8 +21,7 @@ from engine.reasoning.strategies import reason
 from engine.resources import resource
 from engine.tools import Toolbox
 
-_LIMITS = Limits(call_seconds=1800)
-"""A server with many requests at once is slow on each."""
+_LIMITS = Limits(call_seconds=CALL_SECONDS)
 _STRATEGIES = """analogical chain-of-thought cross-check debate decomposition least-to-most mcts meta-router react
 refinement reflexion self-consistency socratic tree-of-thoughts"""
 _END = 200

@@ -14,8 +14,8 @@ from engine import Completion, ExternalError, InputError, Model, Question
 from engine.cli.output import replacing
 
 _VERSION = 1
-_INCIDENTAL = re.compile(r"(?<=Today is )\d{4}-\d\d-\d\d|\S+(?=goal\.test)")
-"""The day, and a temporary folder, are no part of a key."""
+_TODAY = re.compile(r"(?<=Today is )\d{4}-\d\d-\d\d")
+"""The day is no part of a key."""
 
 
 class Replies:
@@ -40,7 +40,7 @@ class Replies:
         getattr(self._live, "load", lambda: None)()
 
     def complete(self, question: Question, /) -> Completion:
-        asked = json.dumps([_INCIDENTAL.sub("DATE", question.message), question.schema, question.sample])
+        asked = json.dumps([_TODAY.sub("DATE", question.message), question.schema, question.sample])
         self.used.add(key := hashlib.sha256(asked.encode()).hexdigest()[:16])
         if key not in self._replies:
             try:

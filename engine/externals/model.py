@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from engine.errors import ExternalError
-from engine.terms.records import Record, Unreadable, form_of
+from engine.terms.records import Record, Unreadable, form_of, object_schema
 from engine.terms.replies import read_reply
 from engine.terms.schema import Type
 from engine.terms.values import Value
@@ -39,8 +39,7 @@ class Question:
             return self.answer.schema
         if self.answer.name == "text":
             return None
-        properties = {"answer": form_of(self.answer)[1]}
-        return {"type": "object", "properties": properties, "required": ["answer"], "additionalProperties": False}
+        return object_schema({"answer": form_of(self.answer)[1]})
 
     @property
     def message(self) -> str:

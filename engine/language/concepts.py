@@ -139,15 +139,13 @@ class Concepts:
 
     def _guarded(self, rule: s.Rule, asked: Sequence[s.Pred]) -> s.Rule:
         """A value that a model left out may be passed on, but reaches no comparison and no arithmetic."""
-        computed, outputs = (
-            computed_with(rule),
-            {*s.variables(*(o for e in s.find(s.External, rule) for o in e.outputs))},
-        )
+        outputs = s.variables(*(each for call in s.find(s.External, rule) for each in call.outputs))
+        computed = computed_with(rule) & set(outputs)
         tests = (
             s.Implied((var, s.Fun(str(NULL), at=var.at)), ("!=",), f"{column.name} is missing", at=row.at)
             for row in asked
             for var, column in zip(row.args, self._relations[row.signature].columns, strict=True)
-            if column.type.optional and isinstance(var, s.Var) and var.name in computed & outputs
+            if column.type.optional and isinstance(var, s.Var) and var.name in computed
         )
         return rule.but(body=(*rule.body, *tests))
 

@@ -43,6 +43,12 @@ class Field(Protocol):
     def admits(self, value: Value) -> bool: ...
 
 
+def object_schema(properties: Json, required: Sequence[str] | None = None) -> Json:
+    """Of an object with no other properties. All are required, unless some are named."""
+    names = list(properties if required is None else required)
+    return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
+
+
 def _shown(given: Any) -> str:
     text = json.dumps(given, ensure_ascii=False, default=float)
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}..."
@@ -209,8 +215,7 @@ class Record:
     @property
     def schema(self) -> Json:
         """Every field is required, as strict servers demand. The model writes them in this order."""
-        properties = {name: field.schema for name, field in self.fields}
-        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+        return object_schema({name: field.schema for name, field in self.fields})
 
     @property
     def words(self) -> str:

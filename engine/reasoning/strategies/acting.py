@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from engine import Atom, EngineError, Graph, Id, InputError
 from engine.reasoning.strategies.planner.formulas import read_formula, value_of
 from engine.terms.arithmetic import Refused, Undefined
+from engine.terms.records import object_schema
 from engine.terms.values import Value, write_prose
 from engine.tools import Tool, Toolbox
 from engine.tools.tool import read_arguments
@@ -23,13 +24,9 @@ _PLAIN = ("string", "integer", "number", "boolean", "array", "object")
 def tool_facts(toolbox: Toolbox) -> list[Atom]:
     """Without the run, which is to be their first argument."""
     tools = [CALCULATOR, *toolbox.describe()]
-    calls = [_object({tool.name: _arguments(tool)}, [tool.name]) for tool in tools]
+    calls = [object_schema({tool.name: _arguments(tool)}) for tool in tools]
     listed = (Atom("reason_tool", n, str(tool)) for n, tool in enumerate(tools, 1))
     return [*listed, Atom("reason_tool_schema", json.dumps({"anyOf": calls}))]
-
-
-def _object(properties: Mapping[str, object], required: Sequence[str]) -> dict[str, object]:
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _arguments(tool: Tool) -> dict[str, object]:
@@ -38,7 +35,7 @@ def _arguments(tool: Tool) -> dict[str, object]:
     kinds = {name: kind.get("type") if isinstance(kind, dict) else None for name, kind in given.items()}
     required = [name for name in given if name in tool.arguments.get("required", ())]
     plain = {name: {"type": kind} if kind in _PLAIN else {} for name, kind in kinds.items()}
-    return _object(plain, required) if given else {"type": "object"}
+    return object_schema(plain, required) if given else {"type": "object"}
 
 
 def serve_tools(graph: Graph, toolbox: Toolbox, only: Callable[[Value], bool]) -> int:
