@@ -5,6 +5,7 @@ The test model repeats a list until it is cut off, so the lattice's reading is i
 
 from bridges import open_model
 from engine import Graph
+from engine.externals.unusable import failure_in
 from engine.reasoning.learning import Claim, Lattice, Methods
 from tests.real_model import real_model
 
@@ -22,6 +23,8 @@ def test_a_real_model_s_run_replays(tmp_path):
     weights = real_model()
     with Graph(tmp_path / "live.db", model=open_model(weights, max_tokens=96)) as graph:
         live = learn(graph)
-        assert {call.name for call in graph.calls() if call.model} == {"llm.text", "llm.bool"}
+        # So small a model may never end its reply. One that is cut off must replay too.
+        failed = [found[0] for note in graph.calls(notes=True) if (found := failure_in(note))]
+        assert {call.name for call in [*graph.calls(), *failed] if call.model} == {"llm.text", "llm.bool"}
     with Graph(tmp_path / "live.db", replay=True) as graph:
         assert learn(graph) == live
