@@ -27,6 +27,7 @@ MOVED = {
     "engine.reasoning.gates": "engine.reasoning.numeric.gates",
     "engine.reasoning.givens": "engine.reasoning.numeric.quantities",
     "engine.reasoning.givens.given": "engine.reasoning.numeric.quantities.quantity",
+    "engine.reasoning.givens.words": "engine.terms.english",
     "engine.reasoning.learning.plans": "engine.reasoning.learning.procedures",
     "engine.reasoning.learning.screening": "engine.graph.screening",
     "engine.reasoning.packs": "engine.packs",
@@ -58,6 +59,7 @@ MOVED = {
 """Old path and new. The entry of a package covers those of its modules that have none of their own."""
 
 RENAMED = {
+    "engine.reasoning.numeric.documents.prose": {"sentence_spans": "engine.terms.sentences:sentence_spans"},
     "engine.cli.change": {"what_if": "engine.cli.what_if:what_if"},
     "engine.files": {name: f"engine.tables.suffixes:{name}" for name in ("DATA_SUFFIXES", "is_data_file")},
     "engine.history.audit": {"dump": "engine.history.dumping:dump"},

@@ -20,6 +20,7 @@ from engine.resources import resource
 from engine.terms.schema import Relation
 
 _REMEMBERED_LENGTH = 32_000
+_AS_TEXT = "if the file is a text and not rules, name the relation that holds it with --relation"
 _COMMENT_START = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*|%[^\n]*')
 
 
@@ -65,7 +66,12 @@ def _parse(source: Source, start: str) -> Any:
 
 def parse(source: Source) -> list[Node | Relation]:
     """The statements of a rule file."""
-    statements: list[Node | Relation] = _parse(source, "start")
+    try:
+        statements: list[Node | Relation] = _parse(source, "start")
+    except InputError as error:
+        if not source.name.lower().endswith((".txt", ".md")):
+            raise
+        raise InputError(error.message, error.location, "; ".join(filter(None, (error.hint, _AS_TEXT)))) from None
     return statements
 
 

@@ -7,13 +7,23 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 
+from engine.terms.sentences import sentence_spans
+
 PASSAGE_LENGTH = 1200
 """The most characters in a passage, apart from the heading above it."""
 _HEADING_LENGTH = 100
 _PARAGRAPHS = re.compile(r"\n[^\S\n]*\n\s*")
-_BREAKS = [re.compile(pattern) for pattern in (r"(?<=[.!?|])\n", r"(?<=[a-z)\"][.!?])\s(?=[^a-z])", r"\n", r"\s")]
+_ROW_END = re.compile(r"(?<=\|)\n")
+_LESSER_BREAKS = [re.compile(pattern) for pattern in (r"(?<=[.!?;])\s|(?<=[\u3002\uff01\uff1f])(?=.)", r"\n", r"\s")]
 _UNDERLINE = re.compile(r"\n(?:=+|-+)$")
 _TABLE_HEAD = re.compile(r"^.*\|.*\n[ :|-]*-[ :|-]*\n", re.MULTILINE)
+
+
+def _breaks(text: str) -> Iterator[list[int]]:
+    """The places where it may be cut, the better kinds first."""
+    yield [found.start() for found in _ROW_END.finditer(text)]
+    yield [end for _, end in sentence_spans(text)][:-1]
+    yield from ([found.start() for found in each.finditer(text)] for each in _LESSER_BREAKS)
 
 
 def _cut(paragraph: str) -> Iterator[str]:
@@ -23,7 +33,7 @@ def _cut(paragraph: str) -> Iterator[str]:
         if len(part := waiting.pop()) <= PASSAGE_LENGTH:
             yield part
             continue
-        places = next(filter(None, ([found.start() for found in each.finditer(part)] for each in _BREAKS)), None)
+        places = next(filter(None, _breaks(part)), None)
         middle = len(part) // 2
         ranks = ((zlib.crc32(part[at : at + 40].encode()), abs(at - middle), at) for at in places or [middle])
         cut = min(ranks)[-1]

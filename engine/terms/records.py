@@ -6,6 +6,7 @@ It is written as a term, `person(name(text), age(optional(int)))`, and a value o
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,9 +14,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Protocol, cast
 
 from engine.errors import ExternalError
-from engine.terms.quotations import find_quotation, states_date, states_number
+from engine.terms.quotations import find_quotation
 from engine.terms.replies import FORMS, UNSTORABLE, read_scalar, split_thought, unwrapped
 from engine.terms.schema import NULL, Type, TypeName
+from engine.terms.stated import states_date, states_number
 from engine.terms.values import IDENTIFIER, Atom, Id, Value, write_value
 
 MAX_ITEMS = 500
@@ -50,7 +52,7 @@ def object_schema(properties: Json, required: Sequence[str] | None = None) -> Js
 
 
 def _shown(given: Any) -> str:
-    text = json.dumps(given, ensure_ascii=False, default=float)
+    text = UNSTORABLE.sub(lambda found: ascii(found[0])[1:-1], json.dumps(given, ensure_ascii=False, default=float))
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}..."
 
 
@@ -247,11 +249,15 @@ class Record:
         try:
             given = _DECODER.decode(unwrapped(reply))
         except (ValueError, ArithmeticError, RecursionError):
-            raise Unreadable("it is not JSON") from None
+            around = re.search(r'\A[^{\[]+\{\s*"|["\]\d]\s*\}[^{}\]]+\Z', unwrapped(reply))
+            raise Unreadable("it has other text around the JSON" if around else "it is not JSON") from None
         # Without a schema to hold it, a model that is asked for one list may well leave out the object around it.
         if isinstance(given, list):
             given = {self.fields[-1][0]: given}
         return self.read(given, "the reply")
+
+
+_DATE = _Scalar(Type("date"))
 
 
 @dataclass(frozen=True)
@@ -263,9 +269,7 @@ class _Quoted(Record):
     def read(self, given: Any, place: str) -> Atom:
         row = super().read(given, place)
         for (name, field), value in zip(self.fields, row.args, strict=True):
-            is_date = field.schema in (FORMS["date"][1], _Optional(_Scalar(Type("date"))).schema) and not is_constant(
-                value
-            )
+            is_date = field in (_DATE, _Optional(_DATE)) and not is_constant(value)
             if (isinstance(value, int | Fraction) and not states_number(value, row.args[0], self.source)) or (
                 is_date and not states_date(value, self.source)
             ):
@@ -311,7 +315,7 @@ def read_options(given: Value) -> Type:
     return Type("enum", tuple(dict.fromkeys(map(str, options))))
 
 
-def _field(term: Value, depth: int) -> Field:
+def _field(term: Value, name: str, depth: int) -> Field:
     if depth > _MAX_DEPTH:
         raise ExternalError(f"its record is nested more than {_MAX_DEPTH} deep")
     match term:
@@ -320,20 +324,20 @@ def _field(term: Value, depth: int) -> Field:
         case Atom("one_of", (options,)):
             return _Scalar(read_options(options))
         case Atom("optional", (inner,)):
-            return _Optional(_field(inner, depth + 1))
+            return _Optional(_field(inner, name, depth + 1))
         case Atom("list", (inner,)):
-            return List(_field(inner, depth + 1))
+            return List(_field(inner, name, depth + 1))
         case Atom("list", (inner, int(least), int(most))) if 0 <= least <= most <= MAX_ITEMS:
-            return List(_field(inner, depth + 1), least, most)
+            return List(_field(inner, name, depth + 1), least, most)
         case Atom("matching", (str(pattern),)):
             return _matching(pattern)
         case Atom("quotation", (str(text),)):
             return _quotation(text)
         case Atom("json", (str(schema),)):
             return _json(schema)
-        case Atom(name) if name not in ("one_of", "optional", "list", "matching", "quotation", "json"):
+        case Atom(functor) if functor not in ("one_of", "optional", "list", "matching", "quotation", "json"):
             return read_record(term, depth + 1)
-    raise ExternalError(f"{write_value(term)[:_SHOWN]} is not the type of a field", hint=_HINT)
+    raise ExternalError(f"the field {name} has {write_value(term)[:_SHOWN]}, which is not a type", hint=_HINT)
 
 
 def read_record(term: Value, depth: int = 0) -> Record:
@@ -344,4 +348,4 @@ def read_record(term: Value, depth: int = 0) -> Record:
         raise ExternalError(f"{write_value(term)[:_SHOWN]} is not the type of a record", hint=_HINT)
     if len({part.name for part in parts}) < len(parts):
         raise ExternalError(f"two fields of {term.name} have one name", hint=_HINT)
-    return Record(term.name, tuple((part.name, _field(part.args[0], depth)) for part in parts))
+    return Record(term.name, tuple((part.name, _field(part.args[0], part.name, depth)) for part in parts))

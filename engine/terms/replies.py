@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from engine.limits import MAX_DIGITS
+from engine.terms.english import MONTHS
 from engine.terms.numbers import Number, is_too_large, whole_if_possible
 from engine.terms.schema import Type
 from engine.terms.values import IDENTIFIER, Id, Value
@@ -47,8 +48,6 @@ _DATES = [
         rf"{_MONTH} {_DAY},? {_YEAR}",
     )
 ]
-# Spelt out, because the names in `calendar` and `strptime` follow the machine's locale.
-_MONTHS = "january february march april may june july august september october november december"
 _TRUTH = {"true": Id("true"), "yes": Id("true"), "false": Id("false"), "no": Id("false")}
 
 
@@ -70,7 +69,7 @@ def read_date(text: str) -> datetime.date | None:
     found = next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)
     if not found:
         return None
-    named = (number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["month"]))
+    named = (number for number, name in enumerate(MONTHS, 1) if name.startswith(found["month"]))
     month = int(found["month"]) if found["month"].isdigit() else next(named, 0)
     try:
         return datetime.date(int(found["year"]), month, int(found["day"]))

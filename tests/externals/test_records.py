@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import textwrap
 from fractions import Fraction
 
 import jsonschema
@@ -124,6 +125,23 @@ def test_an_ask_that_cannot_work_is_refused_at_its_place(step, message):
         g.load_text(f"{PEOPLE}#relation seen(at: datetime).\n#concept p(N) {{ {step}. }}")
 
 
+AMOUNTS = [
+    *[("CHF 1\u2019200.50", 1200.5), ("Rs 1,20,000", 120_000), ("one and a half", 1.5), ("1\u00bd t", 1.5)],
+    *[("2 1/2 t", 2.5), (".5%", 0.005), ("50p", 0.5), ("12,14,16", 14), ("Acme,40,200", 40), ("two dozen", 24)],
+    *[("3 to 5 million", 3_000_000), ("(in thousands) Acme: 40", 40_000), ("twenty-\nfive", 25)],
+]
+NO_AMOUNTS = [
+    *[("\u00a31,200.", 1.2), ("0.125", 125), ("twenty-five", 5), ("two hundred", 2)],
+    *[("40 pallets. Sales were 3 million.", 40_000_000), ("40 pallets at 5% off", 0.4)],
+]
+DAYS = [
+    *["Mar. 5, '25", "5-Mar-25", "5. M\u00e4rz 2025", "2025\u5e743\u67085\u65e5", "5 and 6 March 2025"],
+    *["In 2025: March 4 to 5.", "In March 2025 we pay on the 5th.", "You may pay on 05/03/2025."],
+]
+NO_DAYS = [
+    *[("2025-03-05", "2025-05-03"), ("25.03.2025", "2025-07-25"), ("5 March 2025", "2025-03-14")],
+    *[("5 March 2025, you may call", "2025-05-05"), ("5 March 2025 or 9 April 2024", "2024-03-05")],
+]
 READING = """#relation note(name: id, words: text) key(name).
 #relation stock(item: id, count: int).
 
@@ -182,6 +200,10 @@ def test_a_row_whose_quotation_is_not_in_the_text_refuses_the_change():
         ("Preis 3,5 Euro", 35, None, False),
         ("We owe 14 by 5 March 2025.", 14, "2025-11-05", False),
         ("We owe 14 by 5 March.", 14, "2025-03-05", False),
+        *((text, amount, None, True) for text, amount in AMOUNTS),
+        *((text, amount, None, False) for text, amount in NO_AMOUNTS),
+        *((f"We owe 14. {text}", 14, "2025-03-05", True) for text in DAYS),
+        *((f"We owe 14. {text}", 14, day, False) for text, day in NO_DAYS),
     ],
 )
 def test_a_rows_numbers_and_dates_must_be_in_the_text(text, amount, day, stated):
@@ -202,6 +224,8 @@ def test_a_text_file_needs_a_relation_that_can_hold_it(tmp_path):
         g.load_text(PEOPLE)
         with pytest.raises(InputError, match="not a relation that can hold one"):
             g.load(note, relation="person")
+        with pytest.raises(InputError, match="is a text and not rules"):
+            g.load(note)
 
 
 def test_the_new_steps_are_formatted_as_they_are_written():
@@ -221,6 +245,36 @@ def test_the_new_steps_are_formatted_as_they_are_written():
 )
 def test_a_quotation_is_whole_words_in_any_case_and_spacing(quotation, found):
     assert find_quotation(quotation, "It\u2019s due\non 1 May, and costs 1,400 in all.") == found
+
+
+@pytest.mark.parametrize(
+    ("text", "quotation", "found"),
+    [
+        ("> Acme will\n> pay soon", "Acme will pay", True),
+        ("The deliv-\nery is due", "delivery is due", True),
+        ("A \ufb01nal of\u00adfer\u2026 or not", "final offer... or", True),
+        ("We can\u2019t send 40", "We can", False),
+    ],
+)
+def test_a_quotation_is_found_in_mail_and_in_typeset_text(text, quotation, found):
+    assert bool(find_quotation(quotation, text)) == found
+
+
+@pytest.mark.parametrize("end", ["on 7 March 2025.", "for approx. \u00a31,200.50.", "to the UK.", "\u201csoon.\u201d"])
+@pytest.mark.parametrize("width", [72, 10**6])
+def test_a_long_paragraph_is_cut_between_sentences(end, width):
+    found = passages(textwrap.fill(" ".join(f"Firm {n} sends pallets {end}" for n in range(150)), width))
+    assert len(found) > 1 and all(" ".join(each.split()).endswith(end) for each in found)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"), [('Sure! {"name": "Al"}', "other text around"), ('{"name": "A\\ud83d"}', "not a text")]
+)
+def test_a_reply_that_is_nearly_a_record_goes_back_with_the_reason(reply, reason):
+    model = ScriptedModel(lambda _: reply)
+    with Graph(model=model) as g, pytest.raises(ExternalError, match=reason):
+        g.load_text('p(R) :- &llm.record["Who?", person(name(text))](R).')
+    assert len(model.prompts) == 3
 
 
 @pytest.mark.parametrize("joint", [" ", "\n"])

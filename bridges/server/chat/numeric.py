@@ -13,8 +13,8 @@ from bridges.models.chat import Json, text_of
 from bridges.server.chat.instructions import is_harmless, is_instruction
 from engine import EngineError
 from engine.reasoning.numeric.documents import Document
-from engine.reasoning.numeric.documents.prose import sentence_spans
 from engine.reasoning.numeric.quantities import extract
+from engine.terms.sentences import sentence_spans
 
 if TYPE_CHECKING:
     from engine.reasoning.numeric.answering.answer import Answer

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from engine.reasoning.numeric.documents.prose import sentence_spans
+from engine.terms.sentences import sentence_spans
 
 
 def _set(words: str) -> frozenset[str]:

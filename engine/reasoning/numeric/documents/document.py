@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.reasoning.numeric.documents import finqa, prose
+from engine.terms.sentences import sentence_spans
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Document:
         tables: list[Table] = []
         for block in prose.blocks(text):
             if isinstance(block, str):
-                sentences += (block[start:end] for start, end in prose.sentence_spans(block))
+                sentences += (block[start:end] for start, end in sentence_spans(block))
             else:
                 tables.append(Table(block, sentences[-1] if sentences else ""))
         return cls(tuple(sentences), tuple(tables))

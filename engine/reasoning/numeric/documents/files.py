@@ -13,12 +13,12 @@ from engine.errors import InputError, Location, Source
 from engine.limits import Limits
 from engine.reasoning.numeric.documents.document import Document, Table
 from engine.reasoning.numeric.documents.finqa import FIELDS
-from engine.reasoning.numeric.documents.prose import sentence_spans
 from engine.tables.delimited import read_delimited
 from engine.tables.grid import Cell, Grid, Numeral, Unreadable, cell_text, quote
 from engine.tables.options import TableOptions
 from engine.tables.text import read_text
 from engine.terms.numerals import read_amount
+from engine.terms.sentences import sentence_spans
 
 _PROSE = (".md", ".markdown", ".txt", ".text", "")
 _SUFFIXES = (".json", ".csv", ".tsv", ".xlsx", *_PROSE)

@@ -1,4 +1,4 @@
-"""Markdown and plain text, cut into paragraphs, tables and sentences."""
+"""Markdown and plain text, cut into paragraphs and tables."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 Rows = tuple[tuple[str, ...], ...]
 
-_STOP = re.compile(r"""[.!?]["'\u201d\u2019)]*+(?=\s++["'\u201c(]?[A-Z0-9$€£¥])|(?<= )[.?](?= )|(?=\n\s*\n)""")
 _BETWEEN_DIGITS = re.compile(r"(?<=[0-9])\0+(?=[0-9])")
 # A zero-width space keeps the parser from taking the tab of an empty corner cell for indentation.
 _CORNER = "\u200b"
@@ -22,23 +21,6 @@ _FIGURE = re.compile(r"[-\u2013\u2014\u2212+($€£¥ ]*+(?:[0-9][0-9,.' ]*+[%)�
 # Markdown would take a line drawn under a row of such a table for the mark of a heading.
 _RULED = re.compile(r"^(?=[^|\n]*[^ |\n] {2,}+[^ |\r\n])([^|\n]*+\n) *+[-=_]{3}[-=_ ]*+\r?\n", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Nos?|Inc|Corp|Co|Ltd|Fig|Rs|vs|approx|ca|e\.g|i\.e"
-    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$"
-)
-
-
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence starts and ends, without the space around it."""
-    stops = [
-        stop.end()
-        for stop in _STOP.finditer(text)
-        if not (stop[0] == "." and _ABBREVIATION.search(text, max(0, stop.start() - 8), stop.start()))
-    ]
-    for start, end in zip([0, *stops], [*stops, len(text)], strict=True):
-        if words := text[start:end].strip():
-            first = text.index(words, start)
-            yield first, first + len(words)
 
 
 def _plain(inline: Token) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from engine.reasoning.numeric.documents import Document
-from engine.reasoning.numeric.documents.prose import sentence_spans
 from engine.reasoning.numeric.quantities.quantity import Quantity
 from engine.reasoning.numeric.quantities.sentences import in_sentence
 from engine.reasoning.numeric.quantities.tables import in_table
+from engine.terms.sentences import sentence_spans
 
 __all__ = ["Quantity", "extract", "in_text"]
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.reasoning.numeric.quantities.mentions import CURRENCY, MONTH, SHORT_SCALES
-from engine.reasoning.numeric.quantities.words import SCALES
+from engine.terms.english import SCALES
 
 _SCALE = re.compile(
     rf"(?:in ?|\( ?|, |{CURRENCY} ?|^|_)(?P<long>{'|'.join(SCALES)})s?(?![a-z]{{3}})"

@@ -11,7 +11,7 @@ from functools import cache
 
 from engine.reasoning.numeric.quantities.groups import join_groups
 from engine.reasoning.numeric.quantities.quantity import Quantity
-from engine.reasoning.numeric.quantities.words import AND_A_PART, SCALES, WORDS, read_fraction, read_words
+from engine.terms.english import AND_A_PART, SCALES, WORDS, read_fraction, read_words
 from engine.terms.numbers import Number, read_number, whole_if_possible
 from engine.terms.numerals import read_amount
 

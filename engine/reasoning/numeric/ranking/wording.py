@@ -6,6 +6,8 @@ import functools
 import itertools
 import re
 
+from engine.terms.english import MONTHS
+
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*|[%$]")
 _DEBRIS = re.compile(r"\b201[cd]|\\+n")
 """What is left of curly quotes and line ends in text taken from a PDF."""
@@ -64,9 +66,8 @@ _PLAIN = """a an the of in on at to for from by with and or as is are was were b
 did do does that this these those it its their our we s there during between than into percent percentage percentual
 portion ratio change growth million millions billion billions thousand thousands would will has have had considering
 observed amount compared difference represented company % $ n"""
-_MONTHS = "january february march april june july august september october november december"
 _SAME = {"1st": "first", "sales": "revenue", "ending": "end", "ended": "end", "sept": "september"}
-_SAME |= {month[:3]: month for month in _MONTHS.split()}
+_SAME |= {month[:3]: month for month in MONTHS}
 
 
 @functools.lru_cache(maxsize=1 << 16)

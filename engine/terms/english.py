@@ -1,4 +1,4 @@
-"""English number words."""
+"""English words for months and numbers."""
 
 from __future__ import annotations
 
@@ -6,6 +6,13 @@ import re
 from fractions import Fraction
 
 from engine.terms.numbers import Number
+
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+"""Spelt out, because the names in `calendar` and `strptime` follow the machine's locale."""
+MONTH_NUMBERS = {name: n for n, month in enumerate(MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
 
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
