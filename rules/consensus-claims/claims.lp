@@ -48,8 +48,12 @@ asks(Q, main(M), @text.concat(Shown, Ask), Type) :-
 gives(Q, M, Value) :- spelt(Q, M, Value), not consensus_question(Q, _, number).
 gives(Q, M, Value) :- spelt(Q, M, Value), not typed(Q).
 gives(Q, M, Value) :- reply(Q, main(M), Value), consensus_question(Q, _, (yes_no; number)), Value != neither.
-gives(Q, M, @text.replace(Name, "_", " ")) :-
-    reply(Q, main(M), Id), consensus_question(Q, _, name), &text.of[Id](Name).
+
+% A judge must name something even where the reply gives no answer, so a name counts only if the reply has it,
+% or is found to answer the question.
+named(Q, M, @text.replace(Name, "_", " ")) :- reply(Q, main(M), Id), consensus_question(Q, _, name), &text.of[Id](Name).
+gives(Q, M, Name) :- named(Q, M, Name), consensus_text(Q, M, Text), &text.normal[Text](Words), &text.contains[Words, Name].
+gives(Q, M, Name) :- named(Q, M, Name), reply(Q, trait(M, coverage), (part; full)).
 
 % "Shakespeare" and "William Shakespeare" are one value if the judge says so, and the first in order stands for both.
 asks(Q, same(V, W), Prompt, one_of((different, same))) :-
@@ -75,7 +79,7 @@ asks(Q, claim(M, Sentence), @text.concat(Shown, "One sentence of the reply: ", S
     Claim = claim(subject(text), property(text), number(optional(number)), unit(text), denied(bool)),
     Ask = "\n\nWhat does this sentence claim? Say what it is about, and which property it gives that, in a few words with no \"not\". If it gives a number for the property, add that and its unit. It is denied if the sentence says that it is not so.".
 stated(Q, M, (@text.normal(Subject), @text.normal(Property)), Sentence, Number, Unit, Denied) :-
-    reply(Q, claim(M, Sentence), claim(Subject, Property, Number, Unit, Denied)).
+    reply(Q, claim(M, Sentence), claim(Subject, Property, Number, Unit, Denied)), (Subject, Property) != ("", "").
 
 polarity(false, yes; true, no).
 measures(Q, M, Point, Number, Unit) :- stated(Q, M, Point, _, Number, Unit, false), Number != null.
@@ -86,7 +90,8 @@ holds(Q, M, (S, @text.concat(A, " ", Number)), no) :- stated(Q, M, (S, A), _, Nu
 
 unit(Q, Point, Unit, Name) :- measures(Q, _, Point, _, Unit), &text.normal[Unit](Name), not no_unit(Name).
 no_unit(""; "none"; "null"; "n/a").
-unit_pair(Q, Point, A, B) :- unit(Q, Point, _, A), unit(Q, Point, _, B), A < B, B != @text.concat(A, "s").
+plural(A, @text.concat(A, "s")) :- unit(_, _, _, A), &text.length[A](Letters), Letters > 2.
+unit_pair(Q, Point, A, B) :- unit(Q, Point, _, A), unit(Q, Point, _, B), A < B, not plural(A, B).
 asks(Q, units(A, B), Prompt, one_of((different, same))) :-
     unit_pair(Q, _, A, B),
     &text.concat["One quantity: 5 ", A, "\nAnother: 5 ", B, "\n\nAre these the same quantity, or different?"](Prompt).

@@ -4,13 +4,14 @@ level(1, low, unconfirmed).
 level(2, low, conflict).
 level(3, low, nothing_agreed).
 level(4, low, judge_failed).
-level(5, medium, majority).
-level(6, medium, details_disputed).
-level(7, medium, working_doubted).
-level(8, medium, partly_agreed).
-level(9, medium, same_model).
-level(10, medium, wording_only).
-level(11, high, agreed).
+level(5, low, no_answer).
+level(6, medium, majority).
+level(7, medium, details_disputed).
+level(8, medium, working_doubted).
+level(9, medium, partly_agreed).
+level(10, medium, same_model).
+level(11, medium, wording_only).
+level(12, high, agreed).
 
 finding(Q, unconfirmed) :- asked(Q), not pair(Q, _, _).
 
@@ -38,6 +39,9 @@ finding(Q, partly_agreed) :- commits(Q, _), not main_agreed(Q).
 % Like words may be nonsense, or stand beside a contradiction in other words. Only a judge can tell.
 finding(Q, judge_failed) :- consensus_unjudged(Q), not main_agreed(Q).
 finding(Q, wording_only) :- consensus_unjudged(Q).
+
+% Models may also agree in refusing, or in talking past the question.
+finding(Q, no_answer) :- consensus_chosen(Q, M), consensus_trait(Q, M, coverage, none).
 
 independent(Q) :- consensus_chosen(Q, M), shares(Q, M, Other, _), not consensus_twins(Q, M, Other).
 finding(Q, same_model) :- backed(Q), not independent(Q).

@@ -269,3 +269,21 @@ def unjudged():
 def test_with_no_judge_the_wording_is_compared(unjudged, question, a, b, code):
     reply = unjudged.say(question, a, b)
     assert (reply.judged, reply.reason_code) == (False, code)
+
+
+@pytest.mark.parametrize(
+    ("rulings", "code"),
+    [
+        ({("own words",): "none", ("How much",): "none", ("Statement: I",): "agrees"}, "no_answer"),
+        ({("own words",): "blah"}, "nothing_agreed"),
+    ],
+)
+def test_replies_that_give_no_answer_do_not_agree_on_one(rulings, code):
+    models = {"a": speaker("a", "I don't know."), "b": speaker("b", "I cannot help with that.")}
+    with Chat(models={**models, "judge": judge(rulings)}) as chat:
+        reply = chat.say("What is the capital of Peru?")
+    assert (reply.integrity, reply.reason_code) == ("low", code)
+
+
+def test_a_short_unit_with_an_s_is_another_unit(room):
+    assert room.say("How long is the pulse?", "5 m.", "5 ms.").integrity == "low"
