@@ -95,6 +95,8 @@ reason_undecided(Run, @text.concat("the best guess is ", Plain, ", which only on
 reason_undecided(Run, @text.concat("the best guess is ", Plain, ", which leads by ", Lead, ", and the margin is ", Margin)) :-
     leads(Run, Answer, Lead), plain(Run, Answer, Plain), confirmed(Run, Answer), not settled(Run, _),
     reason_option(Run, margin, Margin).
+reason_undecided(Run, @text.concat("there are as many votes for ", Plain)) :-
+    leader(Run, _, Total), rival(Run, Other, Total), plain(Run, Other, Plain).
 reason_undecided(Run, "no method gave a number") :- task(Run, _), not candidate(Run, _), not owed(Run, _).
 
 reason_detail(Run, answers, Voter, answer, X) :- gives(Run, Voter, (number(X); truth(X))).

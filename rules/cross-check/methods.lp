@@ -50,9 +50,15 @@ gives(Run, formulas(N), number(X)) :- counts(Run, N), product_number(formulas(Ru
 gives(Run, formulas(N), truth(true)) :- counts(Run, N), product(formulas(Run, N), true).
 gives(Run, formulas(N), truth(false)) :- counts(Run, N), product(formulas(Run, N), false).
 
-reason_detail(Run, answers, formulas(N), each(flaw), Why) :- piece_failed(formulas(Run, N), Why), task(Run, _).
-reason_detail(Run, answers, formulas(N), each(flaw), Why) :- piece_failed(part(formulas(Run, N), _), Why), task(Run, _).
-reason_detail(Run, formulas, formulas(N), Name, X) :- product_number(part(formulas(Run, N), Name), X), task(Run, _).
+reason_detail(Run, answers, formulas(N), each(flaw), @planner.words(Why)) :- piece_failed(formulas(Run, N), Why), task(Run, _).
+reason_detail(Run, answers, formulas(N), each(flaw), @planner.words(Why)) :- piece_failed(part(formulas(Run, N), _), Why), task(Run, _).
+step(Run, N, Name, @planner.words(Formula)) :- piece_formula(part(formulas(Run, N), Name), Formula), task(Run, _).
+reason_detail(Run, formulas, formulas(N), Name, @text.concat("= ", Formula, " = ", X)) :-
+    step(Run, N, Name, Formula), product_number(part(formulas(Run, N), Name), X).
+reason_detail(Run, formulas, formulas(N), Name, @text.concat("= ", Formula)) :-
+    step(Run, N, Name, Formula), not product_number(part(formulas(Run, N), Name), _).
+reason_detail(Run, answers, prose(N), each(flaw), "it states no number as its answer") :-
+    task(Run, _), thought_stands(Run, prose(N)), not gives(Run, prose(N), _).
 
 % Worked examples. The formulas have a short working of their own, which owes nothing to the prose.
 

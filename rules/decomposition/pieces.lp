@@ -54,7 +54,7 @@ reason_wants(Run, piece(Piece, Sample + 1)) :-
     not piece_reported(Piece, _, _).
 
 reason_answer(Run, @text.of(Value)) :- task(Run, _), product(run(Run), Value).
-reason_undecided(Run, @text.concat(Path, " failed: ", Why)) :- flawed(Run, Piece, Why), within(Run, Piece, Path).
+reason_undecided(Run, @text.concat(Path, " failed: ", @planner.words(Why))) :- flawed(Run, Piece, Why), within(Run, Piece, Path).
 
 reason_detail(Run, pieces, Path, text, Instruction) :-
     within(Run, Piece, Path), piece(Piece, _, Instruction, _), Piece != part(run(Run), answer), Instruction != "".

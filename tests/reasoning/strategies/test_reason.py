@@ -253,6 +253,20 @@ def test_cross_check_spends_further_calls_only_on_a_disagreement():
         assert (disputed.answer, disputed.live_calls) == ("42", 4)
 
 
+@pytest.mark.parametrize(
+    ("formula", "shown"),
+    [
+        ("(3 + 14) * 2", ["pens = (3 + 14) * 2 = 34", "there are as many votes for 34"]),
+        ("packs * 3", ["pens = packs * 3", "pens needs packs, which nothing gives"]),
+    ],
+)
+def test_cross_check_shows_its_formulas_and_their_flaws_in_words(formula, shown):
+    plan = json.dumps({"working": "So.", "steps": [{"name": "pens", "formula": formula}], "answer_formula": "pens"})
+    with Graph(model=ScriptedModel(lambda prompt: plan if "Problem:" in prompt else "Answer: 42")) as g:
+        report = str(reason(g, TASK, "cross-check", settings={"rounds": 1}))
+    assert [each for each in shown if each not in report] == []
+
+
 def test_another_authors_pack_runs_by_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (folder := tmp_path / "plain-answer").mkdir()

@@ -17,7 +17,7 @@ from engine.tables.grid import quote
 from engine.terms.arithmetic import calculate, operation_name
 from engine.terms.numbers import Number, read_number, round_half_away, whole_if_possible
 from engine.terms.reals import power
-from engine.terms.values import Atom, Id
+from engine.terms.values import Atom, Id, write_prose
 
 _MAX_DEPTH = 60
 _NAME = re.compile(r"(?!(?:not|main)\Z)[a-z][A-Za-z0-9_]*")
@@ -112,6 +112,18 @@ def value_of(formula: Atom, names: Mapping[str, Number] | None = None) -> Number
             operation = operation_name(_OPERATORS[name], 2, exact=True)
             return calculate(operation, value_of(left, names), value_of(right, names))
     raise InputError(f"it takes only numbers, + - * / ^, brackets, {', '.join((*_FOLDS, *_OF_ONE))}")
+
+
+def write_formula(formula: Atom, binds: int = 0) -> str:
+    if formula.name != "apply":
+        return write_prose(formula.args[0])
+    name, left, right = formula.args
+    if name not in _OPERATORS:
+        alone = name in _OF_ONE and (name != "round" or right == _number(0))
+        return f"{name}({', '.join(map(write_formula, (left,) if alone else (left, right)))})"
+    own = 1 if name in ("add", "subtract") else 2
+    text = f"{write_formula(left, own)} {_OPERATORS[name]} {write_formula(right, own + 1)}"
+    return f"({text})" if own < binds else text
 
 
 def numbers_in(formula: Atom) -> Iterator[Number]:
