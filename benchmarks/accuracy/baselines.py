@@ -19,7 +19,9 @@ _STEP_BY_STEP = (
     "Solve this step by step. Write each calculation as an equation on a line of its own. "
     'End with a line of the form "Answer: ...".'
 )
-_AS_FINQA_SCORES = "Give a percentage as a fraction of one, and keep 5 decimals."
+_AS_A_VALUE = "Give an amount in the report's own units. Only a percentage is given as a fraction of one."
+_AS_PROSE = "Give an amount in the report's own units, and a percentage with its % sign and 3 decimals."
+"""FinQA is scored to 5 decimals of a fraction. Prose that is asked for fractions gives them for amounts too."""
 _ASKS_WHETHER = re.compile(r"(?:^|, )(?:is|are|was|were|did|does|do|has|have|had|will|would)\b", re.IGNORECASE)
 _ASKS_WHAT = re.compile(r"\b(?:what|how|which)\b", re.IGNORECASE)
 
@@ -49,12 +51,12 @@ def page(item: Item) -> str:
     return "\n\n".join([" ".join(item.document.sentences), *tables]).strip()
 
 
-def asked(item: Item) -> str:
-    return f"{item.question}\n{_AS_FINQA_SCORES}" if item.document else item.question
+def asked(item: Item, form: str = _AS_A_VALUE) -> str:
+    return f"{item.question}\n{form}" if item.document else item.question
 
 
-def _problem(item: Item) -> str:
-    return f"{page(item)}\n\nQuestion: {asked(item)}".lstrip()
+def _problem(item: Item, form: str = _AS_A_VALUE) -> str:
+    return f"{page(item)}\n\nQuestion: {asked(item, form)}".lstrip()
 
 
 def _ask(graph: Graph, prompt: str, kind: str, sample: int = 0) -> object:
@@ -64,7 +66,7 @@ def _ask(graph: Graph, prompt: str, kind: str, sample: int = 0) -> object:
 
 
 def _worked(graph: Graph, item: Item, sample: int) -> str:
-    return str(_ask(graph, f"{_problem(item)}\n\n{_STEP_BY_STEP}", "text", sample))
+    return str(_ask(graph, f"{_problem(item, _AS_PROSE)}\n\n{_STEP_BY_STEP}", "text", sample))
 
 
 def solutions(setting: Setting, item: Item) -> Iterator[str]:
