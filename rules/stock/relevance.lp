@@ -2,8 +2,12 @@
 %
 % The caller writes, beside the facts of decision.lp
 %   names_word(Question, Word)          a word that says what the question is about, and not what to compute
-%   label_word(Question, Given, Word)   the row, the column or the section of that number has the word
-%   topic_word(Question, Word)          the prose or a caption has it, and so it may hold of any number
+%   label_word(Question, Given, Word)   the row, the column, the section or the sentence of that number has the word
+%   title_word(Question, Given, Word)   the title of its table has it, or that of the document
+%   part_of_year(Question, Given)       the number is that of a quarter or a month
+%   names_part_of_year(Question)
+%   in_total_column(Question, Given)
+%   scaled(Question, Given, Scale)      1000 for a cell in thousands that is read off
 %   names_span(Question, From, To)      the years of "from 2023 to 2024"
 %   asks_fall(Question)                 it asks for a decrease, which may be given as a positive number
 %   asks_for(Question, What)            max, min or ratio
@@ -12,7 +16,11 @@
 
 #relation names_word(question: id, word: text).
 #relation label_word(question: id, given: id, word: text).
-#relation topic_word(question: id, word: text).
+#relation title_word(question: id, given: id, word: text).
+#relation part_of_year(question: id, given: id).
+#relation names_part_of_year(question: id).
+#relation in_total_column(question: id, given: id).
+#relation scaled(question: id, given: id, scale: int).
 #relation names_span(question: id, start: int, end: int).
 #relation asks_fall(question: id).
 #relation asks_for(question: id, what: enum(max, min, ratio)).
@@ -27,10 +35,15 @@ lacks_year(Q, Year) :- names_year(Q, Year), not mentions_year(Q, Year).
 refusal(Q, 1, wrong_year) :- lacks_year(Q, _), leading_year(Q, _, Year), not names_year(Q, Year).
 
 % Nor is "total revenue" one for "total costs", or "kettle sales" for "kettle sales in Germany".
-accounted_for(Q, Word) :- leading_operand(Q, _, Given), label_word(Q, Given, Word).
-accounted_for(Q, Word) :- topic_word(Q, Word).
+accounted_for(Q, Word) :- leading_operand(Q, _, Given), label_word(Q, Given, Word), not one_sided(Q, Word).
+accounted_for(Q, Word) :- leading_operand(Q, _, Given), title_word(Q, Given, Word).
 lacks_word(Q, Word) :- names_word(Q, Word), leading(Q, _), not accounted_for(Q, Word).
 refusal(Q, 2, wrong_subject) :- lacks_word(Q, _).
+
+% A change in "budget revenue" needs the budget at both ends.
+one_sided(Q, Word) :-
+    spans(Q, N, _, _), leading_step(Q, N, subtract, A, B), (One, Other) = ((A, B); (B, A)), not names_part_of_year(Q),
+    leading_operand(Q, One, Has), label_word(Q, Has, Word), leading_operand(Q, Other, Lacks), not label_word(Q, Lacks, Word).
 
 % A change from one year to another is the second less the first, and is relative to the first.
 spans(Q, N, Left, Right) :-
@@ -51,8 +64,26 @@ refusal(Q, 5, negative_base) :-
 
 % The ranker goes by likeness, and may answer "the greatest" with the least, or a ratio with a sum.
 folds(Q, Function) :- leading(Q, F), on_row(Q, F, Function).
-refusal(Q, 6, wrong_operation) :- folds(Q, Function), Function = (max; min), not asks_for(Q, Function).
+refusal(Q, 6, wrong_operation) :- folds(Q, Function), Function = (max; min), not asks_for(Q, Function), not read_off(Q).
 refusal(Q, 6, wrong_operation) :- asks_for(Q, ratio), leading_step(Q, _, add, _, _), not leading_step(Q, _, divide, _, _).
+
+% Some of the years or months do not stand for all of them, nor a quarter for its year. Cells that are read off are complete.
+sums_up(Q) :- leading_step(Q, _, add, _, _), not leading_step(Q, _, subtract, _, _), not read_off(Q).
+sums_up(Q) :- folds(Q, _), not read_off(Q).
+refusal(Q, 7, outside_span) :-
+    names_span(Q, From, To), leading_year(Q, _, Year), not names_year(Q, Year), (Year - From) * (Year - To) > 0.
+refusal(Q, 7, outside_span) :-
+    sums_up(Q), names_span(Q, From, To), leading_year(Q, _, _), Year = From..To, not leading_year(Q, _, Year).
+refusal(Q, 8, wrong_period) :- sums_up(Q), leading_operand(Q, _, Given), part_of_year(Q, Given).
+refusal(Q, 8, wrong_period) :-
+    leading_operand(Q, _, Given), part_of_year(Q, Given), names_year(Q, _), not names_part_of_year(Q).
+refusal(Q, 9, counts_total) :- folds(Q, _), sums_up(Q), leading_operand(Q, _, Total), in_total_column(Q, Total).
+
+% Cells that are read off are taken as they are written, so they must be written alike.
+measured(Q, Given, Unit, Scale) :- leading_operand(Q, _, Given), stated(Q, Given, _, Unit), scaled(Q, Given, Scale).
+refusal(Q, 10, mixed_units) :- measured(Q, _, _, Scale), measured(Q, _, _, Other), Scale != Other.
+refusal(Q, 10, mixed_units) :- measured(Q, _, "%", _), measured(Q, _, Other, _), Other != "%".
+refusal(Q, 10, mixed_units) :- measured(Q, _, Unit, _), measured(Q, _, Other, _), Unit != Other, Unit != "", Other != "".
 
 refused(Q) :- refusal(Q, _, _).
 undecided(Q, Why) :- refusal(Q, Rank, Why), #count { Earlier : refusal(Q, Earlier, _), Earlier < Rank } = 0.

@@ -26,7 +26,8 @@ ROWS = (
 )
 TEXT = ("Rent expense was $18 million and $15 million in 2024 and 2023, respectively.",)
 REPORT = Document(TEXT, (Table(ROWS),))
-GROWTH = "What was the percentage change in kettle sales from 2023 to 2024?"
+GROWTH = "What was the percentage change in annual kettle sales from 2023 to 2024?"
+"""No label has "annual", so it goes to the rankers."""
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +71,7 @@ def test_an_answer_follows_the_document_and_not_what_was_asked_before(asker):
 def test_a_question_on_something_else_is_undecided(asker):
     answer = asker.ask("What was the percentage change in pension liabilities from 2023 to 2024?", REPORT)
     assert not answer.decided
-    assert str(answer).startswith("UNDECIDED: neither the labels of the best derivation nor")
+    assert str(answer).startswith("UNDECIDED: the labels and sentences that the best derivation uses do not say")
 
 
 @pytest.mark.parametrize(
@@ -79,39 +80,13 @@ def test_a_question_on_something_else_is_undecided(asker):
         ("total costs from 2023 to 2024", '"costs"'),
         ("kettle prices from 2023 to 2024", '"prices"'),
         ("kettle sales in Germany from 2023 to 2024", '"germany"'),
-        ("kettle repairs from 2023 to 2024", "neither the labels"),
-        ("kettle sales from 2024 to 2023", "from the question's first year"),
+        ("kettle repairs from 2023 to 2024", "do not say"),
+        ("annual kettle sales from 2024 to 2023", "from the question's first year"),
     ],
 )
 def test_a_near_miss_is_undecided(asker, asked, why):
     answer = asker.ask(f"What was the percentage change in {asked}?", REPORT)
     assert (answer.decided, why in answer.reason) == (False, True)
-
-
-QUARTERS = (
-    ("", "Q4 2023", "Q1 2024", "Q2 2024", "Q2 2023"),
-    ("Sales", "5", "40", "50", "7"),
-    ("Profit", "1", "-2", "3", "1"),
-)
-MONTHS = (("Month", "Sales", "Returns"), ("Jan", "10", "1"), ("Feb", "14", "2"))
-
-
-@pytest.mark.parametrize(
-    ("rows", "question", "value"),
-    [
-        (ROWS, "What were kettle sales in 2024?", 460),
-        (ROWS, "What were kettle sales in Germany in 2024?", None),
-        (QUARTERS, "What were sales in the first quarter of 2024?", 40),
-        (QUARTERS, "What were sales in Q2?", None),
-        (QUARTERS, "What was the percentage change in sales from Q1 to Q2 2024?", Fraction(1, 4)),
-        (QUARTERS, "What was the change in sales from Q2 2024 to Q4 2023?", -45),
-        (QUARTERS, "What was the percentage change in profit from Q1 to Q2 2024?", None),
-        (MONTHS, "How much did sales change between January and February?", 4),
-    ],
-)
-def test_cells_that_the_question_names_are_read_off(asker, rows, question, value):
-    answer = asker.ask(question, Document((), (Table(rows),)))
-    assert (answer.value if answer.decided else None) == value
 
 
 def test_another_years_numbers_do_not_stand_in_for_a_year_that_is_missing(asker):

@@ -35,6 +35,8 @@ class Operand(NamedTuple):
     @staticmethod
     def of(slot: str, value: Number, given: Quantity, document: Document) -> Operand:
         source = "the question" if is_asked(given) else given.where
+        if given.section:
+            source += f', under "{given.section}"'
         if given.sentence is not None:
             sentence = document.sentences[given.sentence]
             start, end = max(given.span[0] - _AROUND, 0), given.span[1] + _AROUND
@@ -113,6 +115,7 @@ class Answer:
         labels = [""] if self.decided else ["best guess: ", "next: "]
         for label, derivation in zip(labels, filter(None, shown), strict=False):
             percentage = as_percentage(derivation) if self.asks_percentage else ""
+            percentage = percentage or _of_percentages(derivation)
             confidence = f"confidence {int(derivation.confidence * 100) / 100:.2f}"
             lines.append(f"{label}{_written(derivation.value)} ({', '.join(filter(None, (percentage, confidence)))})")
             lines += [f"  {line}" for line in derivation.lines()]
@@ -134,6 +137,16 @@ def as_percentage(derivation: Derivation) -> str:
     if isinstance(derivation.value, str) or not re.fullmatch(r"[a-e()+ -]+ / [a-e()+ -]+", derivation.shape):
         return ""
     return f"{_written(round(Fraction(derivation.value) * 100, 2))}%"
+
+
+def _of_percentages(derivation: Derivation) -> str:
+    """A percentage that is looked up, or a sum, a difference or a mean of some, is one too."""
+    if isinstance(derivation.value, str) or re.search("[*/]", derivation.shape):
+        return ""
+    if not all(operand.given.unit == "%" for operand in derivation.operands):
+        return ""
+    as_fractions = any(operand.value == operand.given.amount != 0 for operand in derivation.operands)
+    return f"{_written(round(Fraction(derivation.value) * (100 if as_fractions else 1), 2))}%"
 
 
 def ballot(question: str, options: Sequence[Derivation]) -> str:

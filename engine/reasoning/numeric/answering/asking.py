@@ -24,6 +24,7 @@ from engine.reasoning.numeric.answering.facts import (
     side,
     template_facts,
 )
+from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Proposal
@@ -42,8 +43,12 @@ _REASONS = {
     "no_derivation": "no certified template can be filled with the document's numbers",
     "model_disagrees": "the ranker is unsure, and the model's answers do not settle it",
     "wrong_direction": "the best derivation does not go from the question's first year to its second",
-    "wrong_operation": "the best derivation does not do the operation that the question names",
+    "wrong_operation": "the best derivation does another operation than the question asks for",
     "mistaken_formula": "the best derivation has a formula that is a known mistake of the training data",
+    "wrong_period": "the quarters or months of the best derivation may not be those that the question means",
+    "outside_span": "the best derivation does not use the years that the question names",
+    "counts_total": "the best derivation takes a row's total for one of its cells",
+    "mixed_units": "the cells that the question names differ in their unit or scale",
     "negative_base": "a percentage change from a negative number has no agreed meaning",
 }
 
@@ -85,7 +90,7 @@ class Asker:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
         case = Case(question, document)
-        if found := cells.matches(case.wording.text, case.givens):
+        if found := cells.matches(case.wording.text, Cells(case.givens)):
             with self._turn:
                 graph = self._decider.pose(match_facts(found, len(self._own)))
                 return self._answer(graph, case, self._options(graph, case, document, self._templates))
@@ -166,7 +171,7 @@ class Asker:
             reason = f"the document does not mention {lacking}, and the best derivation uses another year's number"
         elif code == "wrong_subject":
             lacking = " or ".join(f'"{row["Word"]}"' for row in graph.query("lacks_word(Q, Word)"))
-            reason = f"neither the labels of the best derivation nor the document's text mention {lacking}"
+            reason = f"the labels and sentences that the best derivation uses do not say {lacking}"
         elif read_off:
             reason = "several cells have the labels that the question names"
         elif threshold is None or best is None:

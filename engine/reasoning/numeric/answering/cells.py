@@ -1,4 +1,4 @@
-"""Questions that name their cells by row and column: a look-up, or a change between quarters or months."""
+"""Answers that are read off a table, because the question names each cell in the table's own words."""
 
 from __future__ import annotations
 
@@ -7,67 +7,131 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from engine.reasoning.numeric.answering.labelled import Cell, Cells
+from engine.reasoning.numeric.answering.periods import Period
+from engine.reasoning.numeric.answering.phrasing import Request, requests
 from engine.reasoning.numeric.quantities import Quantity
-from engine.reasoning.numeric.ranking.wording import tokens, years
-from engine.reasoning.numeric.templates import Template
+from engine.reasoning.numeric.templates import OVER_A_ROW, Template
+from engine.terms.english import SCALES
 
-LOOK_UP, CHANGE, GROWTH = TEMPLATES = Template("a"), Template.read("a - b"), Template.read("(a - b) / b")
+LOOK_UP, CHANGE, GROWTH = Template("a"), Template.read("a - b"), Template.read("(a - b) / b")
+_DECLINE, _QUOTIENT = Template.read("(a - b) / a"), Template.read("a / b")
+_SUMMARIES = {name: Template("a", name) for name in OVER_A_ROW}
+TEMPLATES = (LOOK_UP, CHANGE, GROWTH, _DECLINE, _QUOTIENT, *_SUMMARIES.values())
 
-_WHAT = r"(?:what|how much) (?:was|were|is|are)"
-_SPAN = r"(?:from|between) (?P<start>.+?) (?:to|and) (?P<end>.+)"
-_FORMS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"{_WHAT} the (?P<relative>percent(?:age)? |% )?(?:change|increase) (?:in|of) (?P<thing>.+) {_SPAN}",
-        rf"{_WHAT} the (?P<relative>(?:percent(?:age)? |% )?growth(?: rate)? )(?:in|of) (?P<thing>.+) {_SPAN}",
-        rf"(?:by )?(?:how(?: much)?|(?P<relative>what percent(?:age)?)) did (?P<thing>.+) (?:change|increase) {_SPAN}",
-        rf"{_WHAT} (?P<thing>.+?) (?:in|for|at|during) (?P<end>(?:(?! (?:in|for|at|during) ).)+)",
-    )
-]
-_MONTHS = "january february march april may june july august september october november december"
-_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
-_SAME = {month[:3]: month for month in _MONTHS.split()} | _ORDINALS | {"sept": "september", "q": "quarter"}
-_FILLERS = frozenset(("the", "of", "fy", "fiscal", "year", "st", "nd", "rd", "th", "$"))
-_UNITS = re.compile(r"\([^()]*\b(?:thousands|millions|billions)\b[^()]*\)", re.IGNORECASE)
-_MOST = 12
+_CHANGES = {"rise": CHANGE, "relative_rise": GROWTH, "fall": CHANGE, "relative_fall": _DECLINE}
+_LISTED = re.compile(r" ?,? (?:and|plus) | ?, ")
+_MOST, _MOST_TRIED = 12, 400
 
 
 class Match(NamedTuple):
     template: Template
     operands: tuple[Quantity, ...]
+    reading: str
 
 
-def _name(text: str) -> list[str]:
-    """One for "Q1 2024" and "the first quarter". No word that could change the meaning is left out."""
-    found = (token for token in tokens(_UNITS.sub("", text)) if token not in _FILLERS and not years(token))
-    return sorted(_SAME.get(token, token) for token in found)
+_Derivation = tuple[Template, Sequence[Cell]]
 
 
-def _fits(asked: str, label: str) -> bool:
-    return _name(asked) == _name(label) and set(years(asked)) <= set(years(label.lower())) and bool(label)
-
-
-def _cells(quantities: Sequence[Quantity], thing: str, period: str) -> Iterator[Quantity]:
-    """Periods may head the columns or the rows."""
-    for each in quantities:
-        labels = (each.row, each.column), (each.column, each.row)
-        if any(_fits(thing, one) and _fits(period, other) for one, other in labels):
-            yield each
-
-
-def matches(question: str, quantities: Sequence[Quantity]) -> list[Match]:
-    """Every way to read the question off the labels. A change between whole years is left to the rankers."""
-    found = next(filter(None, (form.fullmatch(question.rstrip("?. ")) for form in _FORMS)), None)
-    if not found or not _name(found["thing"]):
+def matches(question: str, cells: Cells) -> list[Match]:
+    """Every way to read a question in lower case off the labels. The rules decide if all give one result."""
+    found = (
+        Match(template, tuple(cell.quantity for cell in used), _reading(template, question))
+        for request in (requests(question) if cells.all else ())
+        for template, used in _derivations(request, cells)
+        if not request.scale or all(cell.quantity.scale == SCALES[request.scale] for cell in used)
+    )
+    if len(tried := list(itertools.islice(found, _MOST_TRIED + 1))) > _MOST_TRIED:
         return []
-    # A number among the words of a cell, with an id that ends in its place there, is not the cell's value.
-    cells = [each for each in quantities if each.cell and not each.is_label and "_n" not in each.id]
-    thing, end, start = found["thing"], found["end"], found.groupdict().get("start")
-    if not start:
-        return [Match(LOOK_UP, (cell,)) for cell in itertools.islice(_cells(cells, thing, end), _MOST)]
-    if not (_name(start) and _name(end)):
-        return []
-    if not years(start):
-        start = " ".join([start, *map(str, years(end))])
-    pairs = itertools.product(_cells(cells, thing, end), _cells(cells, thing, start))
-    return [Match(GROWTH if found["relative"] else CHANGE, pair) for pair in itertools.islice(pairs, _MOST)]
+    distinct: dict[object, Match] = {}
+    for match in tried:
+        distinct.setdefault((match.template, *(each.amount for each in match.operands)), match)
+    return list(distinct.values())[:_MOST]
+
+
+def _reading(template: Template, question: str) -> str:
+    """Percentages enter a calculation as fractions, unless points are asked for."""
+    return "written" if template == LOOK_UP or "percentage points" in question else "percent"
+
+
+def _derivations(request: Request, cells: Cells) -> Iterator[_Derivation]:
+    operation, thing = request.operation, request.things[0]
+    at_one_time = request.joined == "at" and len(request.periods) < 2
+    if operation in _CHANGES:
+        for start, end in _ends(request, cells.called(thing)):
+            yield _CHANGES[operation], (start, end) if operation.endswith("fall") else (end, start)
+    elif operation == "look_up" and at_one_time:
+        yield from ((LOOK_UP, [cell]) for cell in _at(cells.called(thing), *request.periods))
+    elif operation in ("quotient", "difference") and at_one_time:
+        for second in _at(cells.called(request.things[1]), *request.periods):
+            for first in cells.beside(second, thing):
+                # A share of a number in brackets may be meant with its sign, or without.
+                if operation == "difference" or min(first.quantity.value, second.quantity.value) >= 0:
+                    yield _QUOTIENT if operation == "quotient" else CHANGE, (first, second)
+    elif operation in _SUMMARIES or operation == "total":
+        template = _SUMMARIES.get(operation, _SUMMARIES["sum"])
+        if at_one_time and not request.per_year:
+            yield from ((template, used) for used in _listed(thing, request.periods, cells))
+        # "Total debt in 2024" is no sum of its quarters.
+        if not (at_one_time and operation == "total"):
+            yield from ((template, used) for used in _series(request, cells))
+
+
+def _at(cells: Sequence[Cell], period: Period | None = None) -> list[Cell]:
+    return [cell for cell in cells if period is None or period.names(cell.period)]
+
+
+def _serial(cell: Cell) -> int:
+    return cell.period.serial if cell.period else 0
+
+
+def _by_label(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """Apart for each label, section and kind of period."""
+    groups: dict[object, list[Cell]] = {}
+    for cell in cells:
+        if cell.period:
+            groups.setdefault((cell.name, cell.around, cell.period.per_year), []).append(cell)
+    return list(groups.values())
+
+
+def _ends(request: Request, named: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]]:
+    """The start and the end of a change. One in a year is since the year before; one in a quarter is left open."""
+    match request.periods, request.joined:
+        case (Period(int(year), 1) as last,), _:
+            first = Period(year - 1)
+        case ((first, last), "from" | "between") | ((last, first), "against"):
+            pass
+        case _:
+            return
+    for group in _by_label(named):
+        for start, end in itertools.product(_at(group, first), _at(group, last)):
+            yield (end, start) if request.joined == "between" and _serial(end) < _serial(start) else (start, end)
+
+
+def _listed(things: str, periods: Sequence[Period], cells: Cells) -> Iterator[Sequence[Cell]]:
+    """The cells of "kettle sales and toaster sales", or of "kettle and toaster sales"."""
+    *others, last = _LISTED.split(things)
+    for cell in _at(cells.called(last), *periods) if others else ():
+        choices = [cells.beside(cell, thing) or cells.beside(cell, f"{thing} {last.split()[-1]}") for thing in others]
+        yield from ((*used, cell) for used in itertools.product(*choices))
+
+
+def _series(request: Request, cells: Cells) -> Iterator[Sequence[Cell]]:
+    """One thing's cells in all the periods that are asked for, with none missing."""
+    for group in _by_label(cells.called(request.things[0])):
+        kind = group[0].period.per_year if group[0].period else 0
+        if request.per_year not in (None, kind):
+            continue
+        match request.periods, request.joined:
+            case (), _ if len(group) > 1 and cells.fill_a_line(group):
+                yield group
+            case (Period(year, 1),), _ if kind > 1:
+                yield from itertools.product(*(_at(group, Period(year, kind, n + 1)) for n in range(kind)))
+            case (_, _, *_), "at":
+                yield from itertools.product(*(_at(group, period) for period in request.periods))
+            case (_, _), "from" | "between":
+                for ends in _ends(request, group):
+                    first, last = sorted(map(_serial, ends))
+                    yield from itertools.product(
+                        *([c for c in group if _serial(c) == n] for n in range(first, last + 1))
+                    )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.reasoning.numeric.answering import cells, naming
+from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Binding, Proposal
 from engine.reasoning.numeric.ranking.models import Array
@@ -58,17 +59,19 @@ def ranked_facts(
     yield from (Atom("mentions_year", Q, year) for year in years(" | ".join([*document.sentences, *texts]).lower()))
     yield from naming.span_facts(Q, case.wording)
     if labelled:
-        yield from naming.word_facts(Q, case.wording, document, (case.givens[index] for index in sorted(taken)))
+        operands = (case.givens[index] for index in sorted(taken))
+        yield from naming.word_facts(Q, case.wording, document, Cells(case.givens), operands)
 
 
 def match_facts(found: list[cells.Match], first: int) -> Iterator[Atom]:
     """`first` is the number of the first of `cells.TEMPLATES`."""
     yield Atom("read_off", Q)
-    for finalist, (template, operands) in enumerate(found, 1):
+    for finalist, (template, operands, reading) in enumerate(found, 1):
         number = first + cells.TEMPLATES.index(template)
-        yield Atom("finalist", Q, finalist, number, Id("written"), _CERTAIN // len(found))
+        yield Atom("finalist", Q, finalist, number, Id(reading), _CERTAIN // len(found))
         for slot, quantity in enumerate(operands, 1):
-            yield Atom("takes", Q, finalist, slot, Id(quantity.id))
+            yield Atom("takes", Q, finalist, 1 if template.over_row else slot, Id(quantity.id))
+            yield Atom("scaled", Q, Id(quantity.id), quantity.scale)
             yield Atom("stated", Q, Id(quantity.id), quantity.value, quantity.unit)
 
 

@@ -6,23 +6,38 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from engine.reasoning.numeric.answering.labelled import Cells
+from engine.reasoning.numeric.answering.periods import MARK, dates_as_years, days_in, take_periods
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.ranking.wording import Wording, tokens, words, years
 from engine.terms.values import Atom, Id
 
-_GENERAL = """about above according account accounted actual after aggregate all also among annual any approximate
-approximately associated attributable average balance based before beginning below beyond both calculate calculated
-came changed combined come comes comparison compose composed comprise comprised consist consisted contribute
-contributed cumulative currency data decline decrease deemed dollar dollars drop due each earn end ended equal fall
-fell figure fiscal five following four fraction given greater grew grow happen higher highest if included increase
-incurred initial investment larger largest less level listed lower lowest made make mathematical maximum mean minimum
-more net next not number occur occurred off one out outperform over overall part per period place point points
-proportion range rate recognized recorded reduction related relation relative reported represent respect return review
-rise roi rose share shown since six smaller sum table take then three through time times total two under underperform
-up usd using value variation versus vs when where while who whole within year yearly years"""
-_NAMELESS = frozenset(words(_GENERAL))
+_GENERAL = """about according accounted aggregate all also among annual any approximate approximately associated
+attributable average balance based both calculate calculated came changed changes combined come comes compare
+comparison compose composed comprise comprised comprises consist consisted consists contribute contributed
+cumulative data decline declined decrease decreased deemed derived dollar dollars drop dropped due each earn end
+ended ending equal equaled fall fell figure figures fiscal five following four fraction generated given greater
+greatest grew grow happen happened higher highest if included increase increased incurred larger largest level
+listed located lower lowest made make mathematical maximum mean minimum more number occur occurred one out
+outperform over overall part period periods point points proportion range recognized recorded reduction relate
+related relates relation relative reported represent represents respect review rise roi rose shown since six smaller
+sum take then three through time times total totaled two under underperform up usd used using value variation versus
+vs when where while who whole within year yearly years"""
+_NAMELESS = frozenset(_GENERAL.split())
 """Words that say what to compute, or that fit any number."""
+_COMPUTING = re.compile(
+    r"\bnet (?=change|increase|decrease|difference|reduction)|\b(?:growth|inflation) rate"
+    r"|\brate of (?=\w+ (?:in|of|for)\b)|\b(?:what|as a|^what \w+ the) share of|\b(?:the|this) table|\baccounts? for"
+    r"|\b(?:less|greater) than\b(?! \d)|\b(?:an|the|initial) investment (?=in|of)|\breturn on investment"
+    r"|\b(?:total|cumulative|percent(?:age)?|year|rate of) (?:share\w+ |stock )?return\b(?: on investment)?"
+    r"|\breturn (?=on|of|for)"
+)
+"""Phrases that do so too, though their words name something elsewhere: "net change" and "net sales"."""
+_NON = re.compile(r"\bnon[- ]+")
+_SETS_ASIDE = re.compile(r"\b(before|after|excluding|except|without|net of)\b[^|,;:()]*")
+_INTRODUCES = re.compile(r"\b(?:table|follow(?:s|ing)|below|shown|summar)|:\W*$|[^.\s](?: \.)?\s*$")
+"""FinQA puts a space and a full stop after a heading, and after a sentence's own."""
 _OPERATIONS = {
     "max": re.compile(r"\b(?:max|highest|largest|greatest|biggest|most|peak|best|top|longest)"),
     "min": re.compile(r"\b(?:min\b|minimum|lowest|smallest|least|fewest|worst|shortest)"),
@@ -31,42 +46,69 @@ _OPERATIONS = {
 _FROM_TO = re.compile(r"\bfrom (.+?) (?:to|through|until) (.+)")
 
 
-def _named(wording: Wording) -> dict[str, str]:
-    """Each word as it is written, by its stem."""
-    found = ((stem, token) for token in tokens(wording.text) for stem in words(token))
-    return {stem: token for stem, token in found if token.isalpha() and len(token) > 1 and stem not in _NAMELESS}
+def _split(text: str) -> tuple[str, set[str]]:
+    """Without its periods; and one name for each that is a part of a year, however it is spelt."""
+    rest, periods = take_periods(_NON.sub("non", text.lower()))
+    return rest.replace(MARK, " "), {period.name for period in periods if period.per_year > 1}
 
 
-def _held(named: dict[str, str], text: str, *, typos: Collection[str]) -> Iterator[str]:
-    """Also where a heading has run words together, as in "averageprice"."""
-    text, stems = text.lower(), set(words(text))
-    for stem, word in named.items():
-        glued = len(stem) > 3 and stem in text
-        if stem in stems or glued or (stem in typos and difflib.get_close_matches(word, set(tokens(text)), 1, 0.85)):
-            yield word
+class _Named:
+    def __init__(self, wording: Wording, whole: str) -> None:
+        """A full date that the document has, or one in December, stands for its year."""
+        text = self._text = wording.text
+        if days_in(text) <= {"dec", *days_in(whole)}:
+            text = dates_as_years(text)
+        text, self.parts = _split(text)
+        found = (token for token in tokens(_COMPUTING.sub(" ", text)) if token.isalpha() and token not in _NAMELESS)
+        self.words = {stem: token for token in found for stem in words(token) if len(token) > 1}
+        self._typos = self.words.keys() - words(whole)
+
+    def held_by(self, text: str) -> Iterator[str]:
+        """The label "Income before tax" does not hold "tax", unless the question says "before" too."""
+        text, parts = _split(_SETS_ASIDE.sub(lambda found: found[0] * (found[1] in self._text), text.lower()))
+        yield from self.parts & parts
+        yield from (word for stem, word in self.words.items() if _holds(text, stem, word, self._typos))
 
 
-def word_facts(question: Id, wording: Wording, document: Document, operands: Iterable[Quantity]) -> Iterator[Atom]:
-    named = _named(wording)
-    headings = [
-        text for table in document.tables for text in (table.caption, *(row[0] for row in table.rows[:1] if row))
-    ]
-    prose = " | ".join([*document.sentences, *headings])
-    cells = " | ".join(text for table in document.tables for row in table.rows for text in row)
-    typos = named.keys() - {*words(prose), *words(cells)}
-    yield from (Atom("names_word", question, word) for word in named.values())
-    yield from (Atom("topic_word", question, word) for word in _held(named, prose, typos=typos))
+def _holds(text: str, stem: str, word: str, typos: Collection[str]) -> bool:
+    """Also where a heading has run words together, as in "averageprice". "Unsecured" is no spelling of "secured"."""
+    if stem in words(text) or (len(stem) > 3 and re.search(rf"(?<!\bnon)(?<!\bdis)(?<!\b[iu]n){stem}", text)):
+        return True
+    alike = {token for token in tokens(text) if token[:2] == word[:2]}
+    return stem in typos and bool(difflib.get_close_matches(word, alike, 1, 0.85))
+
+
+def _labels(quantity: Quantity, document: Document) -> str:
+    if quantity.sentence is not None:
+        return document.sentences[quantity.sentence]
+    return " | ".join((quantity.section, quantity.row, quantity.column))
+
+
+def _topics(quantity: Quantity, document: Document) -> Iterator[str]:
+    """A sentence that merely stands above a table says nothing of it."""
+    yield from (title for title in quantity.titles if _INTRODUCES.search(title.lower()))
+    yield from (first for first in document.sentences[:1] if not first.rstrip().endswith("."))
+
+
+def word_facts(
+    question: Id, wording: Wording, document: Document, cells: Cells, operands: Iterable[Quantity]
+) -> Iterator[Atom]:
+    texts = (text for table in document.tables for row in table.rows for text in row)
+    named = _Named(wording, " | ".join([*document.sentences, *texts]).lower())
+    yield from (Atom("names_word", question, word) for word in (*named.words.values(), *named.parts))
+    if named.parts or re.search("quarter|month", wording.text):
+        yield Atom("names_part_of_year", question)
+    parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and cell.period.per_year > 1}
     for each in operands:
-        for word in _held(named, f"{each.row} | {each.column} | {_section(each, document)}", typos=typos):
-            yield Atom("label_word", question, Id(each.id), word)
-
-
-def _section(quantity: Quantity, document: Document) -> str:
-    """The nearest row above a cell that has a label alone."""
-    if not quantity.cell:
-        return ""
-    above = reversed(document.tables[quantity.cell[0]].rows[: quantity.cell[1]])
-    return next((row[0] for row in above if row and not any(map(str.strip, row[1:]))), "")
+        given = Id(each.id)
+        yield from (Atom("label_word", question, given, word) for word in named.held_by(_labels(each, document)))
+        yield from (
+            Atom("title_word", question, given, word) for word in named.held_by(" | ".join(_topics(each, document)))
+        )
+        if each.id in parts and len(set(parts.values())) > 1:
+            yield Atom("part_of_year", question, given)
+        if each.column.lower().startswith("total"):
+            yield Atom("in_total_column", question, given)
 
 
 def span_facts(question: Id, wording: Wording) -> Iterator[Atom]:

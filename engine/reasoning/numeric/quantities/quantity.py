@@ -32,6 +32,10 @@ class Quantity:
     is_word: bool = False
     is_label: bool = False
     """Whether it names and does not measure: it is in a heading, or is a day of a month or a note's number."""
+    section: str = ""
+    """The row above it that has a label alone, unless a total or an empty row lies between."""
+    titles: tuple[str, ...] = ()
+    """The heading of the rows' labels, the lines above its table, and the caption."""
 
     @property
     def amount(self) -> Number:

@@ -18,6 +18,7 @@ from engine.terms.numerals import read_amount
 _FOOTNOTES = re.compile(r"(?<=[0-9%)])(?: ?(?:\( ?(?:[a-z]|[1-9]) ?\)|\[\^?\w\]|<sup>\w</sup>|[*†‡¹²³])){1,4}$")
 _RANGE = re.compile(r"[$0-9][^a-z]*[0-9%)] [-\u2013] ")
 _DATING = re.compile(r"(?:.*[ _])?(?:year|fy|date|period|maturity|expiration)|years? (?!end).*")
+_TOTALS = ("total", "grand total", "subtotal")
 _ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _BARE = re.compile(r"(?:[a-z]{1,12}\.?)?", re.IGNORECASE)
 
@@ -145,7 +146,7 @@ def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
     layout = _Layout(table, decimal)
     headers: list[int] = []
     columns = [""] * layout.width
-    titles, section = [table.caption], ""
+    titles, section, within = [table.caption], "", False
     for row, cells in enumerate(table.rows):
         if row in layout.headers:
             headers = [*headers, row] if row - 1 in layout.headers else [row]
@@ -158,6 +159,8 @@ def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
                 titles.insert(0, cells[layout.left])
         heading = row in layout.headers or row in layout.notes
         name = "" if heading else layout.row_label(row)
+        # A total may be that of the whole table, though the section's scale still holds for it.
+        within = row in layout.notes or (within and bool(name) and not name.lower().startswith(_TOTALS))
         beside = " ".join(cells[column] for column in layout.naming if column < len(cells))
         for column, cell in enumerate(cells[: layout.width]):
             here = f"t{index + 1}_r{row + 1}_c{column + 1}"
@@ -179,4 +182,5 @@ def in_table(table: Table, index: int, decimal: str) -> Iterator[Quantity]:
                     yield quantity
                 else:
                     corner = columns[layout.left] if layout.left in layout.naming else ""
+                    quantity = replace(quantity, section=section if within else "", titles=(corner, *titles))
                     yield _in_context(quantity, beside, [section, corner, *titles])

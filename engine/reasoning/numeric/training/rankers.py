@@ -15,11 +15,14 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
+from engine.graph import Graph
 from engine.graph.pools import Pool
 from engine.reasoning.numeric.adapters.arithmetic import TOLERANCE, Problem
 from engine.reasoning.numeric.adapters.base import Method
+from engine.reasoning.numeric.answering import cells
 from engine.reasoning.numeric.answering.deciding import Decider
-from engine.reasoning.numeric.answering.facts import finalists_of, ranked_facts
+from engine.reasoning.numeric.answering.facts import finalists_of, match_facts, ranked_facts
+from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.models import Array, Ensemble, Linear, softmax
@@ -102,27 +105,31 @@ def train(
     for number, _ in enumerate(fits, 1):
         progress(f"cross-validated fold {number} of {folds}")
     progress("putting the held-out answers to the gates")
-    outcomes = np.zeros((len(examples), 2))
-    with contextlib.closing(Decider(read, None)) as decider:
-        for index, scores in sorted(held_out.items()):
-            choice = choices[index]
-            assert choice
-            outcomes[index] = outcome(choice, scores)
-            if outcomes[index, 0] >= _LEAST_THRESHOLD / 100 and _refused(
-                decider, examples[index], proposals[index], scores
-            ):
-                outcomes[index, 0] = 0
+    outcomes, read_off = np.zeros((len(examples), 2)), np.zeros(len(examples), dtype=bool)
+    with contextlib.closing(Decider([*read, *cells.TEMPLATES], None)) as decider:
+        for index, (example, choice) in enumerate(zip(examples, choices, strict=True)):
+            if found := cells.matches(example.case.wording.text, Cells(example.case.givens)):
+                outcomes[index], read_off[index] = _read_off(decider.pose(match_facts(found, len(read))), example), True
+            elif choice:
+                outcomes[index] = outcome(choice, scores := held_out[index])
+                if outcomes[index, 0] >= _LEAST_THRESHOLD / 100 and _refused(
+                    decider, example, proposals[index], scores
+                ):
+                    outcomes[index, 0] = 0
     usable = [choice for choice in choices if choice]
     real = np.array([example.answer is not None for example in examples])
     confidence, right = outcomes[real].T
-    threshold = _threshold(confidence, right, precision)
-    decided = outcomes[:, 0] >= (math.inf if threshold is None else float(threshold))
+    ranked = ~read_off[real]
+    threshold = _threshold(confidence[ranked], right[ranked], precision)
+    decided = outcomes[:, 0] >= np.where(read_off, 1, math.inf if threshold is None else float(threshold))
     return Rankers(wording, operands, bindings, threshold), {
         "items": len(problems),
         "reachable": sum(bool(choice.right[:-1].any()) for choice in usable),
         "right": int(right.sum()),
         "decided": int(decided[real].sum()),
         "decided_right": int(right[decided[real]].sum()),
+        "read_off": int((decided & read_off)[real].sum()),
+        "read_off_right": int(right[(decided & read_off)[real]].sum()),
         "right_among_most_confident": {
             f"{share}%": round(float(right[np.argsort(-confidence)[: len(right) * share // 100 + 1]].mean()), 3)
             for share in (20, 30, 40, 50)
@@ -130,6 +137,13 @@ def train(
         "decoys": int((~real).sum()),
         "decoys_decided": int(decided[~real].sum()),
     }
+
+
+def _read_off(graph: Graph, example: Example) -> tuple[bool, bool]:
+    """Whether it is decided, and whether it is right."""
+    results = [row["Result"] for row in graph.query("option(Q, 1, _, Result, _)")]
+    right = isinstance(example.answer, Fraction) and any(abs(each - example.answer) <= TOLERANCE for each in results)
+    return bool(graph.query("decided(Q)")), right
 
 
 def _refused(decider: Decider, example: Example, proposal: Proposal, scores: Array) -> bool:

@@ -1,0 +1,164 @@
+"""Questions in a table's own words are read off it, and those that differ by a word are not decided."""
+
+import dataclasses
+from fractions import Fraction
+
+import pytest
+
+from engine.errors import Source
+from engine.reasoning.numeric.answering.asking import Asker
+from engine.reasoning.numeric.answering.library import TemplateLibrary
+from engine.reasoning.numeric.documents.files import parse_document
+
+SHOP = """,2022,2023,2024
+Kettle sales,350,400,460
+Toaster sales,260,245,230
+Total revenue,700,800,900
+Gross profit,280,336,405
+Gross margin,40%,42%,45%
+Employees,10,12,15
+"""
+QUARTERS = """Sales by product;;;;;
+Product;Q1 2024;Q2 2024;Q3 2024;Q4 2024;Total
+Coffee;120,5;130,0;110,5;160,0;521,0
+Tea;80,0;60,0;75,0;90,0;305,0
+Green tea;20,0;25,0;30,0;45,0;120,0
+"""
+TURN = ",Q4 2023,Q1 2024,Q2 2024,Q2 2023\nSales,5,40,50,7\nProfit,1,-2,3,1\n"
+MONTHS = "Month,Orders,Returns\nJan-24,200,10\nFeb-24,250,14\nMar-24,330,12\nMay-24,240,16\n"
+SECTIONS = """,2024,2023
+Europe,,
+Hardware sales,500,400
+Asia,,
+Hardware sales,180,120
+Services,250,200
+Total sales,930,720
+"""
+LONG = "Region,Product,Year,Sales\nNorth,Kettles,2023,10\nNorth,Kettles,2024,15\nSouth,Kettles,2024,7\n"
+ACCOUNTS = """,31.12.2024,31.12.2023
+Gross sales,1200,1000
+Income tax,30,24
+Non-current assets,550,500
+Unsecured loans,44,40
+Total assets,880,800
+Debt to equity,2,3
+Fees (in thousands),5,4
+"""
+BUDGET = ",2023 Actual,2024 Budget\nRevenue,500,600\nTravel,40,50\n"
+REPORT = """# Annual report
+
+Our 3 warehouses were full. We plan to open in Germany.
+
+| | 2024 | 2023 |
+|---|---|---|
+| Kettle sales | 460 | 400 |
+| Total sales | 1,200 | 1,000 |
+
+Rent was $48 thousand in 2024 and $40 thousand in 2023.
+"""
+LEVEL = "Month,Rent\n" + "".join(f"{year}-{n:02},900\n" for year in (2022, 2023) for n in range(1, 13)) + "2024-01,950"
+
+
+@pytest.fixture(scope="module")
+def ask():
+    """With a threshold of nothing, so that the gates alone must stop the rankers."""
+    stock = TemplateLibrary.load()
+    with Asker(dataclasses.replace(stock, rankers=dataclasses.replace(stock.rankers, threshold=Fraction(0)))) as asker:
+        yield lambda text, question: asker.ask(
+            question, parse_document(Source("page", text), ".md" if "|" in text else ".csv")
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "value"),
+    [
+        (SHOP, "What were kettle sales in 2024?", 460),
+        (SHOP, "kettle sales 2022", 350),
+        (SHOP, "In FY23, how many employees were there?", 12),
+        (SHOP, "How much revenue did we make in 2023?", 800),
+        (SHOP, "What was the change in toaster sales from 2023 to 2024?", -15),
+        (SHOP, "How much did toaster sales fall between 2024 and 2022?", 30),
+        (SHOP, "What was the percentage change in kettle sales from 2024 to 2023?", Fraction(-60, 460)),
+        (SHOP, "What was the percentage decrease in toaster sales in 2024?", Fraction(15, 245)),
+        (SHOP, "What was the growth rate of total revenue in 2024?", Fraction(1, 8)),
+        (SHOP, "How much higher were kettle sales in 2024 than in 2022?", 110),
+        (SHOP, "By how many percentage points did the gross margin change from 2022 to 2024?", 5),
+        (SHOP, "What share of total revenue in 2022 came from kettle sales?", Fraction(1, 2)),
+        (SHOP, "What was gross profit in 2024 as a percentage of revenue in 2024?", Fraction(45, 100)),
+        (SHOP, "What is the difference between kettle sales and toaster sales in 2024?", 230),
+        (SHOP, "What were kettle and toaster sales combined in 2024?", 690),
+        (SHOP, "What were total kettle sales for 2022-2024?", 1210),
+        (SHOP, "What was the average of kettle sales in 2022 and 2024?", 405),
+        (SHOP, "What was the highest number of employees?", 15),
+        (QUARTERS, "What were coffee sales in the first quarter of 2024?", Fraction("120.5")),
+        (QUARTERS, "What was the change in tea in Q2 compared to Q1?", -20),
+        (QUARTERS, "What was the average coffee per quarter in 2024?", Fraction("130.25")),
+        (QUARTERS, "What was the average of tea?", Fraction("76.25")),
+        (TURN, "What was the percentage change in sales from Q1 to Q2 2024?", Fraction(1, 4)),
+        (TURN, "What was the change in sales from Q2 2024 to Q4 2023?", -45),
+        (MONTHS, "How much did orders change between January and February?", 50),
+        (MONTHS, "How many orders were there in January and February 2024 combined?", 450),
+        (MONTHS, "What percentage of orders in Jan 2024 were returns?", Fraction(1, 20)),
+        (SECTIONS, "What was the percentage change in hardware sales in Asia from 2023 to 2024?", Fraction(1, 2)),
+        (LONG, "What was the change in North kettle sales from 2023 to 2024?", 5),
+        (ACCOUNTS, "What were non-current assets in 2023?", 500),
+        (BUDGET, "What was budget revenue in 2024?", 600),
+    ],
+)
+def test_cells_that_the_question_names_are_read_off(ask, text, question, value):
+    answer = ask(text, question)
+    assert (answer.value, answer.decided, answer.reason.startswith("the question names")) == (value, True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        (SHOP, "What were kettle sales in Germany in 2024?"),
+        (SHOP, "What was the percentage change in net profit from 2023 to 2024?"),
+        (SHOP, "What was the percentage change in kettle returns from 2023 to 2024?"),
+        (SHOP, "What was the percentage change in the share of kettle sales from 2023 to 2024?"),
+        (SHOP, "What was the percentage change in kettle earnings from 2023 to 2024?"),
+        (SHOP, "What percentage of total revenue in 2024 was not kettle sales?"),
+        (SHOP, "What percentage of total revenue in Q4 2024 was kettle sales?"),
+        (SHOP, "What was the change in kettle sales from H1 2023 to H1 2024?"),
+        (SHOP, "What were kettle sales on 5 March 2024?"),
+        (SHOP, "What percentage of total revenue was kettle sales?"),
+        (SHOP, "What is the sum of kettle sales and gross margin in 2024?"),
+        (TURN, "What were sales in Q2?"),
+        (TURN, "What was the percentage change in sales from 2023 to 2024?"),
+        (TURN, "What was the percentage change in profit from Q1 to Q2 2024?"),
+        (MONTHS, "What were total orders from January to May?"),
+        (SECTIONS, "What was the percentage change in hardware sales from 2023 to 2024?"),
+        (SECTIONS, "What were total sales in Asia in 2024?"),
+        (ACCOUNTS, "What was the percentage change in net sales from 2023 to 2024?"),
+        (ACCOUNTS, "What was the percentage change in income after tax from 2023 to 2024?"),
+        (ACCOUNTS, "What percentage of total assets in 2024 were current assets?"),
+        (ACCOUNTS, "What was the percentage change in secured loans from 2023 to 2024?"),
+        (ACCOUNTS, "What was the sum of fees and income tax in 2024?"),
+        (BUDGET, "What was the percentage change in actual revenue from 2023 to 2024?"),
+        (REPORT, "What was the percentage change in total sales in Germany from 2023 to 2024?"),
+        (REPORT, "What was the percentage change in warehouse rent from 2023 to 2024?"),
+        (LEVEL, "What was the rent?"),
+    ],
+)
+def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, question):
+    assert not ask(text, question).decided
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        (ACCOUNTS, "What was equity to debt in 2024?"),
+        (QUARTERS, "What was the total coffee in 2024?"),
+        (SHOP, "What were kettle sales in 2024, in millions?"),
+        (",2023,2024,Thereafter\nRent,1,2,30\n", "What was the sum of rent?"),
+    ],
+)
+def test_a_doubtful_reading_is_left_to_the_rankers(ask, text, question):
+    assert not ask(text, question).reason.startswith("the question names")
+
+
+def test_a_percentage_keeps_its_sign_and_an_operand_names_its_section(ask):
+    assert str(ask(SHOP, "What was the gross margin in 2023?")).startswith("42 (42%, ")
+    assert str(ask(SHOP, "What was the change in gross margin from 2023 to 2024?")).startswith("0.03 (3%, ")
+    assert '(Services / 2023), under "Asia"' in str(ask(SECTIONS, "What were services in 2023?"))
