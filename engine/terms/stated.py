@@ -76,7 +76,7 @@ def _numbers(text: str) -> Iterator[Number]:
 def states_number(number: Number, quotation: str, text: str) -> bool:
     """At the scale that follows it or that a heading names. "A" for 1, or "no" for 0, must be in the quotation."""
     implied = (_IMPLIED.get(word) for word in re.findall(r"[a-z]+", quotation.lower()))
-    return abs(number) in implied or abs(number) in _numbers(text.lower().replace("-\n", "-"))
+    return not {number, -number}.isdisjoint((*implied, *_numbers(text.lower().replace("-\n", "-"))))
 
 
 def states_date(date: str, text: str) -> bool:

@@ -89,9 +89,11 @@ option(Q, Ahead + 1, F, Result, Total / 1000000.0) :-
     backing(Q, F, Result, Total),
     Ahead = #count { G : backing(Q, G, _, More), More > Total; G : backing(Q, G, _, Total), G < F }.
 
-% Where the labels fit several cells, all of them must give one result.
 confident(Q) :- option(Q, 1, _, _, Confidence), threshold(Needed), Confidence >= Needed, not read_off(Q).
-confident(Q) :- read_off(Q), option(Q, 1, _, _, Confidence), Confidence > 0.99.
+
+% Readings of the labels must give one result. Equal numbers in two cells that fit alike may be two payments.
+fits_twice(Q) :- read_off(Q), follows(Q, F, Shape), follows(Q, G, Shape), F < G.
+confident(Q) :- read_off(Q), option(Q, 1, _, _, Confidence), Confidence > 0.99, not fits_twice(Q).
 
 % A model is asked only when the ranker is unsure, or its leader is refused. The gates hold for its answer too.
 unsure(Q) :- stated(Q, _, _, _), not read_off(Q), not decided(Q).

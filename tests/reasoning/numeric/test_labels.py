@@ -56,6 +56,17 @@ Our 3 warehouses were full. We plan to open in Germany.
 
 Rent was $48 thousand in 2024 and $40 thousand in 2023.
 """
+FISCAL = "Sales for financial year 2025\n,Nov,Dec,Jan,Feb\nSales,240,310,70,60\n"
+SPLIT = "Item,2023/24,2022/23\nRevenue,900,800\nStaff costs,500,470\n"
+BRACKETS = ",2024,2023,2022\nRevenue,50,45,40\nRent,(30),(26),(27)\nProfit,4,-2,1\nOther income,30,-,10\n"
+PAYMENTS = "Month,Category,Amount\nJan 2024,Parking,5\nJan 2024,Parking,5\nFeb 2024,Parking,5\n"
+PIVOT = "Region,Year,Sales\nNorth,2023,100\n,2024,120\nSouth,2023,70\n,2024,75\n"
+FIRSTS = "Month,Orders ($),Number of loans\n2024-01-01,120,4\n2024-02-01,150,5\n"
+COSTS = ",2024\nRevenue,\nSoftware,260\nTotal revenue,600\nCost of revenue,\nServices,35\nTotal cost of revenue,275\n"
+QUARTERLY = "Q3 results\n,2023,2024\nRevenue,250,280\n"
+BRANCH = (
+    "|A|2024|\n|-|-|\n|Total employees|90|\n|Revenue|12|\n\nOur branch is small.\n\n|B|2024|\n|-|-|\n|Employees|7|\n"
+)
 LEVEL = "Month,Rent\n" + "".join(f"{year}-{n:02},900\n" for year in (2022, 2023) for n in range(1, 13)) + "2024-01,950"
 
 
@@ -102,6 +113,14 @@ def ask():
         (SECTIONS, "What was the percentage change in hardware sales in Asia from 2023 to 2024?", Fraction(1, 2)),
         (LONG, "What was the change in North kettle sales from 2023 to 2024?", 5),
         (ACCOUNTS, "What were non-current assets in 2023?", 500),
+        (FISCAL, "What were total sales from November to February?", 680),
+        (FISCAL, "What was the change in sales between December and January?", -240),
+        (SPLIT, "What was the growth of revenue in 2023/24?", Fraction(1, 8)),
+        (BRACKETS, "What was the change in profit in 2024?", 6),
+        (PIVOT, "What were South sales in 2024?", 75),
+        (FIRSTS, "How many loans were there in February 2024?", 5),
+        (COSTS, "What percentage of total revenue was software in 2024?", Fraction(260, 600)),
+        (QUARTERLY, "What was revenue in Q3 2024?", 280),
         (BUDGET, "What was budget revenue in 2024?", 600),
     ],
 )
@@ -139,6 +158,16 @@ def test_cells_that_the_question_names_are_read_off(ask, text, question, value):
         (REPORT, "What was the percentage change in total sales in Germany from 2023 to 2024?"),
         (REPORT, "What was the percentage change in warehouse rent from 2023 to 2024?"),
         (LEVEL, "What was the rent?"),
+        (SPLIT, "What percentage of revenue was staff costs in FY23?"),
+        (BRACKETS, "What was the increase in rent from 2023 to 2024?"),
+        (BRACKETS, "What was the highest rent?"),
+        (BRACKETS, "What was the percentage decrease in profit from 2023 to 2024?"),
+        (BRACKETS, "What was the average other income?"),
+        (PAYMENTS, "What was the total for parking in January 2024?"),
+        (PIVOT, "What were total North sales?"),
+        (COSTS, "What percentage of total revenue was services in 2024?"),
+        (QUARTERLY, "What was the revenue growth in 2024?"),
+        (BRANCH, "How many employees did the company have in 2024?"),
     ],
 )
 def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, question):
@@ -148,6 +177,12 @@ def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, questi
 @pytest.mark.parametrize(
     ("text", "question"),
     [
+        (FISCAL, "What were sales in November 2025?"),
+        (BRACKETS, "What was revenue minus rent in 2024?"),
+        (FIRSTS, "How many orders were there in January 2024?"),
+        (FIRSTS, "What was the amount of loans in January 2024?"),
+        (FIRSTS, "What were orders in \u20ac in January 2024?"),
+        (QUARTERS, "What was tea in 2024 in total?"),
         (ACCOUNTS, "What was equity to debt in 2024?"),
         (QUARTERS, "What was the total coffee in 2024?"),
         (SHOP, "What were kettle sales in 2024, in millions?"),

@@ -24,11 +24,12 @@ from engine.reasoning.numeric.answering.facts import (
     side,
     template_facts,
 )
-from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document
+from engine.reasoning.numeric.quantities import Quantity, extract
 from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.operands import Case
+from engine.reasoning.numeric.ranking.wording import Wording
 from engine.reasoning.numeric.templates import SLOTS, Template
 from engine.terms.numbers import Number
 from engine.terms.values import Atom
@@ -47,8 +48,10 @@ _REASONS = {
     "mistaken_formula": "the best derivation has a formula that is a known mistake of the training data",
     "wrong_period": "the quarters or months of the best derivation may not be those that the question means",
     "outside_span": "the best derivation does not use the years that the question names",
-    "counts_total": "the best derivation takes a row's total for one of its cells",
+    "wrong_cells": "the best derivation counts a row's total among its cells, or leaves out a dash",
     "mixed_units": "the cells that the question names differ in their unit or scale",
+    "negative_amounts": "the numbers are all negative, so a rise or a highest can be meant in two ways",
+    "not_a_part": "the best derivation's part does not belong to its whole",
     "negative_base": "a percentage change from a negative number has no agreed meaning",
 }
 
@@ -89,12 +92,12 @@ class Asker:
     def ask(self, question: str, document: Document) -> Answer:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
-        case = Case(question, document)
-        if found := cells.matches(case.wording.text, Cells(case.givens)):
+        wording, givens = Wording(question), extract(document)
+        if facts := list(match_facts(wording, document, givens, len(self._own))):
             with self._turn:
-                graph = self._decider.pose(match_facts(found, len(self._own)))
-                return self._answer(graph, case, self._options(graph, case, document, self._templates))
-        return self._ranked(question, case, document)
+                graph = self._decider.pose(facts)
+                return self._answer(graph, wording, self._options(graph, givens, document, self._templates))
+        return self._ranked(question, Case(question, document, givens), document)
 
     def _ranked(self, question: str, case: Case, document: Document) -> Answer:
         proposal = Proposal(case, self._own, self.stock.chances(case.wording), self._rankers.relevance(case))
@@ -121,13 +124,13 @@ class Asker:
                     graph = pose(checked, *template_facts(len(self._templates), written.template))
                 elif best in guesses:
                     graph = pose(Atom("cross_checked", Q, next(r["F"] for r in rows if r["Result"] == best), agreed))
-            return self._answer(graph, case, self._options(graph, case, document, templates), remark)
+            return self._answer(graph, case.wording, self._options(graph, case.givens, document, templates), remark)
 
     def _options(
-        self, graph: Graph, case: Case, document: Document, shapes: Sequence[Template]
+        self, graph: Graph, givens: Sequence[Quantity], document: Document, shapes: Sequence[Template]
     ) -> dict[int, Derivation]:
         """The best distinct results by place, each with the values that the rules computed."""
-        quantities = {quantity.id: (index, quantity) for index, quantity in enumerate(case.givens)}
+        quantities = {quantity.id: (index, quantity) for index, quantity in enumerate(givens)}
         templates = {row["F"]: shapes[row["S"]] for row in graph.query("finalist(Q, F, S, Reading, C)")}
         uses = sorted(graph.query("uses(Q, F, Slot, G, V)"), key=lambda row: (row["Slot"], quantities[row["G"]][0]))
         worth = {(row["F"], row["Side"]): row["V"] for row in graph.query("worth(Q, F, Side, V)")}
@@ -153,7 +156,7 @@ class Asker:
             options[option["Place"]] = Derivation(str(template), operands, tuple(steps), result, float(option["C"]))
         return options
 
-    def _answer(self, graph: Graph, case: Case, options: Mapping[int, Derivation], remark: str = "") -> Answer:
+    def _answer(self, graph: Graph, wording: Wording, options: Mapping[int, Derivation], remark: str = "") -> Answer:
         best = next((options[row["Place"]] for row in graph.query("best(Q, Place)")), None)
         threshold = self._rankers.threshold
         read_off = graph.holds(Atom("read_off", Q))
@@ -181,4 +184,4 @@ class Asker:
             reason = f"the best derivation has confidence {confidence:.2f}, and {float(threshold):.2f} is needed"
         reason += f"; {remark}" if remark and not decided else ""
         others = tuple(option for option in options.values() if option is not best)[:_ALTERNATIVES]
-        return Answer(decided, reason, best, others, case.wording.asks_percentage)
+        return Answer(decided, reason, best, others, wording.asks_percentage)

@@ -20,8 +20,10 @@ _SUMMARIES = {name: Template("a", name) for name in OVER_A_ROW}
 TEMPLATES = (LOOK_UP, CHANGE, GROWTH, _DECLINE, _QUOTIENT, *_SUMMARIES.values())
 
 _CHANGES = {"rise": CHANGE, "relative_rise": GROWTH, "fall": CHANGE, "relative_fall": _DECLINE}
+_OF_TWO = {"quotient": _QUOTIENT, "difference": CHANGE}
 _LISTED = re.compile(r" ?,? (?:and|plus) | ?, ")
-_MOST, _MOST_TRIED = 12, 400
+_COUNTING = re.compile(r"\bhow many (?!percentage)|\bnumber of\b")
+_MOST = 12
 
 
 class Match(NamedTuple):
@@ -34,19 +36,23 @@ _Derivation = tuple[Template, Sequence[Cell]]
 
 
 def matches(question: str, cells: Cells) -> list[Match]:
-    """Every way to read a question in lower case off the labels. The rules decide if all give one result."""
+    """The ways to read a question in lower case off the labels. The rules decide if they leave no doubt."""
     found = (
         Match(template, tuple(cell.quantity for cell in used), _reading(template, question))
         for request in (requests(question) if cells.all else ())
-        for template, used in _derivations(request, cells)
-        if not request.scale or all(cell.quantity.scale == SCALES[request.scale] for cell in used)
+        for template, used in itertools.islice(_derivations(request, cells), _MOST)
+        if all(_measures(question, request, cell.quantity) for cell in used)
     )
-    if len(tried := list(itertools.islice(found, _MOST_TRIED + 1))) > _MOST_TRIED:
-        return []
-    distinct: dict[object, Match] = {}
-    for match in tried:
-        distinct.setdefault((match.template, *(each.amount for each in match.operands)), match)
-    return list(distinct.values())[:_MOST]
+    return list(dict.fromkeys(found))
+
+
+def _measures(question: str, request: Request, quantity: Quantity) -> bool:
+    """Whether the cell is in the scale that is asked for, and is no amount for a count, or a count for an amount."""
+    if request.scale and quantity.scale != SCALES[request.scale]:
+        return False
+    if _COUNTING.search(f"{quantity.row} {quantity.column}".lower()):
+        return "amount" not in question
+    return not (quantity.unit and _COUNTING.search(question))
 
 
 def _reading(template: Template, question: str) -> str:
@@ -62,12 +68,8 @@ def _derivations(request: Request, cells: Cells) -> Iterator[_Derivation]:
             yield _CHANGES[operation], (start, end) if operation.endswith("fall") else (end, start)
     elif operation == "look_up" and at_one_time:
         yield from ((LOOK_UP, [cell]) for cell in _at(cells.called(thing), *request.periods))
-    elif operation in ("quotient", "difference") and at_one_time:
-        for second in _at(cells.called(request.things[1]), *request.periods):
-            for first in cells.beside(second, thing):
-                # A share of a number in brackets may be meant with its sign, or without.
-                if operation == "difference" or min(first.quantity.value, second.quantity.value) >= 0:
-                    yield _QUOTIENT if operation == "quotient" else CHANGE, (first, second)
+    elif operation in _OF_TWO and at_one_time:
+        yield from ((_OF_TWO[operation], pair) for pair in _pairs(request, cells))
     elif operation in _SUMMARIES or operation == "total":
         template = _SUMMARIES.get(operation, _SUMMARIES["sum"])
         if at_one_time and not request.per_year:
@@ -81,16 +83,20 @@ def _at(cells: Sequence[Cell], period: Period | None = None) -> list[Cell]:
     return [cell for cell in cells if period is None or period.names(cell.period)]
 
 
-def _serial(cell: Cell) -> int:
-    return cell.period.serial if cell.period else 0
+def _pairs(request: Request, cells: Cells) -> Iterator[tuple[Cell, Cell]]:
+    for second in _at(cells.called(request.things[1]), *request.periods):
+        for first in cells.beside(second, request.things[0]):
+            # A number in brackets may be meant with its sign, or without.
+            if min(first.quantity.value, second.quantity.value) >= 0:
+                yield first, second
 
 
 def _by_label(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """Apart for each label, section and kind of period."""
+    """Apart for each table, section, label and kind of period."""
     groups: dict[object, list[Cell]] = {}
     for cell in cells:
         if cell.period:
-            groups.setdefault((cell.name, cell.around, cell.period.per_year), []).append(cell)
+            groups.setdefault((cell.table, cell.quantity.section, cell.name, cell.period.per_year), []).append(cell)
     return list(groups.values())
 
 
@@ -98,14 +104,15 @@ def _ends(request: Request, named: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]
     """The start and the end of a change. One in a year is since the year before; one in a quarter is left open."""
     match request.periods, request.joined:
         case (Period(int(year), 1) as last,), _:
-            first = Period(year - 1)
+            first = last._replace(year=year - 1)
         case ((first, last), "from" | "between") | ((last, first), "against"):
             pass
         case _:
             return
+    if request.joined == "between" and first.year and last.year:
+        first, last = sorted((first, last))
     for group in _by_label(named):
-        for start, end in itertools.product(_at(group, first), _at(group, last)):
-            yield (end, start) if request.joined == "between" and _serial(end) < _serial(start) else (start, end)
+        yield from itertools.product(_at(group, first), _at(group, last))
 
 
 def _listed(things: str, periods: Sequence[Period], cells: Cells) -> Iterator[Sequence[Cell]]:
@@ -125,13 +132,18 @@ def _series(request: Request, cells: Cells) -> Iterator[Sequence[Cell]]:
         match request.periods, request.joined:
             case (), _ if len(group) > 1 and cells.fill_a_line(group):
                 yield group
-            case (Period(year, 1),), _ if kind > 1:
+            case (Period(year, 1, 1),), _ if kind > 1:
                 yield from itertools.product(*(_at(group, Period(year, kind, n + 1)) for n in range(kind)))
             case (_, _, *_), "at":
                 yield from itertools.product(*(_at(group, period) for period in request.periods))
             case (_, _), "from" | "between":
-                for ends in _ends(request, group):
-                    first, last = sorted(map(_serial, ends))
-                    yield from itertools.product(
-                        *([c for c in group if _serial(c) == n] for n in range(first, last + 1))
-                    )
+                yield from (used for ends in _ends(request, group) for used in _spanned(group, *ends))
+
+
+def _spanned(group: Sequence[Cell], start: Cell, end: Cell) -> Iterator[Sequence[Cell]]:
+    """Months with no year may run on past December, if the table has them in that order."""
+    assert start.period and end.period
+    for used in itertools.product(*(_at(group, period) for period in start.period.until(end.period))):
+        places = [cell.place for cell in used]
+        if start.period.year or places in (sorted(places), sorted(places, reverse=True)):
+            yield used

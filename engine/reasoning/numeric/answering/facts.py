@@ -11,11 +11,12 @@ import numpy as np
 from engine.reasoning.numeric.answering import cells, naming
 from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
+from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.ranking.bindings import Binding, Proposal
 from engine.reasoning.numeric.ranking.models import Array
 from engine.reasoning.numeric.ranking.operands import Case
 from engine.reasoning.numeric.ranking.rankers import FINALISTS
-from engine.reasoning.numeric.ranking.wording import years
+from engine.reasoning.numeric.ranking.wording import Wording, years
 from engine.reasoning.numeric.templates import SLOTS, Operation, Template, Term
 from engine.terms.values import Atom, Id
 
@@ -58,14 +59,20 @@ def ranked_facts(
     yield from (Atom("names_year", Q, year) for year in case.wording.years)
     yield from (Atom("mentions_year", Q, year) for year in years(" | ".join([*document.sentences, *texts]).lower()))
     yield from naming.span_facts(Q, case.wording)
+    yield from naming.operation_facts(Q, case.wording)
     if labelled:
-        operands = (case.givens[index] for index in sorted(taken))
-        yield from naming.word_facts(Q, case.wording, document, Cells(case.givens), operands)
+        operands, labels = [case.givens[index] for index in sorted(taken)], Cells(case.givens)
+        yield from naming.word_facts(Q, case.wording, document, labels, operands)
+        yield from naming.layout_facts(Q, document, labels, operands)
 
 
-def match_facts(found: list[cells.Match], first: int) -> Iterator[Atom]:
-    """`first` is the number of the first of `cells.TEMPLATES`."""
+def match_facts(wording: Wording, document: Document, givens: Sequence[Quantity], first: int) -> Iterator[Atom]:
+    """None if the question cannot be read off the labels. `first` is the number of the first of `cells.TEMPLATES`."""
+    if not (found := cells.matches(wording.text, labels := Cells(givens))):
+        return
     yield Atom("read_off", Q)
+    yield from naming.operation_facts(Q, wording)
+    yield from naming.layout_facts(Q, document, labels, (each for match in found for each in match.operands))
     for finalist, (template, operands, reading) in enumerate(found, 1):
         number = first + cells.TEMPLATES.index(template)
         yield Atom("finalist", Q, finalist, number, Id(reading), _CERTAIN // len(found))

@@ -8,36 +8,52 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from engine.reasoning.numeric.answering.periods import Period, dates_as_years, days_in, join_days, take_periods
+from engine.reasoning.numeric.answering.periods import Period, in_labels, join_days, take_periods
 from engine.reasoning.numeric.quantities import Quantity
 
 Words = frozenset[str]
 
-_ROW, _COLUMN = 1, 2
+_TABLE, _ROW, _COLUMN = range(3)
 _TOTAL = frozenset(("total",))
-_WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*|[<>+&/]")
-_ASIDES = re.compile(
-    r"\([^()]*\b(?:thousands|millions|billions)\b[^()]*\)|\( ?(?:[a-z1-9]|[$€£] ?(?:k|m|bn|'?000)?|usd|eur|gbp) ?\)"
-    r"|['\u2019]s\b|\b(?:number|amount) of\b"
+_WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*|[<>+&/%$€£]")
+_UNSAID = re.compile(r"['\u2019]s\b|\b(?:number|amount) of\b")
+_ASIDE = re.compile(
+    r"\([^()]*\b(?:thousands|millions|billions)\b[^()]*\)"
+    r"|\( ?(?:[a-z1-9]|[$€£] ?(?:k|m|bn|'?000)|usd|eur|gbp) ?\)|[%$€£]"
 )
+"""A unit or a footnote mark in a label, which a question may leave out."""
 _FILLERS = frozenset(("the", "of", "in", "for", "on", "our", "my", "amount"))
-_IN_TITLES = frozenset(("report", "table", "summary", "figure"))
+_IN_TITLES = frozenset(("report", "table", "summar", "figure", "result"))
 _ORDERING = frozenset(("to", "per", "/", "before", "after", "less", "excluding", "without", "non"))
 """Each is joined to the word after it, so that "debt to equity" is not "equity to debt"."""
 _PHRASE_END = re.compile(r"\b(?:by|for|in)\b|[():]| [-\u2013] ")
+_FISCAL = re.compile(r"\b(?:fy|fiscal|financial year)")
 
 
 @functools.lru_cache(maxsize=4096)
 def words_of(text: str) -> Words:
     """In the singular, and in any order. No word that could change the meaning is left out."""
     words, joined = set(), ""
-    for word in _WORD.findall(_ASIDES.sub(" ", text.lower())):
+    for word in _WORD.findall(_UNSAID.sub(" ", text.lower())):
         if word in _ORDERING:
             joined += f"{word} "
         elif word not in _FILLERS:
             words.add(joined + re.sub(r"(?<=\w{3})(?:ies|(?<!s)s|y)$", "", "and" if word == "&" else word))
             joined = ""
     return frozenset(words | {joined} - {""})
+
+
+class _Label(NamedTuple):
+    words: Words
+    asides: tuple[Words, ...]
+    periods: list[Period]
+
+    @staticmethod
+    def read(text: str, periods: list[Period]) -> _Label:
+        bare = _ASIDE.sub(" ", text)
+        # It is a filler, but for that of "cash in".
+        words = words_of(bare) | ({"in"} if not periods and bare.split()[-1:] == ["in"] else set())
+        return _Label(words, tuple(map(words_of, _ASIDE.findall(text))), periods)
 
 
 class Cell(NamedTuple):
@@ -47,48 +63,66 @@ class Cell(NamedTuple):
     row: Words
     column: Words
     around: tuple[Words, ...]
-    """The phrases of its section and its titles. A question may repeat one, but only whole."""
+    """Its section, its unit and the phrases of its titles. A question may repeat one, but only whole."""
 
     @property
     def name(self) -> Words:
         return self.row | self.column
 
+    @property
+    def table(self) -> int:
+        return self.place[_TABLE]
+
     def in_line(self, other: Cell, axis: int) -> bool:
-        return self.place[0] == other.place[0] and self.place[axis] == other.place[axis]
+        return self.table == other.table and self.place[axis] == other.place[axis]
 
     def shares_with(self, other: Cell) -> Words:
         return self.row if self.in_line(other, _ROW) else self.column if self.in_line(other, _COLUMN) else frozenset()
 
     def is_called(self, words: Words, understood: Words = frozenset()) -> bool:
         """`understood` need not be said."""
-        said = self.name.union(*(phrase for phrase in self.around if phrase <= words))
-        return bool(words) and self.name - understood <= words <= said
+        if not words or not self.name - understood <= words:
+            return False
+        return words <= self.name.union(*(phrase for phrase in self.around if phrase <= words))
+
+
+class _Titles(NamedTuple):
+    phrases: tuple[Words, ...]
+    period: Period | None
+    """If they name one alone."""
+    fiscal: bool
 
 
 @functools.lru_cache(maxsize=256)
-def _titles(titles: tuple[str, ...]) -> tuple[tuple[Words, ...], int | None]:
-    """Their phrases, and their year if they name one alone. A sentence that merely stands above a table is no title."""
-    texts = [take_periods(title.lower()) for title in titles if not title.rstrip().endswith(".")]
-    phrases = (words_of(phrase) - _IN_TITLES for text, _ in texts for phrase in _PHRASE_END.split(text))
-    years = {period.year for _, periods in texts for period in periods}
-    return tuple(filter(None, phrases)), years.pop() if len(years) == 1 else None
+def _titles(titles: tuple[str, ...]) -> _Titles:
+    """A sentence that merely stands above a table is no title."""
+    whole = " : ".join(title.lower() for title in titles if not title.rstrip().endswith("."))
+    text, periods = take_periods(join_days(whole))
+    phrases = (words_of(phrase) - _IN_TITLES for phrase in _PHRASE_END.split(text))
+    only = periods[0] if len(set(periods)) == 1 else None
+    return _Titles(tuple(filter(None, phrases)), only, bool(_FISCAL.search(whole)))
+
+
+def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | None:
+    """A year may head the columns while months head the rows, and the title may give either."""
+    year, title = next((each.year for each in own if each.year), None), titles.period or Period(None)
+    if part := next((each for each in own if not each.is_year), None):
+        return part._replace(year=year or (title.year if one_year and not titles.fiscal else None))
+    # A month in a title may be that of the report's date.
+    return (title if title.per_year in (2, 4) else Period(None))._replace(year=year) if year else None
 
 
 def _cells(table: Sequence[Quantity]) -> Iterator[Cell]:
-    labels = {label for each in table for label in (each.row, each.column)}
-    # Dates that all fall at one time of the year are the ends of years.
-    yearly = len({day for label in labels for day in days_in(label.lower())}) == 1
-    read = {
-        label: take_periods(join_days(dates_as_years(label.lower()) if yearly else label.lower())) for label in labels
-    }
+    texts = list(dict.fromkeys(label for each in table for label in (each.row, each.column)))
+    labels = {text: _Label.read(*found) for text, found in zip(texts, in_labels(texts), strict=True)}
+    places = [period.place for label in labels.values() for period in label.periods if period.per_year == 12]
+    one_year = places in (sorted(places), sorted(places, reverse=True))
     for each in table:
-        (row, down), (column, across) = read[each.row], read[each.column]
-        phrases, year = _titles(each.titles)
-        # A year may head the columns while months head the rows.
-        years, parts = {p.year for p in (*down, *across) if p.year}, {p[1:] for p in (*down, *across) if p.per_year > 1}
-        if each.cell and len(years) < 2 and len(parts) < 2:
-            period = Period(next(iter(years), year), *next(iter(parts), ())) if years or parts else None
-            yield Cell(each, each.cell, period, words_of(row), words_of(column), (words_of(each.section), *phrases))
+        row, column, titles = labels[each.row], labels[each.column], _titles(each.titles)
+        own = row.periods + column.periods
+        if each.cell and len({p.year for p in own if p.year}) < 2 and len({p[1:] for p in own if not p.is_year}) < 2:
+            around = words_of(each.section), words_of(each.unit), *row.asides, *column.asides, *titles.phrases
+            yield Cell(each, each.cell, _period(own, titles, one_year), row.words, column.words, around)
 
 
 class Cells:
@@ -97,29 +131,36 @@ class Cells:
         for each in quantities:
             # A number among the words of a cell, with an id that ends in its place there, is not the cell's value.
             if each.cell and not each.is_label and "_n" not in each.id:
-                tables[each.cell[0]].append(each)
+                tables[each.cell[_TABLE]].append(each)
         self.all = [cell for table in tables.values() for cell in _cells(table)]
         self._called: dict[Words, list[Cell]] = {}
         self._held: dict[Words, dict[Period | None, list[Cell]]] = {}
 
     def called(self, thing: str) -> list[Cell]:
-        """In every period. "Total" may be said or left out, where that leaves no doubt which label is meant."""
+        """In every period."""
         if (words := words_of(thing)) not in self._called:
-            bare = words - _TOTAL
-            rivals = any(bare < cell.name for cell in self.all)
-            self._called[words] = (
-                [cell for cell in self.all if cell.is_called(words)]
-                or [cell for cell in self.all if cell.is_called(words, _TOTAL)]
-                or [cell for cell in self.all if not rivals and cell.is_called(bare)]
-            )
+            self._called[words] = self._find(words)
         return self._called[words]
+
+    def _find(self, words: Words) -> list[Cell]:
+        """The word "total" may be said or left out, where a table has no label that fits better."""
+        exact = [cell for cell in self.all if cell.is_called(words)]
+        if exact and words == _TOTAL:
+            totals = (cell for cell in self.all if cell.row & {"total", "subtotal"} and cell.column == exact[0].column)
+            return [*exact, *(cell for cell in totals if cell.row != _TOTAL)]
+        fitting = {cell.table for cell in exact}
+        found = exact + [cell for cell in self.all if cell.table not in fitting and cell.is_called(words, _TOTAL)]
+        bare = words - _TOTAL
+        if found or any(bare < cell.name for cell in self.all):
+            return found
+        return [cell for cell in self.all if cell.is_called(bare)]
 
     def beside(self, cell: Cell, thing: str) -> list[Cell]:
         """Those of its period. A label that they share with it goes without saying."""
         words = words_of(thing)
         near = self._holding(words).get(cell.period, [])
-        named = [other for other in near if other.is_called(words, other.shares_with(cell))]
-        named = named or [other for other in self.called(thing) if other.period == cell.period]
+        called = {other.place for other in self.called(thing)}
+        named = [each for each in near if each.place in called or each.is_called(words, each.shares_with(cell))]
         return [other for other in named if other is not cell]
 
     def _holding(self, words: Words) -> dict[Period | None, list[Cell]]:
@@ -131,10 +172,9 @@ class Cells:
         return self._held[words]
 
     def fill_a_line(self, cells: Sequence[Cell]) -> bool:
-        """Whether they are a whole row or a whole column, but for its total."""
+        """Whether they are a whole row or a whole column, but for its total, with no period left empty."""
         first = cells[0]
-        for axis in _ROW, _COLUMN:
-            line = [other for other in self.all if other.in_line(first, axis) and other.name - first.name != _TOTAL]
-            if line == list(cells):
-                return True
-        return False
+        others = [cell for cell in self.all if cell.table == first.table and cell.name - first.name != _TOTAL]
+        lines = ([other for other in others if other.in_line(first, axis)] for axis in (_ROW, _COLUMN))
+        periods = {other.period for other in others if other.period}
+        return list(cells) in lines and periods == {cell.period for cell in cells}

@@ -6,7 +6,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from engine.reasoning.numeric.answering.labelled import Cells
+from engine.reasoning.numeric.answering.labelled import Cells, words_of
 from engine.reasoning.numeric.answering.periods import MARK, dates_as_years, days_in, take_periods
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import Quantity
@@ -34,14 +34,19 @@ _COMPUTING = re.compile(
     r"|\breturn (?=on|of|for)"
 )
 """Phrases that do so too, though their words name something elsewhere: "net change" and "net sales"."""
+_DASHES = frozenset("-\u2013\u2014")
 _NON = re.compile(r"\bnon[- ]+")
-_SETS_ASIDE = re.compile(r"\b(before|after|excluding|except|without|net of)\b[^|,;:()]*")
+_SETS_ASIDE = re.compile(
+    r"\b((?:before|after|excluding|except|without|net of)\b|cost(?=s? of)|transfer(?=s? (?:from|to)))[^|,;:()]*"
+)
+_SOME_MONTHS = re.compile(r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date")
 _INTRODUCES = re.compile(r"\b(?:table|follow(?:s|ing)|below|shown|summar)|:\W*$|[^.\s](?: \.)?\s*$")
 """FinQA puts a space and a full stop after a heading, and after a sentence's own."""
 _OPERATIONS = {
     "max": re.compile(r"\b(?:max|highest|largest|greatest|biggest|most|peak|best|top|longest)"),
     "min": re.compile(r"\b(?:min\b|minimum|lowest|smallest|least|fewest|worst|shortest)"),
     "ratio": re.compile(r"\bratio of\b"),
+    "part": re.compile(r"\bwhat (?:percent\w*|share|portion|proportion|fraction) of\b"),
 }
 _FROM_TO = re.compile(r"\bfrom (.+?) (?:to|through|until) (.+)")
 
@@ -49,7 +54,7 @@ _FROM_TO = re.compile(r"\bfrom (.+?) (?:to|through|until) (.+)")
 def _split(text: str) -> tuple[str, set[str]]:
     """Without its periods; and one name for each that is a part of a year, however it is spelt."""
     rest, periods = take_periods(_NON.sub("non", text.lower()))
-    return rest.replace(MARK, " "), {period.name for period in periods if period.per_year > 1}
+    return rest.replace(MARK, " "), {period.name for period in periods if not period.is_year}
 
 
 class _Named:
@@ -98,17 +103,34 @@ def word_facts(
     yield from (Atom("names_word", question, word) for word in (*named.words.values(), *named.parts))
     if named.parts or re.search("quarter|month", wording.text):
         yield Atom("names_part_of_year", question)
-    parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and cell.period.per_year > 1}
+    parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and not cell.period.is_year}
+    if len(kinds := set(parts.values())) == 1 and kinds.pop()[0] == 12:
+        parts = {}  # One month throughout is the end of a year.
     for each in operands:
         given = Id(each.id)
         yield from (Atom("label_word", question, given, word) for word in named.held_by(_labels(each, document)))
         yield from (
             Atom("title_word", question, given, word) for word in named.held_by(" | ".join(_topics(each, document)))
         )
-        if each.id in parts and len(set(parts.values())) > 1:
+        if each.id in parts or _SOME_MONTHS.search(each.column.lower()):
             yield Atom("part_of_year", question, given)
+
+
+def layout_facts(question: Id, document: Document, cells: Cells, operands: Iterable[Quantity]) -> Iterator[Atom]:
+    """How each cell lies to the sections, the totals and the gaps of its table."""
+    sections = {words_of(cell.quantity.section): cell.quantity.section for cell in cells.all if cell.quantity.section}
+    for each in operands:
+        if not each.cell:
+            continue
+        given, row = Id(each.id), words_of(each.row)
+        if each.section:
+            yield Atom("in_section", question, given, each.section)
+        if "total" in row and (section := sections.get(row - {"total"})):
+            yield Atom("total_of", question, given, section)
         if each.column.lower().startswith("total"):
             yield Atom("in_total_column", question, given)
+        if _DASHES.intersection(map(str.strip, document.tables[each.cell[0]].rows[each.cell[1]])):
+            yield Atom("beside_dash", question, given)
 
 
 def span_facts(question: Id, wording: Wording) -> Iterator[Atom]:
@@ -116,4 +138,7 @@ def span_facts(question: Id, wording: Wording) -> Iterator[Atom]:
         yield Atom("names_span", question, start[0], end[0])
     if wording.signals["fall"]:
         yield Atom("asks_fall", question)
+
+
+def operation_facts(question: Id, wording: Wording) -> Iterator[Atom]:
     yield from (Atom("asks_for", question, Id(what)) for what, cue in _OPERATIONS.items() if cue.search(wording.text))

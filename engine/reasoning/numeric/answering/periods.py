@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.terms.english import MONTH_NUMBERS, MONTHS
@@ -18,7 +19,8 @@ _PART = (
 )
 _PERIOD = re.compile(
     rf"(?<![\w.,$])(?:(?P<part>{_PART})(?:\.?(?:,? |[-/]| of )?(?P<year>{_YEAR})|(?: ?'|-)(?P<short>\d\d))?"
-    rf"|(?P<first>{_YEAR})(?:[ -]?(?P<late>q[1-4]|h[12])|-(?P<month>0[1-9]|1[0-2]))?)(?!\w|[.,]\d)"
+    rf"|(?P<first>{_YEAR})(?:[ -]?(?P<late>q[1-4]|h[12])|-(?P<month>0[1-9]|1[0-2])|(?P<on>/(?:20)?\d\d|-[1-9]\d))?)"
+    r"(?!\w|[.,]\d)"
 )
 _DATE = re.compile(
     rf"(?:(?:for the )?(?:fiscal )?years? ?end(?:ed|ing)? ?|as (?:of|at) |at )?"
@@ -33,16 +35,29 @@ class Period(NamedTuple):
     per_year: int = 1
     """How many of its kind a year has: 1, 2, 4 or 12."""
     place: int = 1
+    """From 1. A year that runs on into the next, as 2023/24 does, has 2."""
+
+    @property
+    def is_year(self) -> bool:
+        return self[1:] == (1, 1)
 
     @property
     def name(self) -> str:
-        """Without its year."""
+        """Of a part of a year, without that year."""
+        if self.per_year == 1:
+            return f"{self.year}/{((self.year or 0) + 1) % 100:02}"
         return MONTHS[self.place - 1] if self.per_year == 12 else f"{'q' if self.per_year == 4 else 'h'}{self.place}"
 
-    @property
-    def serial(self) -> int:
-        """Periods of one kind that follow each other differ by 1."""
-        return (self.year or 0) * self.per_year + self.place
+    def until(self, last: Period) -> list[Period]:
+        """It and those that follow, up to one of its kind. With years, either may be the earlier."""
+        kind = self.per_year
+        if not (self.year and last.year):
+            count = (last.place - self.place) % kind + 1
+            return [Period(None, kind, (self.place - 1 + n) % kind + 1) for n in range(count)]
+        start, end = sorted((self, last))
+        places = range(1, kind + 1) if kind > 1 else [self.place]
+        years = range(min(self.year, last.year), max(self.year, last.year) + 1)
+        return [each for year in years for place in places if start <= (each := Period(year, kind, place)) <= end]
 
     def names(self, other: Period | None) -> bool:
         """Without a year, it names that part of any year."""
@@ -60,7 +75,7 @@ def _period(found: re.Match[str]) -> Period:
     if found["month"] or part in MONTH_NUMBERS:
         return Period(year, 12, int(found["month"] or MONTH_NUMBERS[part]))
     if not part:
-        return Period(year)
+        return Period(year, 1, 2 if found["on"] else 1)
     place = _ORDINALS.get(re.split("[ -]", part)[0]) or int(re.sub(r"\D", "", part))
     return Period(year, 4 if "q" in part else 2, place)
 
@@ -86,3 +101,17 @@ def join_days(text: str) -> str:
 
 def dates_as_years(text: str) -> str:
     return _DATE.sub(lambda found: f" {found['year'] or found['iso']} ", text)
+
+
+def in_labels(labels: Sequence[str]) -> list[tuple[str, list[Period]]]:
+    """`take_periods` for each of a table's labels.
+
+    Dates that all fall at one time of the year are years. Those that are all a first, as a spreadsheet keeps them, are
+    months.
+    """
+    texts = [label.lower() for label in labels]
+    if len(days := {day for text in texts for day in days_in(text)}) == 1:
+        texts = list(map(dates_as_years, texts))
+    elif all(day.endswith("-01") for day in days):
+        texts = [re.sub(r"\b(\d{4}-\d\d)-01\b", r"\1", text) for text in texts]
+    return [take_periods(join_days(text)) for text in texts]

@@ -76,10 +76,14 @@ _FORMS = [
         ),
         "sum": (
             rf"{_WHAT}(?:sum of|combined) {_A}",
-            rf"{_WHAT}{_A} (?:combined|together|altogether|in total)",
-            rf"how (?:much|many) {_A} {_THERE} (?:combined|altogether|in total)",
+            rf"{_WHAT}{_A} (?:combined|together)",
+            rf"how (?:much|many) {_A} {_THERE} combined",
         ),
-        "total": (rf"{_WHAT}total (?:of |for )?{_A}",),
+        "total": (
+            rf"{_WHAT}total (?:of |for )?{_A}",
+            rf"{_WHAT}{_A} (?:altogether|in total)",
+            rf"how (?:much|many) {_A} {_THERE} (?:altogether|in total)",
+        ),
         "average": (rf"{_WHAT}(?:average|mean) (?:{_EACH} )?{_A}", rf"{_WHAT}(?:average|mean) {_A} per {_EACH}"),
         "max": (rf"{_WHAT}(?:highest|largest|greatest|maximum) (?:{_EACH} )?{_A}",),
         "min": (rf"{_WHAT}(?:lowest|smallest|minimum) (?:{_EACH} )?{_A}",),

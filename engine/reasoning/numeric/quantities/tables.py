@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -75,6 +76,9 @@ class _Layout:
                 else:
                     self.body.append(row)
                 apart = False
+        firsts = ["".join(cells[self.left :][:1]) for cells in self.rows]
+        self._groups = list(itertools.accumulate(firsts, lambda above, own: own or above))
+        """A pivot table writes a group's name on its first row alone."""
         self.naming = [column for column in range(self.left, self.width) if self._names_rows(column)]
 
     def _is_note(self, row: int) -> bool:
@@ -115,6 +119,8 @@ class _Layout:
     def row_label(self, row: int) -> str:
         leading = [column for index, column in enumerate(self.naming) if column == self.left + index]
         cells = [self.rows[row][column] for column in leading or self.naming if column < len(self.rows[row])]
+        if len(leading) > 1 and any(cells) and not cells[0] and not " ".join(cells).strip().lower().startswith(_TOTALS):
+            cells[0] = self._groups[row]
         return _join([cell for index, cell in enumerate(cells) if not index or not _RANGE.match(cell)], ", ")
 
     def column_labels(self, headers: Sequence[int]) -> list[str]:

@@ -22,7 +22,6 @@ from engine.reasoning.numeric.adapters.base import Method
 from engine.reasoning.numeric.answering import cells
 from engine.reasoning.numeric.answering.deciding import Decider
 from engine.reasoning.numeric.answering.facts import finalists_of, match_facts, ranked_facts
-from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.models import Array, Ensemble, Linear, softmax
@@ -108,8 +107,8 @@ def train(
     outcomes, read_off = np.zeros((len(examples), 2)), np.zeros(len(examples), dtype=bool)
     with contextlib.closing(Decider([*read, *cells.TEMPLATES], None)) as decider:
         for index, (example, choice) in enumerate(zip(examples, choices, strict=True)):
-            if found := cells.matches(example.case.wording.text, Cells(example.case.givens)):
-                outcomes[index], read_off[index] = _read_off(decider.pose(match_facts(found, len(read))), example), True
+            if facts := list(match_facts(example.case.wording, example.document, example.case.givens, len(read))):
+                outcomes[index], read_off[index] = _read_off(decider.pose(facts), example), True
             elif choice:
                 outcomes[index] = outcome(choice, scores := held_out[index])
                 if outcomes[index, 0] >= _LEAST_THRESHOLD / 100 and _refused(
