@@ -22,7 +22,6 @@ _SOURCE = "lattice"
 _MAX_CLAIMS = 50
 """From one reply, since each costs a call of the judge."""
 _MAX_LINE = 200
-_LINKS = {"is_a": "a kind of", "alias": "another name for"}
 _LINE = re.compile(
     r"(?:[-*\u2022] |[0-9]+[.)] )?(?:the passage \w+ that )?(?P<name>[^,;:.]+?) (?:is|are) "
     r"(?:(?P<alias>another name for|also called|also known as)|(?:an? )?(?:kind|type|sort)s? of|an?) "
@@ -72,10 +71,11 @@ def _atom(claim: Claim) -> Atom:
 def read_claims(text: str) -> list[Claim]:
     """A claim for each line such as `X is a kind of Y` or `X is another name for Y`. Other talk is left."""
     lines = (" ".join(line.split()) for line in text.splitlines() if len(line) <= _MAX_LINE)
-    found = [
-        each for each in map(_LINE.fullmatch, lines) if each and all(re.search(r"\w", x) for x in each.group(1, 3))
-    ]
-    claims = (Claim(each["name"], each["other"], bool(each["alias"])) for each in found)
+    return _distinct((each["name"], each["other"], bool(each["alias"])) for each in map(_LINE.fullmatch, lines) if each)
+
+
+def _distinct(found: Iterable[tuple[str, str, bool]]) -> list[Claim]:
+    claims = (Claim(*each) for each in found if all(re.search(r"\w", x) and len(x) <= _MAX_LINE for x in each[:2]))
     return [claim for claim in dict.fromkeys(claims) if claim.name != claim.other][:_MAX_CLAIMS]
 
 
@@ -93,10 +93,9 @@ class Lattice:
         facts = [Atom("lattice_passage", number, context, passage), Atom("lattice_to_read", number)]
         self.graph.tell(facts, source=_SOURCE, message=f"read a passage of {context}")
         self._serve("lattice_read", number)
-        lines = [row["Text"] for row in self.graph.query(f"lattice_reading({number}, Text)")]
-        for row in self.graph.query(f"lattice_listing({number}, Claims)"):
-            lines += [f"{each.args[0]} is {_LINKS[each.name]} {each.args[1]}" for each in row["Claims"]]
-        claims = read_claims("\n".join(lines))
+        listed = (each for row in self.graph.query(f"lattice_listing({number}, Claims)") for each in row["Claims"])
+        text = "\n".join(row["Text"] for row in self.graph.query(f"lattice_reading({number}, Text)"))
+        claims = read_claims(text) or _distinct((each.args[0], each.args[1], each.name == "alias") for each in listed)
         self.add(context, passage, claims)
         return claims
 

@@ -62,3 +62,10 @@ def test_an_edge_is_withdrawn_only_when_the_blame_is_its_alone():
         assert list(statuses(lattice).values()) == ["confirmed", "withdrawn"]
         lattice.affirm(Claim("orca", "fish"))
         assert lattice.is_a("orca", "fish")
+
+
+def test_a_name_in_a_record_may_have_any_punctuation():
+    reply = '{"kinds": [{"noun": "St. Bernard", "category": "dog"}, {"noun": "?", "category": "dog"}], "synonyms": []}'
+    with Graph(model=ScriptedModel(lambda _: reply)) as graph:
+        lattice = Lattice(graph, oracle=lambda passage, claim: True)
+        assert lattice.read("guide", "The St. Bernard is a dog.") == [Claim("st. bernard", "dog")]

@@ -76,9 +76,10 @@ class _Layout:
                 else:
                     self.body.append(row)
                 apart = False
-        firsts = ["".join(cells[self.left :][:1]) for cells in self.rows]
-        self._groups = list(itertools.accumulate(firsts, lambda above, own: own or above))
+        self._groups = ["".join(cells[self.left :][:1]) for cells in self.rows]
         """A pivot table writes a group's name on its first row alone."""
+        for above, row in itertools.pairwise(self.body):
+            self._groups[row] = self._groups[row] or self._groups[above]
         self.naming = [column for column in range(self.left, self.width) if self._names_rows(column)]
 
     def _is_note(self, row: int) -> bool:
