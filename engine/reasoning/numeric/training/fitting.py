@@ -36,7 +36,7 @@ _TREES = {
 }
 
 
-_EPOCHS, _RATE, _DECAY, _DROPOUT = 8, 0.004, 0.3, 0.15
+_EPOCHS, _RATE, _DECAY, _DROPOUT = 16, 0.004, 0.3, 0.3
 _BASE_ODDS = -3
 """About one quantity in twenty is an operand. A network has no bias on its output, so it starts from here."""
 
