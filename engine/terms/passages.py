@@ -12,6 +12,7 @@ from engine.terms.sentences import sentence_spans
 PASSAGE_LENGTH = 1200
 """The most characters in a passage, apart from the heading above it."""
 _HEADING_LENGTH = 100
+_SEEN = 40
 _PARAGRAPHS = re.compile(r"\n[^\S\n]*\n\s*")
 _ROW_END = re.compile(r"(?<=\|)\n")
 _LESSER_BREAKS = [re.compile(pattern) for pattern in (r"(?<=[.!?;])\s|(?<=[\u3002\uff01\uff1f])(?=.)", r"\n", r"\s")]
@@ -35,7 +36,11 @@ def _cut(paragraph: str) -> Iterator[str]:
             continue
         places = next(filter(None, _breaks(part)), None)
         middle = len(part) // 2
-        ranks = ((zlib.crc32(part[at : at + 40].encode()), abs(at - middle), at) for at in places or [middle])
+        # The last places see fewer words, and in a text that repeats itself they would win every time.
+        ranks = (
+            (at + _SEEN > len(part), zlib.crc32(part[at : at + _SEEN].encode()), abs(at - middle), at)
+            for at in places or [middle]
+        )
         cut = min(ranks)[-1]
         waiting += [part[cut:].strip(), part[:cut].strip()]
 

@@ -28,7 +28,12 @@ def _splits_a_word(text: str, at: int) -> bool:
 
 
 def _unset(text: str) -> str:
-    return " ".join(_QUOTED_LINE.sub("", unicodedata.normalize("NFC", text)).translate(_TYPESET).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_TYPESET).split())
+
+
+def plain(text: str) -> str:
+    """In lower case on one line, without emphasis or a mail's marks, and with plain quotes and dashes."""
+    return _folded(_unset(_QUOTED_LINE.sub("", text).replace("-\n", "-")))
 
 
 def _find(quotation: str, text: str) -> str | None:
@@ -44,4 +49,6 @@ def _find(quotation: str, text: str) -> str | None:
 
 def find_quotation(quotation: str, text: str) -> str | None:
     """The text's own spelling of a run of whole words. Case, spacing, emphasis, quotes and dashes may differ."""
-    return _find(_unset(quotation), _unset(text)) or _find(_unset(quotation), _unset(_BROKEN_WORD.sub("", text)))
+    unquoted = _QUOTED_LINE.sub("", text)
+    found = (_find(_unset(quotation), _unset(each)) for each in (text, unquoted, _BROKEN_WORD.sub("", unquoted)))
+    return next(filter(None, found), None)

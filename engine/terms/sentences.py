@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_STOP = re.compile(r"""[.!?]["'\u201d\u2019)]*+(?=\s++["'\u201c(]?[A-Z0-9$€£¥])|(?<= )[.?](?= )|(?=\n\s*\n)""")
+_STOP = re.compile(r"""[.!?]["'\u201d\u2019)]*+(?=\s++["'\u201c(]?[A-Z0-9$€£¥])|(?<= )[.?](?= )|(?=\n[^\S\n]*\n)""")
 _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Nos?|Inc|Corp|Co|Ltd|Fig|Rs|vs|approx|ca|e\.g|i\.e"
     r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$"

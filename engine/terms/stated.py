@@ -10,6 +10,7 @@ from fractions import Fraction
 from engine.terms.english import MONTH_NUMBERS, MONTHS, SCALES, WORDS, read_words
 from engine.terms.numbers import Number
 from engine.terms.numerals import read_amount
+from engine.terms.quotations import plain
 
 _CENT = Fraction(1, 100)
 _NAMED_SCALES: dict[str, Number] = {
@@ -24,21 +25,23 @@ _SUFFIXES: dict[str, Number] = {
     **dict.fromkeys(("b", "bn", "mrd"), 10**9),
     **{"k": 10**3, "dozen": 12},
 }
-_DIGITS = r"(?:\d{1,30}(?:[.,]\d{1,30}|['\u2019 \u00a0\u202f]\d{3}(?!\d)){0,12}|(?<![\w.])\.\d{1,30})"
+_DIGITS = r"(?:\d{1,30}(?:[.,]\d{1,30}|[' ]\d{3}(?!\d)){0,12}|(?<![\w.])\.\d{1,30})"
 _PART = r"[\u00bc-\u00be\u2150-\u215e]|\d\d?/[1-9]\d?(?![\d/])"
 _NUMBER = re.compile(
     rf"(?P<words>{WORDS})|(?P<lone>{_PART})|(?P<point>(?<![a-z])[£$] ?)?(?P<digits>{_DIGITS})(?: ?(?P<part>{_PART}))?"
 )
-# The scale of "3 to 5 million" holds for the 3 too.
+# The scale of "3 to 5 million" holds for the 3 too, and that of "five (5) percent" for both.
 _SUFFIX = re.compile(
-    rf"(?: ?(?:-|\u2013|to|and|or) ?\W?{_DIGITS})?[\s-]*(?:of )?(?:a )?({'|'.join(_SUFFIXES)})(?:s|en|e)?(?![a-z])"
+    rf"(?: ?(?:-|to|and|or|\() ?\W?(?:{_DIGITS}|[a-z-]{{3,13}}(?= )))??\)?[ -]?(?:of )?(?:a )?"
+    rf"(?P<scale>{'|'.join(_SUFFIXES)})(?:s|en|e|age)?(?![a-z])"
 )
-_IN_A_HEADING = re.compile(rf"(?:\bin ?\W?|[(|,$€£] ?|^)({'|'.join(_NAMED_SCALES)})|[$€£] ?(k|m|bn)\b", re.MULTILINE)
+_SCALE = re.compile(rf"{'|'.join(_NAMED_SCALES)}|(?<=[$€£])(?:k|m|bn)\b")
 _IMPLIED: dict[str, Number] = {"a": 1, "an": 1, "once": 1, "single": 1, "pair": 2, "quarter": Fraction(1, 4)}
 _IMPLIED |= dict.fromkeys(("no", "none", "nil", "nothing", "free"), 0)
 
-_GAP = r"(?:[\W\u5e74\u6708]{0,3}|(?:st|nd|rd|th)\W{1,3}(?:of )?| of )"
-_OTHER_DAYS = r"(?:(?:st|nd|rd|th)? ?(?:-|\u2013|,|to|and|or|&) ?\d\d?){0,6}"
+_TH = r"(?:st|nd|rd|th)"
+_GAP = rf"(?:[\W\u5e74\u6708]{{0,3}}|{_TH}\W{{1,3}}|{_TH}? (?:day )?of )"
+_LINK = r"(?:[ ,/&-]|\b(?:to|and|or|until|till|through|thru|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6})\b){1,8}"
 _MONTH_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(MONTH_NUMBERS)})\b")
 _NUMERIC_DATE = re.compile(r"\d[-/.\u5e74]\d\d?[-/.\u6708]\d")
 
@@ -48,8 +51,11 @@ def _fraction(text: str) -> Fraction:
 
 
 def _readings(found: re.Match[str]) -> Iterator[Number]:
-    if found["words"]:
+    if words := found["words"]:
         yield read_words(found)
+        # "Twenty five-litre drums" has two numbers.
+        if found.string.startswith("-", found.end()):
+            yield from (read_words(each) for word in words.split() for each in re.finditer(WORDS, word))
         return
     if part := found["lone"] or found["part"]:
         yield from map(int, re.findall(r"[0-9]+", part))
@@ -67,31 +73,39 @@ def _readings(found: re.Match[str]) -> Iterator[Number]:
 
 
 def _numbers(text: str) -> Iterator[Number]:
-    scales = {1, *(_SUFFIXES[named or short] for named, short in _IN_A_HEADING.findall(text))}
-    for found in _NUMBER.finditer(text):
-        own = {_SUFFIXES[suffix[1]]} if (suffix := _SUFFIX.match(text, found.end())) else set()
-        yield from (number * scale for number in _readings(found) for scale in scales | own)
+    """A scale that follows no number is a heading's, and may hold for any."""
+    found = [(each, _SUFFIX.match(text, each.end())) for each in _NUMBER.finditer(text)]
+    used = {suffix.start("scale") for _, suffix in found if suffix}
+    used |= {at for each, _ in found for at in range(*each.span())}
+    scales = {1, *(_SUFFIXES[each[0]] for each in _SCALE.finditer(text) if each.start() not in used)}
+    for each, suffix in found:
+        own = {_SUFFIXES[suffix["scale"]]} if suffix else set()
+        yield from (number * scale for number in _readings(each) for scale in scales | own)
 
 
 def states_number(number: Number, quotation: str, text: str) -> bool:
     """At the scale that follows it or that a heading names. "A" for 1, or "no" for 0, must be in the quotation."""
     implied = (_IMPLIED.get(word) for word in re.findall(r"[a-z]+", quotation.lower()))
-    return not {number, -number}.isdisjoint((*implied, *_numbers(text.lower().replace("-\n", "-"))))
+    text = plain(text)
+    # "One thousand and two thousand" is also two numbers.
+    return not {number, -number}.isdisjoint((*implied, *_numbers(text), *_numbers(text.replace("d and ", "d; "))))
 
 
 def states_date(date: str, text: str) -> bool:
     """Its parts must stand together, though the year may be given apart. A model makes up one that is left out."""
     year, month, day = map(int, date.split("-"))
-    text, name = " ".join(text.lower().split()), MONTHS[month - 1]
+    text, name = plain(text), MONTHS[month - 1]
     d, m, y = rf"(?<!\d)0?{day}(?!\d)", rf"(?<!\d)0?{month}(?!\d)", rf"(?<!\d){year}(?!\d)"
     word = rf"(?<![a-z]){name[:3]}(?:{name[3:]}|t)?(?![a-z])"
-    either, short = f"(?:{m}|{word})", rf"(?<!\d)(?:{year // 100})?{year % 100:02}(?!\d)"
+    either = f"(?:{m}|{word})"
+    both = f"(?:{d}{_GAP}{either}|{either}{_GAP}{d})"
     # A month in another language is not checked.
     foreign = rf"(?:de )?(?!{_MONTH_NAME.pattern})[^\W\d]{{3,10}}\.?(?: de)?"
     whole = (
         date.replace("-", ""),
         f"{y}{_GAP}{either}{_GAP}{d}",
-        f"(?<!{year}.)(?:{d}{_GAP}{either}|{either}{_GAP}{d}){_GAP}{short}",
+        f"{both}{_GAP}{y}",
+        rf"(?<!{year}[-/.]){both}{_GAP}(?<!\d){year % 100:02}(?!\d)",
         rf"{d}\.? {foreign} {y}",
     )
     if re.search("|".join(whole), text):
@@ -100,11 +114,13 @@ def states_date(date: str, text: str) -> bool:
         return False
     if not _MONTH_NAME.search(text) and not _NUMERIC_DATE.search(text):
         return bool(re.search(d, text))
-    in_another_year = rf"{_OTHER_DAYS}{_GAP}(?!{year})(?:19|20)\d\d"
+    more_days = rf"(?:{_TH}?{_LINK}\d\d?(?!\d)){{0,8}}"
+    in_another_year = rf"{more_days}{_TH}?[ ,./-]{{1,2}}(?!{year})(?:19|20)\d\d"
     apart = (
-        f"{d}{_OTHER_DAYS}{_GAP}{word}",
-        rf"{word}{_GAP}(?:the )?(?:\d\d?{_OTHER_DAYS} ?(?:-|\u2013|,|to|and|or|&) ?)?{d}",
+        f"{d}{more_days}{_GAP}{word}",
+        rf"{word}{_GAP}(?:the )?(?:\d\d?{more_days}{_TH}?{_LINK})?{d}",
         rf"(?<![\d./-])(?:{d}[./]{m}|{m}/{d})(?![./]\d)",
     )
-    ordinal = re.search(rf"the {d}(?:st|nd|rd|th)(?!{_GAP}{_MONTH_NAME.pattern})", text) and re.search(word, text)
-    return bool(ordinal or re.search(f"(?:{'|'.join(apart)})(?!{in_another_year})", text))
+    # An ordinal, or a cell of a table, may have its month in a heading.
+    alone = re.search(rf"{d}{_TH}\b(?! (?:of )?{_MONTH_NAME.pattern})|\| ?{d} ?\|", text) and re.search(word, text)
+    return bool(alone or re.search(f"(?:{'|'.join(apart)})(?!{in_another_year})", text))

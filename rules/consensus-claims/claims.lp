@@ -52,7 +52,9 @@ gives(Q, M, Value) :- reply(Q, main(M), Value), consensus_question(Q, _, (yes_no
 % A judge must name something even where the reply gives no answer, so a name counts only if the reply has it,
 % or is found to answer the question.
 named(Q, M, @text.replace(Name, "_", " ")) :- reply(Q, main(M), Id), consensus_question(Q, _, name), &text.of[Id](Name).
-gives(Q, M, Name) :- named(Q, M, Name), consensus_text(Q, M, Text), &text.normal[Text](Words), &text.contains[Words, Name].
+gives(Q, M, Name) :-
+    named(Q, M, Name), &text.length[Name](Letters), Letters > 2,
+    consensus_text(Q, M, Text), &text.normal[Text](Words), &text.contains[Words, Name].
 gives(Q, M, Name) :- named(Q, M, Name), reply(Q, trait(M, coverage), (part; full)).
 
 % "Shakespeare" and "William Shakespeare" are one value if the judge says so, and the first in order stands for both.

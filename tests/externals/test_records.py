@@ -129,6 +129,9 @@ AMOUNTS = [
     *[("CHF 1\u2019200.50", 1200.5), ("Rs 1,20,000", 120_000), ("one and a half", 1.5), ("1\u00bd t", 1.5)],
     *[("2 1/2 t", 2.5), (".5%", 0.005), ("50p", 0.5), ("12,14,16", 14), ("Acme,40,200", 40), ("two dozen", 24)],
     *[("3 to 5 million", 3_000_000), ("(in thousands) Acme: 40", 40_000), ("twenty-\nfive", 25)],
+    *[("| Revenue (USD millions) | 1.2 |", 1_200_000), ("| Discount % |\n| 5 |", 0.05), ("five (5) percent", 0.05)],
+    *[("**5** million", 5_000_000), ("> we pay 5\n> million", 5_000_000), ("three to five million", 3_000_000)],
+    *[("between one thousand and two thousand", 2000), ("3 percentage points", 0.03), ("twenty five-litre drums", 20)],
 ]
 NO_AMOUNTS = [
     *[("\u00a31,200.", 1.2), ("0.125", 125), ("twenty-five", 5), ("two hundred", 2)],
@@ -137,6 +140,8 @@ NO_AMOUNTS = [
 DAYS = [
     *["Mar. 5, '25", "5-Mar-25", "5. M\u00e4rz 2025", "2025\u5e743\u67085\u65e5", "5 and 6 March 2025"],
     *["In 2025: March 4 to 5.", "In March 2025 we pay on the 5th.", "You may pay on 05/03/2025."],
+    *["01.01.2025-05.03.2025", "March 3rd to 5th, 2025", "Monday 5 to Friday 9 March 2025", "5, 12, and 19 March 2025"],
+    *["this 5th day of March 2025", "March 2025\n| Day |\n| 5 |", "In 2025:\n| 5 March | 2000 |", "**5** March 2025"],
 ]
 NO_DAYS = [
     *[("2025-03-05", "2025-05-03"), ("25.03.2025", "2025-07-25"), ("5 March 2025", "2025-03-14")],
@@ -251,6 +256,7 @@ def test_a_quotation_is_whole_words_in_any_case_and_spacing(quotation, found):
     ("text", "quotation", "found"),
     [
         ("> Acme will\n> pay soon", "Acme will pay", True),
+        ("Rates:\n<50 units 2%\n>50 units 5%", "2% >50 units", True),
         ("The deliv-\nery is due", "delivery is due", True),
         ("A \ufb01nal of\u00adfer\u2026 or not", "final offer... or", True),
         ("We can\u2019t send 40", "We can", False),

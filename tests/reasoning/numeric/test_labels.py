@@ -9,6 +9,7 @@ from engine.errors import Source
 from engine.reasoning.numeric.answering.asking import Asker
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents.files import parse_document
+from engine.terms.english import MONTHS as MONTH_NAMES
 
 SHOP = """,2022,2023,2024
 Kettle sales,350,400,460
@@ -178,6 +179,14 @@ def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, questi
     ("text", "question"),
     [
         (FISCAL, "What were sales in November 2025?"),
+        (QUARTERS, "What was the total tea from Q4 to Q1?"),
+        (SHOP, "What was the sum of kettle sales and kettle sales in 2024?"),
+        ("Three months ended March 31\n,2023,2024\nSales,10,20\n", "What were sales in 2024?"),
+        ("Sales in January\n,2023,2024\nTea,10,20\n", "What was tea in 2024?"),
+        ("Date,Item,Sales\n15 March 2024,Tea,10\n20 March 2024,Coffee,20\n", "What were tea sales in 2024?"),
+        (",2010-11,2011-12\nSales,9,4\n", "What were sales in November 2010?"),
+        (",2024\nInterest on tax,9\n", "What was the tax on interest in 2024?"),
+        ("Month,Item,Amount\n" + "".join(f"{m},Tea,5\n" * 4 for m in MONTH_NAMES), "Total tea from April to March?"),
         (BRACKETS, "What was revenue minus rent in 2024?"),
         (FIRSTS, "How many orders were there in January 2024?"),
         (FIRSTS, "What was the amount of loans in January 2024?"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from engine.reasoning.numeric.answering.labelled import Cell, Cells
@@ -41,7 +41,8 @@ def matches(question: str, cells: Cells) -> list[Match]:
         Match(template, tuple(cell.quantity for cell in used), _reading(template, question))
         for request in (requests(question) if cells.all else ())
         for template, used in itertools.islice(_derivations(request, cells), _MOST)
-        if all(_measures(question, request, cell.quantity) for cell in used)
+        if len({cell.place for cell in used}) == len(used)
+        and all(_measures(question, request, cell.quantity) for cell in used)
     )
     return list(dict.fromkeys(found))
 
@@ -140,10 +141,12 @@ def _series(request: Request, cells: Cells) -> Iterator[Sequence[Cell]]:
                 yield from (used for ends in _ends(request, group) for used in _spanned(group, *ends))
 
 
-def _spanned(group: Sequence[Cell], start: Cell, end: Cell) -> Iterator[Sequence[Cell]]:
+def _spanned(group: Sequence[Cell], start: Cell, end: Cell) -> Iterable[Sequence[Cell]]:
     """Months with no year may run on past December, if the table has them in that order."""
-    assert start.period and end.period
-    for used in itertools.product(*(_at(group, period) for period in start.period.until(end.period))):
-        places = [cell.place for cell in used]
-        if start.period.year or places in (sorted(places), sorted(places, reverse=True)):
-            yield used
+    first, last = start.period, end.period
+    assert first and last
+    choices = [_at(group, period) for period in first.until(last)]
+    places = [cells[0].place for cells in choices if cells]
+    backwards = first.year and last.year and first.per_year > 1 and first > last
+    in_order = first.year or places in (sorted(places), sorted(places, reverse=True))
+    return itertools.product(*choices) if in_order and not backwards else ()

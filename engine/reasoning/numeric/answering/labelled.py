@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from engine.reasoning.numeric.answering.periods import Period, in_labels, join_days, take_periods
+from engine.reasoning.numeric.answering.periods import MARK, SOME_MONTHS, Period, in_labels, join_days, take_periods
 from engine.reasoning.numeric.quantities import Quantity
 
 Words = frozenset[str]
@@ -22,9 +22,9 @@ _ASIDE = re.compile(
     r"|\( ?(?:[a-z1-9]|[$€£] ?(?:k|m|bn|'?000)|usd|eur|gbp) ?\)|[%$€£]"
 )
 """A unit or a footnote mark in a label, which a question may leave out."""
-_FILLERS = frozenset(("the", "of", "in", "for", "on", "our", "my", "amount"))
+_FILLERS = frozenset(("the", "of", "in", "for", "our", "my", "amount"))
 _IN_TITLES = frozenset(("report", "table", "summar", "figure", "result"))
-_ORDERING = frozenset(("to", "per", "/", "before", "after", "less", "excluding", "without", "non"))
+_ORDERING = frozenset(("to", "on", "per", "/", "before", "after", "less", "excluding", "without", "non"))
 """Each is joined to the word after it, so that "debt to equity" is not "equity to debt"."""
 _PHRASE_END = re.compile(r"\b(?:by|for|in)\b|[():]| [-\u2013] ")
 _FISCAL = re.compile(r"\b(?:fy|fiscal|financial year)")
@@ -91,6 +91,7 @@ class _Titles(NamedTuple):
     period: Period | None
     """If they name one alone."""
     fiscal: bool
+    some_months: bool
 
 
 @functools.lru_cache(maxsize=256)
@@ -100,7 +101,10 @@ def _titles(titles: tuple[str, ...]) -> _Titles:
     text, periods = take_periods(join_days(whole))
     phrases = (words_of(phrase) - _IN_TITLES for phrase in _PHRASE_END.split(text))
     only = periods[0] if len(set(periods)) == 1 else None
-    return _Titles(tuple(filter(None, phrases)), only, bool(_FISCAL.search(whole)))
+    # A month that stands alone may be that of the report's date.
+    in_month = only and only.per_year == 12 and re.search(f"(?:in|for) {MARK}", text)
+    some_months = bool(in_month or SOME_MONTHS.search(whole))
+    return _Titles(tuple(filter(None, phrases)), only, bool(_FISCAL.search(whole)), some_months)
 
 
 def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | None:
@@ -108,8 +112,15 @@ def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | 
     year, title = next((each.year for each in own if each.year), None), titles.period or Period(None)
     if part := next((each for each in own if not each.is_year), None):
         return part._replace(year=year or (title.year if one_year and not titles.fiscal else None))
-    # A month in a title may be that of the report's date.
-    return (title if title.per_year in (2, 4) else Period(None))._replace(year=year) if year else None
+    if not year:
+        return None
+    return (
+        title._replace(year=year)
+        if title.per_year in (2, 4)
+        else Period(year, 12, 0)
+        if titles.some_months
+        else Period(year)
+    )
 
 
 def _cells(table: Sequence[Quantity]) -> Iterator[Cell]:
@@ -159,7 +170,7 @@ class Cells:
         """Those of its period. A label that they share with it goes without saying."""
         words = words_of(thing)
         near = self._holding(words).get(cell.period, [])
-        called = {other.place for other in self.called(thing)}
+        called = {other.place for other in self.called(thing) if other.period == cell.period}
         named = [each for each in near if each.place in called or each.is_called(words, each.shares_with(cell))]
         return [other for other in named if other is not cell]
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from engine.reasoning.numeric.answering.labelled import Cells, words_of
-from engine.reasoning.numeric.answering.periods import MARK, dates_as_years, days_in, take_periods
+from engine.reasoning.numeric.answering.periods import MARK, SOME_MONTHS, dates_as_years, days_in, take_periods
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.ranking.wording import Wording, tokens, words, years
@@ -37,9 +37,9 @@ _COMPUTING = re.compile(
 _DASHES = frozenset("-\u2013\u2014")
 _NON = re.compile(r"\bnon[- ]+")
 _SETS_ASIDE = re.compile(
-    r"\b((?:before|after|excluding|except|without|net of)\b|cost(?=s? of)|transfer(?=s? (?:from|to)))[^|,;:()]*"
+    r"\b((?:before|after|excluding|except|without|net of)\b|cost(?=s? of)|transfer(?=s? (?:from|to))"
+    r"|cash (?:in|out)\b(?= *\|))[^|,;:()]*"
 )
-_SOME_MONTHS = re.compile(r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date")
 _INTRODUCES = re.compile(r"\b(?:table|follow(?:s|ing)|below|shown|summar)|:\W*$|[^.\s](?: \.)?\s*$")
 """FinQA puts a space and a full stop after a heading, and after a sentence's own."""
 _OPERATIONS = {
@@ -104,7 +104,7 @@ def word_facts(
     if named.parts or re.search("quarter|month", wording.text):
         yield Atom("names_part_of_year", question)
     parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and not cell.period.is_year}
-    if len(kinds := set(parts.values())) == 1 and kinds.pop()[0] == 12:
+    if any(set(parts.values()) == {(12, month)} for month in range(1, 13)):
         parts = {}  # One month throughout is the end of a year.
     for each in operands:
         given = Id(each.id)
@@ -112,7 +112,7 @@ def word_facts(
         yield from (
             Atom("title_word", question, given, word) for word in named.held_by(" | ".join(_topics(each, document)))
         )
-        if each.id in parts or _SOME_MONTHS.search(each.column.lower()):
+        if each.id in parts or SOME_MONTHS.search(each.column.lower()):
             yield Atom("part_of_year", question, given)
 
 

@@ -11,6 +11,8 @@ from engine.terms.english import MONTH_NUMBERS, MONTHS
 MARK = "\0"
 """Stands in a text for a period that was taken out of it."""
 
+SOME_MONTHS = re.compile(r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date")
+
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b"
 _YEAR = r"(?:(?:fy|fiscal(?: year)?) ?)?(?:19|20)\d\d|fy ?'?\d\d"
@@ -27,6 +29,7 @@ _DATE = re.compile(
     rf"(?:(?P<before>{_MONTH}) ?\.? ?\d\d? ?,? ?|\b\d\d? (?P<after>{_MONTH}),? |\b(?P<digits>\d\d?[./]\d\d?)[./])"
     r"(?P<year>(?:19|20)\d\d)\b|\b(?P<iso>(?:19|20)\d\d)-(?P<rest>\d\d-\d\d)\b"
 )
+_DASHED = re.compile(r"\b(\d{4})-(\d\d)\b(?!-)")
 _DAY = re.compile(rf"\b({_MONTH}) ?\.? ?(\d\d?)\b")
 
 
@@ -35,7 +38,7 @@ class Period(NamedTuple):
     per_year: int = 1
     """How many of its kind a year has: 1, 2, 4 or 12."""
     place: int = 1
-    """From 1. A year that runs on into the next, as 2023/24 does, has 2."""
+    """From 1. A year that runs on into the next, as 2023/24 does, has 2. Months that are not named have 0."""
 
     @property
     def is_year(self) -> bool:
@@ -45,7 +48,7 @@ class Period(NamedTuple):
     def name(self) -> str:
         """Of a part of a year, without that year."""
         if self.per_year == 1:
-            return f"{self.year}/{((self.year or 0) + 1) % 100:02}"
+            return f"{self.year}/{((self.year or 0) + self.place - 1) % 100:02}"
         return MONTHS[self.place - 1] if self.per_year == 12 else f"{'q' if self.per_year == 4 else 'h'}{self.place}"
 
     def until(self, last: Period) -> list[Period]:
@@ -75,7 +78,7 @@ def _period(found: re.Match[str]) -> Period:
     if found["month"] or part in MONTH_NUMBERS:
         return Period(year, 12, int(found["month"] or MONTH_NUMBERS[part]))
     if not part:
-        return Period(year, 1, 2 if found["on"] else 1)
+        return Period(year, 1, 1 + (int(found["on"][-2:]) - (year or 0)) % 100 if found["on"] else 1)
     place = _ORDINALS.get(re.split("[ -]", part)[0]) or int(re.sub(r"\D", "", part))
     return Period(year, 4 if "q" in part else 2, place)
 
@@ -106,11 +109,18 @@ def dates_as_years(text: str) -> str:
 def in_labels(labels: Sequence[str]) -> list[tuple[str, list[Period]]]:
     """`take_periods` for each of a table's labels.
 
-    Dates that all fall at one time of the year are years. Those that are all a first, as a spreadsheet keeps them, are
-    months.
+    Dates that come once a year, at one time, are years. Those that are all a first, as a spreadsheet keeps them, are
+    months. "2010-11" beside "2011-12" is no November.
     """
     texts = [label.lower() for label in labels]
-    if len(days := {day for text in texts for day in days_in(text)}) == 1:
+    days = {day for text in texts for day in days_in(text)}
+    dates = {
+        (found["year"] or found["iso"], re.sub(r"\D", "", found[0])) for text in texts for found in _DATE.finditer(text)
+    }
+    dashed = [found for text in texts for found in _DASHED.finditer(text)]
+    if len(dashed) > 1 and all((int(found[1]) + 1) % 100 == int(found[2]) for found in dashed):
+        texts = [_DASHED.sub(r"\1/\2", text) for text in texts]
+    elif len(days) == 1 and len(dates) == len(dict(dates)):
         texts = list(map(dates_as_years, texts))
     elif all(day.endswith("-01") for day in days):
         texts = [re.sub(r"\b(\d{4}-\d\d)-01\b", r"\1", text) for text in texts]

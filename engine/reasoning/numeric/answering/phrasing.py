@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from engine.reasoning.numeric.answering.periods import MARK, Period, join_days, take_periods
 
-_AT = rf"(?:(?:in|for|at|during|of|over) )?(?:the )?(?:years? )?{MARK}"
+_IN = r"(?:(?:in|for|at|during|of|over) )?(?:the )?(?:years? )?"
+_AT = _IN + MARK
 _THE = rf"(?:the )?{MARK}"
 _TIMES = {
     kind: re.compile(rf"(?<!\S){pattern}(?!\S)")
     for kind, pattern in {
-        "from": rf"(?:from {_THE} (?:to|through|until) {_THE}|(?:from |{_AT[:-1]}){MARK} ?(?:-|\u2013|to) ?{MARK})",
+        "from": rf"(?:from {_THE} (?:to|through|until) {_THE}|(?:from |{_IN}){MARK} ?(?:-|\u2013|to) ?{MARK})",
         "between": rf"between {_THE} and {_THE}",
         "against": rf"{_AT} (?:than|(?:as )?compared (?:to|with)|versus|vs|from|over) {_AT}",
         "at": rf"{_AT}(?:(?: and)? {_AT})*",
