@@ -378,6 +378,12 @@ def test_a_number_that_may_not_follow_a_correction_fails_its_piece(start, proble
     assert state.value is None and reason in state.reason
 
 
+def test_formulas_stand_where_the_working_has_slipped_in_its_arithmetic(start):
+    working = "1200 * 0.2 = 250\n250 / 2 = 125\nAnswer: 125"
+    _, _, states = posed(start, solution("half", sold="1200 * 0.2", half="sold / 2"), working=[working])
+    assert states["take"].value == 120
+
+
 def test_formulas_that_do_not_come_to_the_workings_answer_are_drawn_again(start):
     planner, _, states = posed(start, solution("sold", sold="1200 * 0.2"), working=["Answer: 250", "Answer: 240 pens"])
     assert states["take"].value is None and "its formulas give 240, and its working 250" in states["take"].reason

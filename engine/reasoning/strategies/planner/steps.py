@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from engine.errors import EngineError
-from engine.reasoning.numeric.steps import read_solution
+from engine.reasoning.numeric.steps import WorkedSolution, read_solution
 from engine.reasoning.strategies.planner.formulas import numbers_in, read_formula, value_of
 from engine.reasoning.strategies.planner.pieces import Piece, plan_items, written_plan
 from engine.terms.arithmetic import Refused, Undefined
@@ -18,6 +18,7 @@ from engine.terms.values import Atom, Id, write_prose
 
 _NAME = re.compile(r"(?<![\w.])[a-z]\w*\b(?! *\()")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_NO_VALUE = EngineError, Refused, Undefined, ArithmeticError, ValueError
 _RESERVED = ("main", "not")
 
 
@@ -64,7 +65,7 @@ def _copies(pieces: Iterable[Piece], values: dict[str, Number]) -> Iterator[tupl
     """
     results: dict[Number, str] = {}
     for piece in pieces:
-        with contextlib.suppress(EngineError, Refused, Undefined, ArithmeticError, ValueError):
+        with contextlib.suppress(*_NO_VALUE):
             formula = read_formula(piece.formula or "")
             yield from ((piece.name, x, results[x]) for x in dict.fromkeys(numbers_in(formula)) if x in results)
             values[piece.name] = value_of(formula, values)
@@ -88,6 +89,21 @@ def _is_written_as(value: Number, stated: Number) -> bool:
     )
 
 
+def _reworked(working: WorkedSolution) -> Number | None:
+    """What its answer would be if each of its calculations were right."""
+    results: list[Number] = []
+    meant: dict[object, Number] = {}
+    with contextlib.suppress(*_NO_VALUE):
+        for step in () if working.is_program else working.steps:
+            left, right = (
+                Atom("number", meant.get(each.value, each.value) if each.step is None else results[each.step])
+                for each in step.operands
+            )
+            results.append(value_of(Atom("apply", Id(step.operation), left, right)))
+            meant |= {} if step.claimed is None else {step.claimed: results[-1]}
+    return meant.get(working.answer)
+
+
 def written_steps(plan: Atom, working: str) -> list[Atom]:
     """`&planner.steps`: as `&planner.plan`, from a record, and with `copies(Name, X, Earlier)`."""
     if plan.name == "text":
@@ -96,8 +112,13 @@ def written_steps(plan: Atom, working: str) -> list[Atom]:
         return [Atom("unreadable", "it has no step")]
     values: dict[str, Number] = {}
     copies = [] if plan.name == "plan" else list(_copies(pieces, values))
-    value, stated = values.get(pieces[-1].name), read_solution(working).answer
-    if value is not None and isinstance(stated, Fraction) and not _is_written_as(value, stated):
+    value, solution = values.get(pieces[-1].name), read_solution(working)
+    stated = solution.answer
+    if (
+        value is not None
+        and isinstance(stated, Fraction)
+        and not (_is_written_as(value, stated) or value == _reworked(solution))
+    ):
         return [Atom("unreadable", f"its formulas give {write_prose(value)}, and its working {write_prose(stated)}")]
     noted = (Atom("copies", Id(name), number, Id(earlier)) for name, number, earlier in copies)
     return [*plan_items(lambda: _needed(pieces, copies)), *noted]
