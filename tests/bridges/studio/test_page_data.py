@@ -126,7 +126,9 @@ def test_a_document_is_read_as_it_comes_and_its_answer_stays_with_it(studio):
     s = studio("document")
     text, answer = s.page.get_by_label("The document's text"), s.page.get_by_label("Answer", exact=True)
     text.fill("item,2025,2024\nRevenue,460,400\nCosts,300,290")
-    s.page.get_by_role("textbox", name="Question").fill("What was the percentage change in revenue from 2024 to 2025?")
+    # No label has "annual", so the rankers answer, and they have alternatives.
+    question = "What was the percentage change in annual revenue from 2024 to 2025?"
+    s.page.get_by_role("textbox", name="Question").fill(question)
     s.page.wait_for_function("sessionStorage.question.includes('2025')")
     s.page.reload()
     button(s.page, "Ask").click()
