@@ -13,6 +13,7 @@ MONTHS = (
 )
 """Spelt out, because the names in `calendar` and `strptime` follow the machine's locale."""
 MONTH_NUMBERS = {name: n for n, month in enumerate(MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
+MONTH_NAME = rf"(?:{'|'.join(MONTH_NUMBERS)})\b"
 
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 

@@ -49,6 +49,6 @@ def _find(quotation: str, text: str) -> str | None:
 
 def find_quotation(quotation: str, text: str) -> str | None:
     """The text's own spelling of a run of whole words. Case, spacing, emphasis, quotes and dashes may differ."""
-    unquoted = _QUOTED_LINE.sub("", text)
-    found = (_find(_unset(quotation), _unset(each)) for each in (text, unquoted, _BROKEN_WORD.sub("", unquoted)))
+    wanted, unquoted = _unset(quotation), _QUOTED_LINE.sub("", text)
+    found = (_find(wanted, _unset(each)) for each in (text, unquoted, _BROKEN_WORD.sub("", unquoted)))
     return next(filter(None, found), None)

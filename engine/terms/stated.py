@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
 
-from engine.terms.english import MONTH_NUMBERS, MONTHS, SCALES, WORDS, read_words
+from engine.terms.english import MONTH_NAME, MONTHS, SCALES, WORDS, read_words
 from engine.terms.numbers import Number
 from engine.terms.numerals import read_amount
 from engine.terms.quotations import plain
@@ -42,7 +42,7 @@ _IMPLIED |= dict.fromkeys(("no", "none", "nil", "nothing", "free"), 0)
 _TH = r"(?:st|nd|rd|th)"
 _GAP = rf"(?:[\W\u5e74\u6708]{{0,3}}|{_TH}\W{{1,3}}|{_TH}? (?:day )?of )"
 _LINK = r"(?:[ ,/&-]|\b(?:to|and|or|until|till|through|thru|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6})\b){1,8}"
-_MONTH_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(MONTH_NUMBERS)})\b")
+_MONTH_NAME = re.compile(rf"(?<![a-z]){MONTH_NAME}")
 _NUMERIC_DATE = re.compile(r"\d[-/.\u5e74]\d\d?[-/.\u6708]\d")
 
 
@@ -88,7 +88,8 @@ def states_number(number: Number, quotation: str, text: str) -> bool:
     implied = (_IMPLIED.get(word) for word in re.findall(r"[a-z]+", quotation.lower()))
     text = plain(text)
     # "One thousand and two thousand" is also two numbers.
-    return not {number, -number}.isdisjoint((*implied, *_numbers(text), *_numbers(text.replace("d and ", "d; "))))
+    written = (each for reading in {text, text.replace("d and ", "d; ")} for each in _numbers(reading))
+    return not {number, -number}.isdisjoint((*implied, *written))
 
 
 def states_date(date: str, text: str) -> bool:

@@ -24,6 +24,7 @@ from engine.reasoning.numeric.answering.facts import (
     side,
     template_facts,
 )
+from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.answering.library import TemplateLibrary
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import Quantity, extract
@@ -93,20 +94,22 @@ class Asker:
         if not question.strip() or len(question) > _LONGEST_QUESTION:
             raise InputError(f"a question must have between 1 and {_LONGEST_QUESTION} characters")
         wording, givens = Wording(question), extract(document)
-        if facts := list(match_facts(wording, document, givens, len(self._own))):
+        labels = Cells(givens)
+        if facts := list(match_facts(wording, document, labels, len(self._own))):
             with self._turn:
                 graph = self._decider.pose(facts)
                 return self._answer(graph, wording, self._options(graph, givens, document, self._templates))
-        return self._ranked(question, Case(question, document, givens), document)
+        labelled = self.stock.dossier.get("adapter") != "gsm8k"
+        return self._ranked(question, Case(question, document, givens), document, labels if labelled else None)
 
-    def _ranked(self, question: str, case: Case, document: Document) -> Answer:
+    def _ranked(self, question: str, case: Case, document: Document, labels: Cells | None) -> Answer:
         proposal = Proposal(case, self._own, self.stock.chances(case.wording), self._rankers.relevance(case))
         bindings = sorted(proposal.bindings())
         finalists = list(finalists_of(proposal, bindings, self._rankers.chances(proposal, bindings)))
-        labelled, templates = self.stock.dossier.get("adapter") != "gsm8k", self._templates
+        templates = self._templates
 
         def pose(*more: Atom) -> Graph:
-            facts = ranked_facts(case, document, finalists, proposal.operands, labelled=labelled)
+            facts = ranked_facts(case, document, finalists, proposal.operands, labels)
             return self._decider.pose([*facts, *more])
 
         with self._turn:

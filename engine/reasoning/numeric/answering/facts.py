@@ -11,7 +11,6 @@ import numpy as np
 from engine.reasoning.numeric.answering import cells, naming
 from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
-from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.ranking.bindings import Binding, Proposal
 from engine.reasoning.numeric.ranking.models import Array
 from engine.reasoning.numeric.ranking.operands import Case
@@ -43,9 +42,9 @@ def finalists_of(proposal: Proposal, bindings: Sequence[Binding], chances: Array
 
 
 def ranked_facts(
-    case: Case, document: Document, finalists: Sequence[Finalist], relevant: Iterable[int], *, labelled: bool
+    case: Case, document: Document, finalists: Sequence[Finalist], relevant: Iterable[int], labels: Cells | None
 ) -> Iterator[Atom]:
-    """Without `labelled`, the question's words are not held to the labels: a word problem has none."""
+    """Without `labels`, the question's words are not held to any: a word problem has none."""
     taken = {index for finalist in finalists for _, index in finalist.takes}
     for number, (template, takes, reading, chance) in enumerate(finalists, 1):
         yield Atom("finalist", Q, number, template, Id(reading), int(chance * _CERTAIN))
@@ -60,15 +59,15 @@ def ranked_facts(
     yield from (Atom("mentions_year", Q, year) for year in years(" | ".join([*document.sentences, *texts]).lower()))
     yield from naming.span_facts(Q, case.wording)
     yield from naming.operation_facts(Q, case.wording)
-    if labelled:
-        operands, labels = [case.givens[index] for index in sorted(taken)], Cells(case.givens)
+    if labels is not None:
+        operands = [case.givens[index] for index in sorted(taken)]
         yield from naming.word_facts(Q, case.wording, document, labels, operands)
         yield from naming.layout_facts(Q, document, labels, operands)
 
 
-def match_facts(wording: Wording, document: Document, givens: Sequence[Quantity], first: int) -> Iterator[Atom]:
-    """None if the question cannot be read off the labels. `first` is the number of the first of `cells.TEMPLATES`."""
-    if not (found := cells.matches(wording.text, labels := Cells(givens))):
+def match_facts(wording: Wording, document: Document, labels: Cells, first: int) -> Iterator[Atom]:
+    """Empty if the question cannot be read off. `first` is the number of the first of `cells.TEMPLATES`."""
+    if not (found := cells.matches(wording.text, labels)):
         return
     yield Atom("read_off", Q)
     yield from naming.operation_facts(Q, wording)

@@ -114,13 +114,9 @@ def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | 
         return part._replace(year=year or (title.year if one_year and not titles.fiscal else None))
     if not year:
         return None
-    return (
-        title._replace(year=year)
-        if title.per_year in (2, 4)
-        else Period(year, 12, 0)
-        if titles.some_months
-        else Period(year)
-    )
+    if title.per_year in (2, 4):
+        return title._replace(year=year)
+    return Period(year, 12, 0) if titles.some_months else Period(year)
 
 
 def _cells(table: Sequence[Quantity]) -> Iterator[Cell]:

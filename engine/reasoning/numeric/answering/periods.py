@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.terms.english import MONTH_NUMBERS, MONTHS
+from engine.terms.english import MONTH_NAME, MONTH_NUMBERS, MONTHS
 
 MARK = "\0"
 """Stands in a text for a period that was taken out of it."""
@@ -14,10 +14,10 @@ MARK = "\0"
 SOME_MONTHS = re.compile(r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date")
 
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
-_MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b"
 _YEAR = r"(?:(?:fy|fiscal(?: year)?) ?)?(?:19|20)\d\d|fy ?'?\d\d"
 _PART = (
-    rf"q[1-4]|[1-4]q|h[12]|quarter [1-4]|(?:{'|'.join(_ORDINALS)}|[1-4](?:st|nd|rd|th))[ -](?:quarter|half)|{_MONTH}"
+    r"q[1-4]|[1-4]q|h[12]|quarter [1-4]|"
+    rf"(?:{'|'.join(_ORDINALS)}|[1-4](?:st|nd|rd|th))[ -](?:quarter|half)|{MONTH_NAME}"
 )
 _PERIOD = re.compile(
     rf"(?<![\w.,$])(?:(?P<part>{_PART})(?:\.?(?:,? |[-/]| of )?(?P<year>{_YEAR})|(?: ?'|-)(?P<short>\d\d))?"
@@ -26,11 +26,12 @@ _PERIOD = re.compile(
 )
 _DATE = re.compile(
     rf"(?:(?:for the )?(?:fiscal )?years? ?end(?:ed|ing)? ?|as (?:of|at) |at )?"
-    rf"(?:(?P<before>{_MONTH}) ?\.? ?\d\d? ?,? ?|\b\d\d? (?P<after>{_MONTH}),? |\b(?P<digits>\d\d?[./]\d\d?)[./])"
+    rf"(?:(?P<before>{MONTH_NAME}) ?\.? ?\d\d? ?,? ?"
+    rf"|\b\d\d? (?P<after>{MONTH_NAME}),? |\b(?P<digits>\d\d?[./]\d\d?)[./])"
     r"(?P<year>(?:19|20)\d\d)\b|\b(?P<iso>(?:19|20)\d\d)-(?P<rest>\d\d-\d\d)\b"
 )
 _DASHED = re.compile(r"\b(\d{4})-(\d\d)\b(?!-)")
-_DAY = re.compile(rf"\b({_MONTH}) ?\.? ?(\d\d?)\b")
+_DAY = re.compile(rf"\b({MONTH_NAME}) ?\.? ?(\d\d?)\b")
 
 
 class Period(NamedTuple):

@@ -11,15 +11,12 @@ from functools import cache
 
 from engine.reasoning.numeric.quantities.groups import join_groups
 from engine.reasoning.numeric.quantities.quantity import Quantity
-from engine.terms.english import AND_A_PART, SCALES, WORDS, read_fraction, read_words
+from engine.terms.english import AND_A_PART, MONTH_NAME, SCALES, WORDS, read_fraction, read_words
 from engine.terms.numbers import Number, read_number, whole_if_possible
 from engine.terms.numerals import read_amount
 
 CURRENCY = r"(?:(?:\b(?:US|[ACR]|HK|NZ))?\$|[€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN))"
-MONTH = (
-    r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
-)
+MONTH = rf"\b{MONTH_NAME}"
 YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
 SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
 

@@ -22,6 +22,7 @@ from engine.reasoning.numeric.adapters.base import Method
 from engine.reasoning.numeric.answering import cells
 from engine.reasoning.numeric.answering.deciding import Decider
 from engine.reasoning.numeric.answering.facts import finalists_of, match_facts, ranked_facts
+from engine.reasoning.numeric.answering.labelled import Cells
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.ranking.bindings import Proposal
 from engine.reasoning.numeric.ranking.models import Array, Ensemble, Linear, softmax
@@ -107,13 +108,13 @@ def train(
     outcomes, read_off = np.zeros((len(examples), 2)), np.zeros(len(examples), dtype=bool)
     with contextlib.closing(Decider([*read, *cells.TEMPLATES], None)) as decider:
         for index, (example, choice) in enumerate(zip(examples, choices, strict=True)):
-            if facts := list(match_facts(example.case.wording, example.document, example.case.givens, len(read))):
+            named = Cells(example.case.givens)
+            if facts := list(match_facts(example.case.wording, example.document, named, len(read))):
                 outcomes[index], read_off[index] = _read_off(decider.pose(facts), example), True
             elif choice:
                 outcomes[index] = outcome(choice, scores := held_out[index])
-                if outcomes[index, 0] >= _LEAST_THRESHOLD / 100 and _refused(
-                    decider, example, proposals[index], scores
-                ):
+                sure = outcomes[index, 0] >= _LEAST_THRESHOLD / 100
+                if sure and _refused(decider, example, named, proposals[index], scores):
                     outcomes[index, 0] = 0
     usable = [choice for choice in choices if choice]
     real = np.array([example.answer is not None for example in examples])
@@ -145,9 +146,10 @@ def _read_off(graph: Graph, example: Example) -> tuple[bool, bool]:
     return bool(graph.query("decided(Q)")), right
 
 
-def _refused(decider: Decider, example: Example, proposal: Proposal, scores: Array) -> bool:
+def _refused(decider: Decider, example: Example, labels: Cells, proposal: Proposal, scores: Array) -> bool:
     finalists = list(finalists_of(proposal, list(proposal.bindings()), softmax(scores)[:-1]))
-    facts = ranked_facts(example.case, example.document, finalists, (), labelled=example.document != _NO_DOCUMENT)
+    labelled = example.document != _NO_DOCUMENT
+    facts = ranked_facts(example.case, example.document, finalists, (), labels if labelled else None)
     return bool(decider.pose(facts).query("refused(Q)"))
 
 
