@@ -11,6 +11,7 @@ from engine import Completion, ExternalError, Graph, InputError, Question, Scrip
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import extract, in_text
 from engine.reasoning.strategies.planner import Piece, Planner
+from engine.reasoning.strategies.planner.formulas import formula_in_words, read_formula
 from engine.resources import resource
 from engine.testing import run_tests
 
@@ -399,3 +400,11 @@ def test_a_plan_in_a_record_has_formulas_and_questions(start):
     planner, _ = start({"Break the task": json.dumps(plan), "legs": "8"})
     planner.add("task(a) plan: Count.")
     assert planner.run()["task"].value == 20
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a * (1 + rate) ^ years", "(a ^ b) ^ c", "a ^ b ^ c", "a - (b - c) / (d * e)", "a + b > c", "round(a / 3, 2)"],
+)
+def test_a_formula_is_shown_as_it_can_be_typed(text):
+    assert formula_in_words(read_formula(text)) == text

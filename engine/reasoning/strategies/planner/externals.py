@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from engine.reasoning.strategies.planner.formulas import write_formula
+from engine.reasoning.strategies.planner.formulas import formula_in_words
 from engine.reasoning.strategies.planner.pieces import written_formula, written_plan
 from engine.reasoning.strategies.planner.states import in_words
 from engine.reasoning.strategies.planner.steps import written_steps
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def _words(term: Any) -> str:
     """A formula, or the reason why a piece has failed, as people read it."""
     is_formula = isinstance(term, Atom) and term.name in ("apply", "name", "number")
-    return write_formula(term) if is_formula else in_words(term)
+    return formula_in_words(term) if is_formula else in_words(term)
 
 
 def register(graph: Graph) -> None:

@@ -25,6 +25,9 @@ _SIGNS = str.maketrans("\u00d7\u00f7\u2212", "*/-")
 _FOLDS = {"sum": "add", "average": "add", "min": "min", "max": "max"}
 _OF_ONE = ("abs", "ceil", "floor", "round")
 _OPERATORS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_INFIX = {name: (sign, 1 if sign in "+-" else 2) for name, sign in _OPERATORS.items()}
+_INFIX |= {"greater": (">", 0), "power": ("^", 3)}
+"""Each operation's sign, and how tightly it binds."""
 _FUNCTIONS: dict[str, Callable[[Number, Number], Number]] = {
     "min": min,
     "max": max,
@@ -114,15 +117,16 @@ def value_of(formula: Atom, names: Mapping[str, Number] | None = None) -> Number
     raise InputError(f"it takes only numbers, + - * / ^, brackets, {', '.join((*_FOLDS, *_OF_ONE))}")
 
 
-def write_formula(formula: Atom, binds: int = 0) -> str:
+def formula_in_words(formula: Atom, binds: int = 0) -> str:
+    """With no more brackets than `read_formula` needs to read it back."""
     if formula.name != "apply":
         return write_prose(formula.args[0])
     name, left, right = formula.args
-    if name not in _OPERATORS:
+    if name not in _INFIX:
         alone = name in _OF_ONE and (name != "round" or right == _number(0))
-        return f"{name}({', '.join(map(write_formula, (left,) if alone else (left, right)))})"
-    own = 1 if name in ("add", "subtract") else 2
-    text = f"{write_formula(left, own)} {_OPERATORS[name]} {write_formula(right, own + 1)}"
+        return f"{name}({', '.join(map(formula_in_words, (left,) if alone else (left, right)))})"
+    sign, own = _INFIX[name]
+    text = f"{formula_in_words(left, own + (sign == '^'))} {sign} {formula_in_words(right, own + (sign != '^'))}"
     return f"({text})" if own < binds else text
 
 
