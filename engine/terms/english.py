@@ -23,6 +23,9 @@ _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _VALUES = {word: n for n, word in enumerate(["zero", *_ONES, *_TEENS])} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
 _ORDINALS = ["third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"]
 _PARTS = {word: n for n, word in enumerate(_ORDINALS, 3)} | {"half": 2, "quarter": 4, "sixteenth": 16, "hundredth": 100}
+_TO_20TH = ["first", "second", *_ORDINALS, *(f"{word}th" for word in _TEENS[3:]), "twentieth"]
+_TO_31ST = [*_TO_20TH, *(f"twenty {word}" for word in _TO_20TH[:9]), "thirtieth", "thirty first"]
+DAY_NUMBERS = {word: n for n, word in enumerate(_TO_31ST, 1)}
 _ALONE: dict[str, Number] = {
     **dict.fromkeys(("half", "halve", "halves", "halved"), Fraction(1, 2)),
     **dict.fromkeys(("twice", "double", "doubles", "doubled"), 2),

@@ -1,4 +1,4 @@
-"""Whether a text states a number or a date, in any of the ways that people write one."""
+"""Whether a text states a number, a date or a name, in any of the ways that people write one."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
 
-from engine.terms.english import MONTH_NAME, MONTHS, SCALES, WORDS, read_words
+from engine.terms.english import DAY_NUMBERS, MONTH_NAME, MONTHS, SCALES, WORDS, read_words
 from engine.terms.numbers import Number
 from engine.terms.numerals import read_amount
 from engine.terms.quotations import plain
@@ -43,6 +43,8 @@ _TH = r"(?:st|nd|rd|th)"
 _GAP = rf"(?:[\W\u5e74\u6708]{{0,3}}|{_TH}\W{{1,3}}|{_TH}? (?:day )?of )"
 _LINK = r"(?:[ ,/&-]|\b(?:to|and|or|until|till|through|thru|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6})\b){1,8}"
 _MONTH_NAME = re.compile(rf"(?<![a-z]){MONTH_NAME}")
+_DAY_NAME = "|".join(reversed(DAY_NUMBERS)).replace(" ", "[ -]")
+_DAY_IN_WORDS = re.compile(rf"\b({MONTH_NAME} (?:the )?)?({_DAY_NAME})\b(?(1)|(?= (?:(?:day )?of )?{MONTH_NAME}))")
 _NUMERIC_DATE = re.compile(r"\d[-/.\u5e74]\d\d?[-/.\u6708]\d")
 
 
@@ -95,7 +97,8 @@ def states_number(number: Number, quotation: str, text: str) -> bool:
 def states_date(date: str, text: str) -> bool:
     """Its parts must stand together, though the year may be given apart. A model makes up one that is left out."""
     year, month, day = map(int, date.split("-"))
-    text, name = plain(text), MONTHS[month - 1]
+    name = MONTHS[month - 1]
+    text = _DAY_IN_WORDS.sub(lambda found: f"{found[1] or ''}{DAY_NUMBERS[found[2].replace('-', ' ')]}th", plain(text))
     d, m, y = rf"(?<!\d)0?{day}(?!\d)", rf"(?<!\d)0?{month}(?!\d)", rf"(?<!\d){year}(?!\d)"
     word = rf"(?<![a-z]){name[:3]}(?:{name[3:]}|t)?(?![a-z])"
     either = f"(?:{m}|{word})"

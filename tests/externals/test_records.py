@@ -142,8 +142,10 @@ DAYS = [
     *["In 2025: March 4 to 5.", "In March 2025 we pay on the 5th.", "You may pay on 05/03/2025."],
     *["01.01.2025-05.03.2025", "March 3rd to 5th, 2025", "Monday 5 to Friday 9 March 2025", "5, 12, and 19 March 2025"],
     *["this 5th day of March 2025", "March 2025\n| Day |\n| 5 |", "In 2025:\n| 5 March | 2000 |", "**5** March 2025"],
+    *["the fifth of March 2025", "March the Fifth, 2025", "In 2025, on the fifth day of March"],
 ]
 NO_DAYS = [
+    *[("the twenty-fifth of March 2025", "2025-03-05"), ("Our fifth order is due in March 2025", "2025-03-05")],
     *[("2025-03-05", "2025-05-03"), ("25.03.2025", "2025-07-25"), ("5 March 2025", "2025-03-14")],
     *[("5 March 2025, you may call", "2025-05-05"), ("5 March 2025 or 9 April 2024", "2024-03-05")],
 ]
