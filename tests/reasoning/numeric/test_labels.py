@@ -184,6 +184,7 @@ def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, questi
         ("Three months ended March 31\n,2023,2024\nSales,10,20\n", "What were sales in 2024?"),
         ("Sales in January\n,2023,2024\nTea,10,20\n", "What was tea in 2024?"),
         ("Date,Item,Sales\n15 March 2024,Tea,10\n20 March 2024,Coffee,20\n", "What were tea sales in 2024?"),
+        ("Month,Sales\n2023-01-01,9\n2024-01-01,4\n", "What were sales in 2024?"),
         (",2010-11,2011-12\nSales,9,4\n", "What were sales in November 2010?"),
         (",2024\nInterest on tax,9\n", "What was the tax on interest in 2024?"),
         ("Month,Item,Amount\n" + "".join(f"{m},Tea,5\n" * 4 for m in MONTH_NAMES), "Total tea from April to March?"),
@@ -206,3 +207,48 @@ def test_a_percentage_keeps_its_sign_and_an_operand_names_its_section(ask):
     assert str(ask(SHOP, "What was the gross margin in 2023?")).startswith("42 (42%, ")
     assert str(ask(SHOP, "What was the change in gross margin from 2023 to 2024?")).startswith("0.03 (3%, ")
     assert '(Services / 2023), under "Asia"' in str(ask(SECTIONS, "What were services in 2023?"))
+
+
+def by_date(heading, dates):
+    rows = (f'"{date}",{orders},9\n' for date, orders in zip(dates.split(";"), (120, 150, 90), strict=True))
+    return f"{heading},Orders,Returns\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize(
+    ("heading", "dates"),
+    [
+        ("Date", "2024/01/01;2024/02/01;2024/03/01"),
+        ("Date", "1 Jan 2024;1 Feb 2024;1 Mar 2024"),
+        ("Date", "01-Jan-24;01-Feb-24;01-Mar-24"),
+        ("Date", "January 1, 2024;February 1, 2024;March 1, 2024"),
+        ("Date", "2024-01-01 00:00:00;2024-02-01 00:00:00;2024-03-01 00:00:00"),
+        ("Month", "01/01/2024;01/02/2024;01/03/2024"),
+        ("Month", "1/1/2024;2/1/2024;3/1/2024"),
+        ("Month", "31.01.2024;29.02.2024;31.03.2024"),
+        ("Details,Values,\nMonth", "2024-01-01;2024-02-01;2024-03-01"),
+    ],
+)
+def test_months_are_read_off_however_their_dates_are_spelt(ask, heading, dates):
+    answer = ask(by_date(heading, dates), "What was the change in orders from February to March 2024?")
+    assert (answer.value, answer.decided) == (-60, True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "dates", "ambiguous"),
+    [
+        ("Date", "01/01/2024;01/02/2024;01/03/2024", True),
+        ("Month", "03/01/2024;04/02/2024;05/03/2024", True),
+        ("Date", "2024-01-01;2024-04-01;2024-07-01", False),
+        ("Month", "2024-01-01;2024-01-15;2024-02-01", False),
+        ("Date", "31/01/2024;30/04/2024;31/07/2024", False),
+    ],
+)
+def test_a_day_or_a_quarter_is_not_taken_for_a_month(ask, heading, dates, ambiguous):
+    answer = ask(by_date(heading, dates), "How many orders were there in January 2024?")
+    assert (answer.decided, "its day or its month first" in answer.reason) == (False, ambiguous)
+
+
+@pytest.mark.parametrize(("above", "read_off"), [("Values", True), ("Year", True), ("Growth", False)])
+def test_a_heading_above_all_columns_must_be_named_if_it_says_something(ask, above, read_off):
+    answer = ask(f",{above},\nItem,2023,2024\nTea,10,20\n", "What was tea in 2024?")
+    assert (answer.reason.startswith("the question names") and answer.value == 20) == read_off

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _LONGEST_QUESTION = 2000
 _ALTERNATIVES = 2
+_AMBIGUOUS_DATE = 'the date "{}" may have its day or its month first: write the dates as 2024-02-01, or as months'
 _REASONS = {
     "no_numbers": "neither the document nor the question holds a number",
     "no_derivation": "no certified template can be filled with the document's numbers",
@@ -127,6 +128,8 @@ class Asker:
                     graph = pose(checked, *template_facts(len(self._templates), written.template))
                 elif best in guesses:
                     graph = pose(Atom("cross_checked", Q, next(r["F"] for r in rows if r["Result"] == best), agreed))
+            if labels and labels.ambiguous_date and graph.holds(Atom("names_part_of_year", Q)):
+                remark = _AMBIGUOUS_DATE.format(labels.ambiguous_date)
             return self._answer(graph, case.wording, self._options(graph, case.givens, document, templates), remark)
 
     def _options(

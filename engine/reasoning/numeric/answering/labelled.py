@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.reasoning.numeric.answering.periods import MARK, SOME_MONTHS, Period, in_labels, join_days, take_periods
@@ -24,6 +24,8 @@ _ASIDE = re.compile(
 """A unit or a footnote mark in a label, which a question may leave out."""
 _FILLERS = frozenset(("the", "of", "in", "for", "our", "my", "amount"))
 _IN_TITLES = frozenset(("report", "table", "summar", "figure", "result"))
+_OVER_ANY = frozenset(("value", "figure", "year", "period", "data", "result", "metric"))
+"""A heading above all of a table's columns that says nothing of them."""
 _ORDERING = frozenset(("to", "on", "per", "/", "before", "after", "less", "excluding", "without", "non"))
 """Each is joined to the word after it, so that "debt to equity" is not "equity to debt"."""
 _PHRASE_END = re.compile(r"\b(?:by|for|in)\b|[():]| [-\u2013] ")
@@ -119,9 +121,19 @@ def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | 
     return Period(year, 12, 0) if titles.some_months else Period(year)
 
 
-def _cells(table: Sequence[Quantity]) -> Iterator[Cell]:
+def _labels(table: Sequence[Quantity]) -> tuple[dict[str, _Label], str]:
+    """By their text; and a date among them that can be read in two ways."""
     texts = list(dict.fromkeys(label for each in table for label in (each.row, each.column)))
-    labels = {text: _Label.read(*found) for text, found in zip(texts, in_labels(texts), strict=True)}
+    read, ambiguous = in_labels(texts, "".join(table[0].titles[:1]))
+    labels = {text: _Label.read(*found) for text, found in zip(texts, read, strict=True)}
+    columns = {each.column: labels[each.column] for each in table}
+    if len(columns) > 1 and (idle := _OVER_ANY.intersection(*(label.words for label in columns.values()))):
+        for text, label in columns.items():
+            labels[text] = label._replace(words=label.words - idle, asides=(*label.asides, idle))
+    return labels, ambiguous
+
+
+def _cells(table: Sequence[Quantity], labels: Mapping[str, _Label]) -> Iterator[Cell]:
     places = [period.place for label in labels.values() for period in label.periods if period.per_year == 12]
     one_year = places in (sorted(places), sorted(places, reverse=True))
     for each in table:
@@ -139,7 +151,9 @@ class Cells:
             # A number among the words of a cell, with an id that ends in its place there, is not the cell's value.
             if each.cell and not each.is_label and "_n" not in each.id:
                 tables[each.cell[_TABLE]].append(each)
-        self.all = [cell for table in tables.values() for cell in _cells(table)]
+        read = [(table, *_labels(table)) for table in tables.values()]
+        self.all = [cell for table, labels, _ in read for cell in _cells(table, labels)]
+        self.ambiguous_date = next((date for _, _, date in read if date), "")
         self._called: dict[Words, list[Cell]] = {}
         self._held: dict[Words, dict[Period | None, list[Cell]]] = {}
 

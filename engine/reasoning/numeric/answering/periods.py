@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from engine.terms.dates import read_day
 from engine.terms.english import MONTH_NAME, MONTH_NUMBERS, MONTHS
 
 MARK = "\0"
@@ -29,6 +31,10 @@ _DATE = re.compile(
     rf"(?:(?P<before>{MONTH_NAME}) ?\.? ?\d\d? ?,? ?"
     rf"|\b\d\d? (?P<after>{MONTH_NAME}),? |\b(?P<digits>\d\d?[./]\d\d?)[./])"
     r"(?P<year>(?:19|20)\d\d)\b|\b(?P<iso>(?:19|20)\d\d)-(?P<rest>\d\d-\d\d)\b"
+)
+_SPELT_DAY = re.compile(
+    rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]|\d\d?(?:st|nd|rd|th)?[- ]{MONTH_NAME}[-., ]{{1,2}}|{MONTH_NAME}\.? \d\d?, )"
+    r"\d{1,4}(?:[t ]00:00(?::00)?)?\b"
 )
 _DASHED = re.compile(r"\b(\d{4})-(\d\d)\b(?!-)")
 _DAY = re.compile(rf"\b({MONTH_NAME}) ?\.? ?(\d\d?)\b")
@@ -107,13 +113,34 @@ def dates_as_years(text: str) -> str:
     return _DATE.sub(lambda found: f" {found['year'] or found['iso']} ", text)
 
 
-def in_labels(labels: Sequence[str]) -> list[tuple[str, list[Period]]]:
-    """`take_periods` for each of a table's labels.
+def _are_months(dates: Collection[str], said: bool) -> bool:
+    """A spreadsheet keeps a month as its first day. So it does a quarter, but then no month follows another."""
+    months = sorted({int(date[:4]) * 12 + int(date[5:7]) for date in dates})
+    adjacent = any(later - earlier == 1 for earlier, later in itertools.pairwise(months))
+    return len(months) == len(dates) and (said or (adjacent and all(date.endswith("-01") for date in dates)))
 
-    Dates that come once a year, at one time, are years. Those that are all a first, as a spreadsheet keeps them, are
-    months. "2010-11" beside "2011-12" is no November.
+
+def _months(texts: Sequence[str], heading: str) -> tuple[dict[str, str], str]:
+    """The month that each date stands for, if they all do; or else a date whose order leaves that open."""
+    spelt = (found[0] for text in texts for found in _SPELT_DAY.finditer(text))
+    days = {each: day.readings for each in dict.fromkeys(spelt) if (day := read_day(each))}
+    orders = [order for order in ("dmy", "mdy") if all(order in each for each in days.values())]
+    readings = {tuple(each[order] for each in days.values()) for order in orders}
+    said = bool(re.search(r"(?<!of )\bmonth(?: end\w*| start\w*)?$", heading.lower()))
+    monthly = [dates for dates in readings if _are_months(set(dates), said)]
+    if len(monthly) == 1 and (said or len(readings) == 1):
+        return {each: date[:7] for each, date in zip(days, monthly[0], strict=True)}, ""
+    return {}, next((each for each, day in days.items() if len(readings) > 1 and len(set(day.values())) > 1), "")
+
+
+def in_labels(labels: Sequence[str], heading: str = "") -> tuple[list[tuple[str, list[Period]]], str]:
+    """`take_periods` for each of a table's labels, and a date among them that can be read in two ways.
+
+    Dates that come once a year, at one time, are years, and those that come once a month may be months. "2010-11"
+    beside "2011-12" is no November.
     """
     texts = [label.lower() for label in labels]
+    months, ambiguous = _months(texts, heading)
     days = {day for text in texts for day in days_in(text)}
     dates = {
         (found["year"] or found["iso"], re.sub(r"\D", "", found[0])) for text in texts for found in _DATE.finditer(text)
@@ -121,8 +148,8 @@ def in_labels(labels: Sequence[str]) -> list[tuple[str, list[Period]]]:
     dashed = [found for text in texts for found in _DASHED.finditer(text)]
     if len(dashed) > 1 and all((int(found[1]) + 1) % 100 == int(found[2]) for found in dashed):
         texts = [_DASHED.sub(r"\1/\2", text) for text in texts]
+    elif months:
+        texts = [_SPELT_DAY.sub(lambda found: months.get(found[0], found[0]), text) for text in texts]
     elif len(days) == 1 and len(dates) == len(dict(dates)):
-        texts = list(map(dates_as_years, texts))
-    elif all(day.endswith("-01") for day in days):
-        texts = [re.sub(r"\b(\d{4}-\d\d)-01\b", r"\1", text) for text in texts]
-    return [take_periods(join_days(text)) for text in texts]
+        texts, ambiguous = list(map(dates_as_years, texts)), ""
+    return [take_periods(join_days(text)) for text in texts], ambiguous
