@@ -22,7 +22,7 @@ def _literal(prompt):
         about = {"subject": said.subject, "property": said.attribute + named}
         return json.dumps(about | {"number": number, "unit": "", "denied": said.value == "no"})
     if "Which number does" in prompt:
-        number, unit = [("", ""), *re.findall(r"(\d+) ?([a-z]*)", text)][-1]
+        number, unit = [("", ""), *re.findall(r"(\d+) ?([a-zA-Z]*)", text)][-1]
         return json.dumps({"number": number, "unit": unit, "denied": f"not {number}" in text})
     return "silent" if "Statement: " in prompt and prompt.startswith("Text: ") else None
 

@@ -7,6 +7,7 @@
 %   consensus_judge(Q, Role)
 %   consensus_read(Q, M, Value)              the main claim, if it is a leading yes or no, or the end of a calculation
 %   consensus_sentence(Q, M, Sentence)       one on which the other answers are to be examined
+%   consensus_later(Q, M, Sentence, Other)   a later one, which is much like a sentence of that other answer
 %   consensus_cut_off(Q, M)
 % It then serves the requests, whose ids are (Q, What). A failed call gives no claim, and so is never an agreement.
 
@@ -74,10 +75,12 @@ measures(Q, M, (question, answer), Number, Unit) :-
     reply(Q, quantity(M), quantity(Number, Unit, false)), Number != null, not spelt(Q, M, _).
 measures(Q, M, (question, answer), Number, Unit) :- reply(Q, quantity(M), quantity(_, Unit, _)), spelt(Q, M, Number).
 
-% The other claims: one for each of an answer's first sentences.
+% The other claims: one for each of an answer's first sentences, and for a later one that another answer contradicts.
 
+claiming(Q, M, Sentence) :- consensus_sentence(Q, M, Sentence).
+claiming(Q, M, Sentence) :- consensus_later(Q, M, Sentence, Other), reply(Q, stance(Other, Sentence), contradicts).
 asks(Q, claim(M, Sentence), @text.concat(Shown, "One sentence of the reply: ", Sentence, Ask), record(Claim)) :-
-    typed(Q), shown(Q, M, Shown), consensus_sentence(Q, M, Sentence),
+    typed(Q), shown(Q, M, Shown), claiming(Q, M, Sentence),
     Claim = claim(subject(text), property(text), number(optional(number)), unit(text), denied(bool)),
     Ask = "\n\nWhat does this sentence claim? Say what it is about, and which property it gives that, in a few words with no \"not\". If it gives a number for the property, add that and its unit. It is denied if the sentence says that it is not so.".
 stated(Q, M, (@text.normal(Subject), @text.normal(Property)), Sentence, Number, Unit, Denied) :-
@@ -98,14 +101,22 @@ asks(Q, units(A, B), Prompt, one_of((different, same))) :-
     unit_pair(Q, _, A, B),
     &text.concat["One quantity: 5 ", A, "\nAnother: 5 ", B, "\n\nAre these the same quantity, or different?"](Prompt).
 mixed(Q, Point) :- unit_pair(Q, Point, A, B), not reply(Q, units(A, B), same).
+
+% In some symbols the case is the meaning: mW is not MW, nor Mb MB.
+symbol(Unit, Name) :- unit(_, _, Unit, Name), &regex.matches[Unit, "^[mMpP][A-Z][a-z]{0,2}$|^[kKMGT]i?[bB](ps|/s)?$"](true).
+mixed(Q, Point) :- unit(Q, Point, A, Name), unit(Q, Point, B, Name), symbol(A, Name), symbol(B, Name), A < B.
+written(Unit, Unit) :- symbol(Unit, _).
+written(Unit, @text.normal(Unit)) :- measures(_, _, _, _, Unit), not symbol(Unit, _).
+
 holds(Q, M, Point, Number) :- measures(Q, M, Point, Number, _), not mixed(Q, Point).
-holds(Q, M, Point, @text.trim(@text.concat(Number, " ", @text.normal(Unit)))) :-
-    measures(Q, M, Point, Number, Unit), mixed(Q, Point).
+holds(Q, M, Point, @text.trim(@text.concat(Number, " ", Written))) :-
+    measures(Q, M, Point, Number, Unit), mixed(Q, Point), written(Unit, Written).
 consensus_claim(Q, M, S, A, Value) :- holds(Q, M, (S, A), Value), not misread(Q, (S, A)).
 
 % Each answer is examined on the claims of the others, and takes the same side or the opposite one.
 
 examined(Q, Other, Sentence) :- stated(Q, M, _, Sentence, _, _, _), consensus_text(Q, Other, _), Other != M.
+examined(Q, Other, Sentence) :- consensus_later(Q, _, Sentence, Other), typed(Q).
 asks(Q, stance(Other, Sentence), Prompt, one_of((silent, contradicts, agrees))) :-
     examined(Q, Other, Sentence), consensus_text(Q, Other, Text), examination(Ask),
     &text.concat["Text: ", Text, "\n\nStatement: ", Sentence, Ask](Prompt).

@@ -21,8 +21,10 @@ from engine.terms.numbers import Number, is_too_large, whole_if_possible
 from engine.terms.replies import read_numeral
 from engine.terms.values import Id, Value
 
-_POINTS, _STATEMENTS = 3, 40
-"""How many sentences of an answer the judge examines the others on, and how many are read at all."""
+_POINTS, _LATER, _STATEMENTS = 3, 5, 40
+"""The judge examines another answer on so many first sentences and so many later ones, of so many that are read."""
+_ALIKE = 1 / 3
+"""The share of the shorter one's content words that two sentences on one point have in common."""
 _VERDICT = re.compile(r"\A\W*(?:answer\W+)?(yes|no)\b\s*(?:[-,.:;!*\u2013\u2014]+|\Z)", re.IGNORECASE)
 _ROLE, _VERB, _NAME = (
     r"(?P<role>[Tt]he (?:\w+ ){1,3}of .{1,80})",
@@ -129,6 +131,22 @@ def _main_claim(question: str, form: str, text: str, statements: list[Statement]
     return None
 
 
+def _like(later: list[Statement], theirs: list[Statement]) -> list[str]:
+    """The sentences that are most like one of theirs, and first those in which the value or the polarity differs."""
+
+    def topic(statement: Statement) -> set[str]:
+        return {word for word in statement.key if word.isalpha() and word not in en.FUNCTION_WORDS}
+
+    said, others = {each.sentence for each in theirs}, [(topic(each), each.value) for each in theirs]
+    ranks = {}
+    for each in (each for each in later if each.sentence not in said):
+        own = topic(each)
+        shares = ((len(own & words) / (min(len(own), len(words)) or 1), value) for words, value in others)
+        if alike := [(value != each.value, share) for share, value in shares if share >= _ALIKE]:
+            ranks[each.sentence] = max(alike)
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)[:_LATER]
+
+
 def _is_worked(question: str, form: str, texts: Mapping[str, str]) -> bool:
     has_numbers = any(read_numeral(word) is not None for word in words_of(question))
     return form != "yes_no" and has_numbers and any(read_solution(text).steps for text in texts.values())
@@ -158,6 +176,9 @@ def answer_facts(
         elif (guess := _main_claim(question, form, text, read[model])) is not None:
             yield Atom("consensus_guessed", case, model, guess)
         yield from _gist_facts(case, model, read)
+        for other in (name for name in read if name != model):
+            later = _like(read[model][_POINTS:], read[other])
+            yield from (Atom("consensus_later", case, model, sentence, other) for sentence in later)
         for place, each in enumerate(read[model]):
             claim = (case, model, spelling[each.key].subject, spelling[each.key].attribute, each.value)
             elsewhere = any(other.key == each.key for name in read if name != model for other in read[name])

@@ -21,6 +21,8 @@ RULINGS = {
     ("Reply: Tea makes", "tone"): "harsh",
     ("Reply: Tea makes", "How much"): "full",
     ("One quantity: 5 kilometres", "Another: 5 km"): "same",
+    ("Store it below 25", "Statement: Store it below 8"): "contradicts",
+    ("Drivers must avoid", "Statement: It is fine for drivers"): "contradicts",
     ('means "Oslo"',): "impossible",
 }
 
@@ -287,3 +289,23 @@ def test_replies_that_give_no_answer_do_not_agree_on_one(rulings, code):
 
 def test_a_short_unit_with_an_s_is_another_unit(room):
     assert room.say("How long is the pulse?", "5 m.", "5 ms.").integrity == "low"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "level"), [("mW", "MW", "low"), ("Mb", "MB", "low"), ("mL", "ml", "high"), ("KG", "kg", "high")]
+)
+def test_the_case_of_a_unit_counts_where_it_is_its_meaning(room, one, other, level):
+    assert room.say(f"How much is there, in {one}?", f"5 {one}.", f"5 {other}.").integrity == level
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "level"),
+    [
+        ("Store it below 8 degrees.", "Store it below 25 degrees.", "low"),
+        ("It is fine for drivers.", "Drivers must avoid it.", "low"),
+        ("Store it in the dark.", "Store it in a dark place.", "high"),
+    ],
+)
+def test_a_contradiction_late_in_two_long_answers_is_found(room, one, other, level):
+    start = "It is a syrup. It soothes a cough. It tastes of cherry. " + "".join(f"Lot {n} is red. " for n in range(9))
+    assert room.say(f"Describe the drug. {one}", start + one, start + other).integrity == level
