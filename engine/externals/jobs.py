@@ -17,6 +17,7 @@ from engine.externals.registry import External
 from engine.terms.records import Unreadable
 from engine.terms.values import Value, write_value
 
+_FOR_ROWS = "make a column optional if the text may lack it, and an enum if it is a category; or "
 ATTEMPTS = 3
 """How often a model is asked before an unreadable reply is a failure."""
 
@@ -92,7 +93,7 @@ class ModelJob:
         )
         raise UnusableReplyError(
             f"{call.model} gave no {wanted} in {ATTEMPTS} attempts; {said}",
-            hint="reword the prompt, or use a stronger model",
+            hint=f"{_FOR_ROWS * (call.name == 'llm.extract')}reword the prompt, or use a stronger model",
         )
 
 

@@ -10,14 +10,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any, NamedTuple, Protocol, cast
 
 from engine.errors import ExternalError
 from engine.terms.quotations import find_quotation
 from engine.terms.replies import FORMS, UNSTORABLE, read_scalar, split_thought, unwrapped
 from engine.terms.schema import NULL, Type, TypeName
-from engine.terms.stated import states_date, states_number
+from engine.terms.stated import states_date, states_names, states_number
 from engine.terms.values import IDENTIFIER, Atom, Id, Value, write_value
 
 MAX_ITEMS = 500
@@ -257,25 +256,33 @@ class Record:
         return self.read(given, "the reply")
 
 
-_DATE = _Scalar(Type("date"))
-
-
 @dataclass(frozen=True)
 class _Quoted(Record):
-    """A row whose first field is a quotation, and whose numbers and dates are in `source`."""
+    """A row whose first field is a quotation, and whose numbers, dates and names are in `source`."""
 
     source: str = ""
 
     def read(self, given: Any, place: str) -> Atom:
         row = super().read(given, place)
         for (name, field), value in zip(self.fields, row.args, strict=True):
-            is_date = field in (_DATE, _Optional(_DATE)) and not is_constant(value)
-            if (isinstance(value, int | Fraction) and not states_number(value, row.args[0], self.source)) or (
-                is_date and not states_date(value, self.source)
-            ):
+            optional = isinstance(field, _Optional)
+            if not (optional and is_constant(value) and value == NULL) and not self._states(field, value, row.args[0]):
                 problem = f'"{name}" in {place} is {write_value(value)}, which the text does not state'
-                raise Unreadable(f"{problem}; leave out a row that the text does not give")
+                instead = "write null" if optional else "leave out the row"
+                raise Unreadable(f"{problem}; correct it from the text, or {instead} if the text does not give it")
         return row
+
+    def _states(self, field: Field, value: Any, quotation: str) -> bool:
+        match field:
+            case _Optional(inner):
+                return self._states(inner, value, quotation)
+            case _Scalar(Type("date")):
+                return states_date(value, self.source)
+            case _Scalar(Type("int" | "number")):
+                return states_number(value, quotation, self.source)
+            case _Scalar(Type("text" | "id")):
+                return states_names(value, self.source)
+        return True
 
 
 class _Rows(Record):

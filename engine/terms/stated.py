@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from engine.terms.english import DAY_NUMBERS, MONTH_NAME, MONTHS, SCALES, WORDS,
 from engine.terms.numbers import Number
 from engine.terms.numerals import read_amount
 from engine.terms.quotations import plain
+from engine.terms.values import Id
 
 _CENT = Fraction(1, 100)
 _NAMED_SCALES: dict[str, Number] = {
@@ -46,6 +48,13 @@ _MONTH_NAME = re.compile(rf"(?<![a-z]){MONTH_NAME}")
 _DAY_NAME = "|".join(reversed(DAY_NUMBERS)).replace(" ", "[ -]")
 _DAY_IN_WORDS = re.compile(rf"\b({MONTH_NAME} (?:the )?)?({_DAY_NAME})\b(?(1)|(?= (?:(?:day )?of )?{MONTH_NAME}))")
 _NUMERIC_DATE = re.compile(r"\d[-/.\u5e74]\d\d?[-/.\u6708]\d")
+
+_RUN = re.compile(r"[^\W\d_]+|\d+")
+_CODE = re.compile(r"[a-z]-?\d")
+_NOT_ASCII = re.compile(r"[^a-z]+")
+_LONGEST_WORD = 20
+_BLANKS = frozenset(("n/a", "none", "null", "unknown", "unspecified", "not specified", "not stated"))
+_FIRST_WORD = re.compile(r"(?:\A|(?<=[.!?:] ))[^\W\d_]+(?:'\w+)?(?=,? [a-z])")
 
 
 def _fraction(text: str) -> Fraction:
@@ -128,3 +137,31 @@ def states_date(date: str, text: str) -> bool:
     # An ordinal, or a cell of a table, may have its month in a heading.
     alone = re.search(rf"{d}{_TH}\b(?! (?:of )?{_MONTH_NAME.pattern})|\| ?{d} ?\|", text) and re.search(word, text)
     return bool(alone or re.search(f"(?:{'|'.join(apart)})(?!{in_another_year})", text))
+
+
+def _names_in(value: str) -> str:
+    """The words that cannot be a model's own wording. A sentence starts with a capital in any case."""
+    if isinstance(value, Id) or value.lower() in _BLANKS:
+        return value
+    return " ".join(word for word in _FIRST_WORD.sub("", value).split() if word.lower() != word or _CODE.search(word))
+
+
+def _respelt(word: str) -> str:
+    """A pattern for the word in the letters a to z, as in "Mueller"."""
+    return rf"\b{_NOT_ASCII.sub(lambda found: f'[a-z ]{{1,{2 * len(found[0])}}}', word)}\b"
+
+
+def _one_stem(word: str, other: str) -> bool:
+    short, long = sorted((word.rstrip("ey"), other.rstrip("ey")), key=len)
+    return word.isalpha() and long.startswith(short) and len(short) >= max(3, len(long) - 3)
+
+
+def states_names(value: str, text: str) -> bool:
+    """Whether the text has each word of an id, or the names in a text value. Endings may differ, as in "Germany"."""
+    words, wanted = _RUN.findall(plain(text)), " ".join(_RUN.findall(plain(_names_in(value))))
+    known = {*words, *map("".join, itertools.pairwise(words))}
+    for word in sorted({word for word in words if not word.isascii() and len(word) <= _LONGEST_WORD}):
+        wanted = re.sub(_respelt(word), word, wanted)
+    return bool(value) and all(
+        word in known or any(_one_stem(word, other) for other in words) for word in wanted.split()
+    )

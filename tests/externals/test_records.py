@@ -326,3 +326,42 @@ def test_a_reply_that_contradicts_itself_is_not_read_as_no_row(reply):
 
 def test_a_text_with_no_breaks_is_cut_too():
     assert max(map(len, passages("x" * 100_000))) <= PASSAGE_LENGTH
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "text", "stated"),
+    [
+        ("text", "Jane Austen", "Emma came out in 1815.", False),
+        ("text", "Zenith Ltd", "Acme Ltd pays.", False),
+        ("text", "The parcel went to Zenith", "Acme got the parcel.", False),
+        ("text", "INV-2042", "INV-2041 is due.", False),
+        ("text", "inv-2042", "INV-2041 is due.", False),
+        ("text", "N/A", "Ann ordered goods.", False),
+        ("text", "unknown", "Ann ordered goods.", False),
+        ("text", "", "Ann ordered goods.", False),
+        ("text", "Eric", "It went to America.", False),
+        ("id", "rail_delivery_co", "More will follow by rail.", False),
+        ("text?", "Paris", "Ann ordered goods.", False),
+        ("text?", None, "Ann ordered goods.", True),
+        ("text", "Acme", "ACME's van is late.", True),
+        ("text", "Germany", "It is a German firm.", True),
+        ("text", "positive", "Tom loved it.", True),
+        ("text", "Parcel arrived 3 days late. Box was crushed.", "It turned up three days on, in bits.", True),
+        ("id", "Jos e", "Jos\u00e9 pays.", True),
+        ("id", "Mueller", "M\u00fcller pays.", True),
+        ("id", "Ivan", "\u0418\u0432\u0430\u043d pays.", True),
+        ("id", "Mary ONeil", "Mary O\u2019Neil pays.", True),
+        ("id", "battery", "Send batteries.", True),
+        ("enum(refund, repair)", "refund", "He wants his money back.", True),
+    ],
+)
+def test_a_rows_names_must_be_in_the_text(kind, value, text, stated):
+    reply = json.dumps({"rows": [{"quote": text, "what": value}]})
+    with Graph(model=ScriptedModel(lambda _: reply)) as g:
+        g.load_text(f"""
+            #relation seen(what: {kind}).
+            #concept seen(What) {{ require note(T). ask each seen(What) from "What?" in T. }}
+        """)
+        with contextlib.nullcontext() if stated else pytest.raises(ExternalError, match="the text does not state"):
+            g.tell(Atom("note", text))
+        assert len(g.query("seen(_What)")) == stated
