@@ -50,11 +50,20 @@ _DAY_IN_WORDS = re.compile(rf"\b({MONTH_NAME} (?:the )?)?({_DAY_NAME})\b(?(1)|(?
 _NUMERIC_DATE = re.compile(r"\d[-/.\u5e74]\d\d?[-/.\u6708]\d")
 
 _RUN = re.compile(r"[^\W\d_]+|\d+")
-_CODE = re.compile(r"[a-z]-?\d")
+_CODE = re.compile(r"\b[A-Za-z]{1,20}-?\d+")
+_ISO_DATE = re.compile(r"\b\d{4}-(?:0[1-9]|1[0-2])-\d\d\b")
 _NOT_ASCII = re.compile(r"[^a-z]+")
 _LONGEST_WORD = 20
-_BLANKS = frozenset(("n/a", "none", "null", "unknown", "unspecified", "not specified", "not stated"))
-_FIRST_WORD = re.compile(r"(?:\A|(?<=[.!?:] ))[^\W\d_]+(?:'\w+)?(?=,? [a-z])")
+_STAND_IN = re.compile(
+    r"\A(?:n/a|none|null)\Z|\bun(?:known|named|specified)\b"
+    r"|\bno(?:t|ne) (?:given|mentioned|named|provided|specified|stated)",
+    re.IGNORECASE,
+)
+_FIRST_WORD = re.compile(
+    r"(?:\A|(?<=[.!?:] ))[^\W\d_]+(?:'\w+)?(?=,? (?!(?:and|plc|ltd|inc|llc|gmbh|van|von|de|da|bin|et)\b)[a-z])"
+)
+_ENDINGS = [("", "s"), ("", "es"), ("y", "ies"), ("ian", "ia"), ("ian", "y"), ("an", "any"), ("ican", "ica")]
+_ENDINGS += [(new, old) for old, new in _ENDINGS]
 
 
 def _fraction(text: str) -> Fraction:
@@ -139,11 +148,13 @@ def states_date(date: str, text: str) -> bool:
     return bool(alone or re.search(f"(?:{'|'.join(apart)})(?!{in_another_year})", text))
 
 
-def _names_in(value: str) -> str:
+def _names_in(value: str) -> list[str]:
     """The words that cannot be a model's own wording. A sentence starts with a capital in any case."""
-    if isinstance(value, Id) or value.lower() in _BLANKS:
-        return value
-    return " ".join(word for word in _FIRST_WORD.sub("", value).split() if word.lower() != word or _CODE.search(word))
+    if isinstance(value, Id):
+        return [word for word in _RUN.findall(value.lower()) if word not in ("and", "of", "the")]
+    rest = _FIRST_WORD.sub("", value)
+    named = [run for run in _RUN.findall(rest) if run.lower() != run]
+    return _RUN.findall(plain(" ".join([*named, *_CODE.findall(rest), *_STAND_IN.findall(value)])))
 
 
 def _respelt(word: str) -> str:
@@ -151,17 +162,27 @@ def _respelt(word: str) -> str:
     return rf"\b{_NOT_ASCII.sub(lambda found: f'[a-z ]{{1,{2 * len(found[0])}}}', word)}\b"
 
 
-def _one_stem(word: str, other: str) -> bool:
-    short, long = sorted((word.rstrip("ey"), other.rstrip("ey")), key=len)
-    return word.isalpha() and long.startswith(short) and len(short) >= max(3, len(long) - 3)
+def _forms(word: str) -> set[str]:
+    """With its plural or its singular, and the country of "German" or "Nigerian"."""
+    changed = (word.removesuffix(old) + new for old, new in _ENDINGS if word.endswith(old))
+    return {word, *changed} if word.isalpha() and len(word) > 2 else {word}
+
+
+def _states_numerals(value: str, text: str) -> bool:
+    written = {each.lstrip("0") for each in re.findall(r"\d+", text)}
+    dates = (states_date(date, text) for date in _ISO_DATE.findall(value))
+    return all(dates) and all(
+        written.issuperset(run.lstrip("0") for run in re.findall(r"\d+", found[0]))
+        or any(states_number(number, text, text) for number in _readings(found))
+        for found in _NUMBER.finditer(_ISO_DATE.sub("", value))
+        if found["digits"]
+    )
 
 
 def states_names(value: str, text: str) -> bool:
-    """Whether the text has each word of an id, or the names in a text value. Endings may differ, as in "Germany"."""
-    words, wanted = _RUN.findall(plain(text)), " ".join(_RUN.findall(plain(_names_in(value))))
-    known = {*words, *map("".join, itertools.pairwise(words))}
+    """Whether the text has each word of an id, or the names and the numerals in a text value."""
+    words, wanted = _RUN.findall(plain(text)), " ".join(_names_in(value))
+    known = {*map("".join, itertools.pairwise(words))}.union(*map(_forms, words))
     for word in sorted({word for word in words if not word.isascii() and len(word) <= _LONGEST_WORD}):
         wanted = re.sub(_respelt(word), word, wanted)
-    return bool(value) and all(
-        word in known or any(_one_stem(word, other) for other in words) for word in wanted.split()
-    )
+    return bool(value) and known.issuperset(wanted.split()) and _states_numerals(value, text)
