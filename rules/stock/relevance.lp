@@ -6,6 +6,7 @@
 %   title_word(Question, Given, Word)   the title of its table has it, or that of the document
 %   part_of_year(Question, Given)       the number is that of a quarter or a month
 %   names_part_of_year(Question)
+%   of_one_day(Question, Given, Named)  the number is that of a day, and whether the question names that day
 %   in_section(Question, Given, Section), total_of(Question, Given, Section)
 %   in_total_column(Question, Given), beside_dash(Question, Given)
 %   scaled(Question, Given, Scale)      1000 for a cell in thousands that is read off
@@ -19,6 +20,7 @@
 #relation label_word(question: id, given: id, word: text).
 #relation title_word(question: id, given: id, word: text).
 #relation part_of_year(question: id, given: id).
+#relation of_one_day(question: id, given: id, named: bool).
 #relation names_part_of_year(question: id).
 #relation in_total_column(question: id, given: id).
 #relation in_section(question: id, given: id, section: text).
@@ -81,6 +83,8 @@ refusal(Q, 7, outside_span) :-
 refusal(Q, 8, wrong_period) :- sums_up(Q), leading_operand(Q, _, Given), part_of_year(Q, Given).
 refusal(Q, 8, wrong_period) :-
     leading_operand(Q, _, Given), part_of_year(Q, Given), names_year(Q, _), not names_part_of_year(Q).
+refusal(Q, 8, wrong_period) :- sums_up(Q), leading_operand(Q, _, Given), of_one_day(Q, Given, _).
+refusal(Q, 8, wrong_period) :- leading_operand(Q, _, Given), of_one_day(Q, Given, false).
 refusal(Q, 9, wrong_cells) :- folds(Q, _), sums_up(Q), leading_operand(Q, _, Total), in_total_column(Q, Total).
 refusal(Q, 9, wrong_cells) :- folds(Q, (average; min)), sums_up(Q), leading_operand(Q, _, Given), beside_dash(Q, Given).
 

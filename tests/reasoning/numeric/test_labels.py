@@ -65,6 +65,10 @@ PIVOT = "Region,Year,Sales\nNorth,2023,100\n,2024,120\nSouth,2023,70\n,2024,75\n
 FIRSTS = "Month,Orders ($),Number of loans\n2024-01-01,120,4\n2024-02-01,150,5\n"
 COSTS = ",2024\nRevenue,\nSoftware,260\nTotal revenue,600\nCost of revenue,\nServices,35\nTotal cost of revenue,275\n"
 QUARTERLY = "Q3 results\n,2023,2024\nRevenue,250,280\n"
+DAILY = "Date,Sales,Costs\n2024-03-05,41,9\n2024-03-06,45,8\n2024-03-07,52,7\n2024-04-02,60,6\n"
+WEEKLY = "Week commencing,Sales\n05/02/2024,41\n12/02/2024,45\n"
+ENDED = "{} ended,2024-06-30,2023-06-30\nRevenue,520,470\nProfit,61,52\n"
+NUMBERED = "Year,{},Sales\n2023,3,41\n2023,4,45\n2024,1,52\n"
 BRANCH = (
     "|A|2024|\n|-|-|\n|Total employees|90|\n|Revenue|12|\n\nOur branch is small.\n\n|B|2024|\n|-|-|\n|Employees|7|\n"
 )
@@ -123,6 +127,19 @@ def ask():
         (COSTS, "What percentage of total revenue was software in 2024?", Fraction(260, 600)),
         (QUARTERLY, "What was revenue in Q3 2024?", 280),
         (BUDGET, "What was budget revenue in 2024?", 600),
+        (DAILY, "What were sales on 2024-03-06?", 45),
+        (",31/01/2024,29/02/2024\nCash,900,950\n", "What was cash at 29 February 2024?", 950),
+        (DAILY, "What was the change in sales from 5 March 2024 to March 7, 2024?", 11),
+        (DAILY, "What were total sales from 2024-03-05 to 2024-03-07?", 138),
+        (DAILY, "What was the sum of sales?", 198),
+        (WEEKLY, "What were sales for the week commencing 12/02/2024?", 45),
+        (ACCOUNTS, "What were non-current assets as of December 31, 2023?", 500),
+        (ENDED.format("Quarter"), "What was revenue for the quarter ended 30 June 2024?", 520),
+        (ENDED.format("Year"), "What was revenue in 2024?", 520),
+        ("Year,Sales\n2023-01-01,310\n2024-01-01,355\n", "How much did sales increase in 2024?", 45),
+        (ENDED.format("52 weeks"), "What was revenue in 2024?", 520),
+        (NUMBERED.format("Month"), "What were sales in April 2023?", 45),
+        (NUMBERED.format("Quarter"), "What was the change in sales from Q4 2023 to Q1 2024?", 7),
     ],
 )
 def test_cells_that_the_question_names_are_read_off(ask, text, question, value):
@@ -169,6 +186,20 @@ def test_cells_that_the_question_names_are_read_off(ask, text, question, value):
         (COSTS, "What percentage of total revenue was services in 2024?"),
         (QUARTERLY, "What was the revenue growth in 2024?"),
         (BRANCH, "How many employees did the company have in 2024?"),
+        (DAILY, "What were sales on 2024-03-08?"),
+        (DAILY, "What was the percentage change in sales from March to April 2024?"),
+        (DAILY, "What were total sales from 2024-03-05 to 2024-04-02?"),
+        (WEEKLY, "What were sales for the week commencing 2 December 2024?"),
+        (WEEKLY, "What were sales on 12/02/2024?"),
+        ("Date,Balance\n2023-01-01,310\n2024-01-01,355\n", "How much did the balance increase in 2024?"),
+        ("Year beginning,01/04/2023,01/04/2024\nRevenue,560,610\n", "What was revenue in 2023?"),
+        ("Date,Sales\n2024-03-09,520\n", "What were sales in 2024?"),
+        *((ENDED.format(span), "What was revenue in 2024?") for span in ("Quarter", "Half year", "Week")),
+        (ENDED.format("Quarter"), "What was the percentage change in revenue from 2023 to 2024?"),
+        (ENDED.format("Year"), "What was the percentage change in revenue from 31/03/2023 to 31/03/2024?"),
+        (ACCOUNTS, "What was the change in non-current assets from December 1, 2023 to December 15, 2024?"),
+        *((NUMBERED.format(part), "What were sales in 2024?") for part in ("Month", "Week no.")),
+        ("Month,2023-03-01,2024-03-01\nSales,500,560\n", "What was the percentage change in sales from 2023 to 2024?"),
     ],
 )
 def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, question):
@@ -185,6 +216,7 @@ def test_a_near_miss_is_not_decided_however_sure_the_ranker_is(ask, text, questi
         ("Sales in January\n,2023,2024\nTea,10,20\n", "What was tea in 2024?"),
         ("Date,Item,Sales\n15 March 2024,Tea,10\n20 March 2024,Coffee,20\n", "What were tea sales in 2024?"),
         ("Month,Sales\n2023-01-01,9\n2024-01-01,4\n", "What were sales in 2024?"),
+        ("Day,Sales\nMar-23,455\nMar-24,520\n", "What were sales in March 2024?"),
         (",2010-11,2011-12\nSales,9,4\n", "What were sales in November 2010?"),
         (",2024\nInterest on tax,9\n", "What was the tax on interest in 2024?"),
         ("Month,Item,Amount\n" + "".join(f"{m},Tea,5\n" * 4 for m in MONTH_NAMES), "Total tea from April to March?"),
@@ -224,7 +256,8 @@ def by_date(heading, dates):
         ("Date", "2024-01-01 00:00:00;2024-02-01 00:00:00;2024-03-01 00:00:00"),
         ("Month", "01/01/2024;01/02/2024;01/03/2024"),
         ("Month", "1/1/2024;2/1/2024;3/1/2024"),
-        ("Month", "31.01.2024;29.02.2024;31.03.2024"),
+        ("Month", "01/2024;02/2024;03/2024"),
+        ("Date", "31.01.2024;29.02.2024;31.03.2024"),
         ("Details,Values,\nMonth", "2024-01-01;2024-02-01;2024-03-01"),
     ],
 )

@@ -48,7 +48,7 @@ _REASONS = {
     "wrong_direction": "the best derivation does not go from the question's first year to its second",
     "wrong_operation": "the best derivation does another operation than the question asks for",
     "mistaken_formula": "the best derivation has a formula that is a known mistake of the training data",
-    "wrong_period": "the quarters or months of the best derivation may not be those that the question means",
+    "wrong_period": "the quarters, months or days of the best derivation may not be those that the question means",
     "outside_span": "the best derivation does not use the years that the question names",
     "wrong_cells": "the best derivation counts a row's total among its cells, or leaves out a dash",
     "mixed_units": "the cells that the question names differ in their unit or scale",

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from engine.reasoning.numeric.answering.days import with_dates
 from engine.reasoning.numeric.answering.labelled import Cell, Cells
-from engine.reasoning.numeric.answering.periods import Period
+from engine.reasoning.numeric.answering.periods import DAYS, Period
 from engine.reasoning.numeric.answering.phrasing import Request, requests
 from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.templates import OVER_A_ROW, Template
@@ -39,12 +40,21 @@ def matches(question: str, cells: Cells) -> list[Match]:
     """The ways to read a question in lower case off the labels. The rules decide if they leave no doubt."""
     found = (
         Match(template, tuple(cell.quantity for cell in used), _reading(template, question))
-        for request in (requests(question) if cells.all else ())
+        for request in _requests(question, cells)
         for template, used in itertools.islice(_derivations(request, cells), _MOST)
         if len({cell.place for cell in used}) == len(used)
         and all(_measures(question, request, cell.quantity) for cell in used)
     )
     return list(dict.fromkeys(found))
+
+
+def _requests(question: str, cells: Cells) -> Iterator[Request]:
+    """A calculation over year ends is left to the rankers, which are trained on just those."""
+    yield from requests(question) if cells.all else ()
+    if (dated := with_dates(question, cells.dates)) != question:
+        for request in requests(dated):
+            if request.operation == "look_up" or all(each.per_year == DAYS for each in request.periods):
+                yield request
 
 
 def _measures(question: str, request: Request, quantity: Quantity) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from engine.reasoning.numeric.answering.periods import MARK, SOME_MONTHS, Period, in_labels, join_days, take_periods
+from engine.reasoning.numeric.answering.days import Labels, in_labels
+from engine.reasoning.numeric.answering.periods import DAYS, MARK, SOME_MONTHS, Period, join_days, take_periods
 from engine.reasoning.numeric.quantities import Quantity
 
 Words = frozenset[str]
@@ -29,6 +30,8 @@ _OVER_ANY = frozenset(("value", "figure", "year", "period", "data", "result", "m
 _ORDERING = frozenset(("to", "on", "per", "/", "before", "after", "less", "excluding", "without", "non"))
 """Each is joined to the word after it, so that "debt to equity" is not "equity to debt"."""
 _PHRASE_END = re.compile(r"\b(?:by|for|in)\b|[():]| [-\u2013] ")
+_NUMBERED = {"half": 2, "quarter": 4, "month": 12, "week": 0, "day": 0, "period": 0}
+"""Columns whose numbers place a row within its year, and how many of them a year has if that is sure."""
 _FISCAL = re.compile(r"\b(?:fy|fiscal|financial year)")
 
 
@@ -113,6 +116,8 @@ def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | 
     """A year may head the columns while months head the rows, and the title may give either."""
     year, title = next((each.year for each in own if each.year), None), titles.period or Period(None)
     if part := next((each for each in own if not each.is_year), None):
+        if part.per_year == DAYS:
+            return part
         return part._replace(year=year or (title.year if one_year and not titles.fiscal else None))
     if not year:
         return None
@@ -121,24 +126,39 @@ def _period(own: Sequence[Period], titles: _Titles, one_year: bool) -> Period | 
     return Period(year, 12, 0) if titles.some_months else Period(year)
 
 
-def _labels(table: Sequence[Quantity]) -> tuple[dict[str, _Label], str]:
-    """By their text; and a date among them that can be read in two ways."""
+def _labels(table: Sequence[Quantity]) -> tuple[dict[str, _Label], Labels]:
+    """By their text; and what their dates stand for."""
     texts = list(dict.fromkeys(label for each in table for label in (each.row, each.column)))
-    read, ambiguous = in_labels(texts, "".join(table[0].titles[:1]))
-    labels = {text: _Label.read(*found) for text, found in zip(texts, read, strict=True)}
+    dated = in_labels(texts, table[0].titles)
+    labels = {text: _Label.read(*found) for text, found in zip(texts, dated.read, strict=True)}
+    for text, label in labels.items():
+        if any(period.per_year == DAYS for period in label.periods):
+            labels[text] = label._replace(words=label.words | words_of(dated.span))
     columns = {each.column: labels[each.column] for each in table}
     if len(columns) > 1 and (idle := _OVER_ANY.intersection(*(label.words for label in columns.values()))):
         for text, label in columns.items():
             labels[text] = label._replace(words=label.words - idle, asides=(*label.asides, idle))
-    return labels, ambiguous
+    return labels, dated
+
+
+def _numbered(table: Sequence[Quantity]) -> dict[int, list[Period]]:
+    """By row, the part of the year that a column of numbers such as "Month" gives."""
+    found: dict[int, list[Period]] = {}
+    for each in table:
+        kind = _NUMBERED.get(re.sub(r" (?:no\.?|number|#)$", "", each.column.lower()))
+        if each.cell and kind is not None:
+            known = each.value in range(1, kind + 1)
+            found.setdefault(each.cell[_ROW], []).append(Period(None, *((kind, int(each.value)) if known else (12, 0))))
+    return found
 
 
 def _cells(table: Sequence[Quantity], labels: Mapping[str, _Label]) -> Iterator[Cell]:
     places = [period.place for label in labels.values() for period in label.periods if period.per_year == 12]
     one_year = places in (sorted(places), sorted(places, reverse=True))
+    numbered = _numbered(table)
     for each in table:
         row, column, titles = labels[each.row], labels[each.column], _titles(each.titles)
-        own = row.periods + column.periods
+        own = row.periods + column.periods + (numbered.get(each.cell[_ROW], []) if each.cell else [])
         if each.cell and len({p.year for p in own if p.year}) < 2 and len({p[1:] for p in own if not p.is_year}) < 2:
             around = words_of(each.section), words_of(each.unit), *row.asides, *column.asides, *titles.phrases
             yield Cell(each, each.cell, _period(own, titles, one_year), row.words, column.words, around)
@@ -153,7 +173,11 @@ class Cells:
                 tables[each.cell[_TABLE]].append(each)
         read = [(table, *_labels(table)) for table in tables.values()]
         self.all = [cell for table, labels, _ in read for cell in _cells(table, labels)]
-        self.ambiguous_date = next((date for _, _, date in read if date), "")
+        self.ambiguous_date = next((dated.ambiguous for _, _, dated in read if dated.ambiguous), "")
+        meanings = {each for _, _, dated in read for each in dated.dates.items()}
+        count = Counter(date for date, _ in meanings)
+        self.dates = {date: meaning for date, meaning in meanings if count[date] == 1}
+        """As in `Labels`, but for a date that stands for one thing in one table and another in the next."""
         self._called: dict[Words, list[Cell]] = {}
         self._held: dict[Words, dict[Period | None, list[Cell]]] = {}
 

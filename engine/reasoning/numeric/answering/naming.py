@@ -6,8 +6,9 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from engine.reasoning.numeric.answering.days import foreign_dates, heads_months, with_dates
 from engine.reasoning.numeric.answering.labelled import Cells, words_of
-from engine.reasoning.numeric.answering.periods import MARK, SOME_MONTHS, dates_as_years, days_in, take_periods
+from engine.reasoning.numeric.answering.periods import DAYS, MARK, SOME_MONTHS, dates_as_years, days_in, take_periods
 from engine.reasoning.numeric.documents import Document
 from engine.reasoning.numeric.quantities import Quantity
 from engine.reasoning.numeric.ranking.wording import Wording, tokens, words, years
@@ -61,6 +62,7 @@ class _Named:
     def __init__(self, wording: Wording, whole: str) -> None:
         """A full date that the document has, or one in December, stands for its year."""
         text = self._text = wording.text
+        self.dates = foreign_dates(text, whole)
         if days_in(text) <= {"dec", *days_in(whole)}:
             text = dates_as_years(text)
         text, self.parts = _split(text)
@@ -100,11 +102,13 @@ def word_facts(
 ) -> Iterator[Atom]:
     texts = (text for table in document.tables for row in table.rows for text in row)
     named = _Named(wording, " | ".join([*document.sentences, *texts]).lower())
-    yield from (Atom("names_word", question, word) for word in (*named.words.values(), *named.parts))
+    yield from (Atom("names_word", question, word) for word in (*named.words.values(), *named.parts, *named.dates))
     if named.parts or re.search("quarter|month", wording.text):
         yield Atom("names_part_of_year", question)
     parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and not cell.period.is_year}
-    if any(set(parts.values()) == {(12, month)} for month in range(1, 13)):
+    days = {period[1:] for period in take_periods(with_dates(wording.text, cells.dates))[1]}
+    of_months = any(heads_months("".join(cell.quantity.titles[:1])) for cell in cells.all)
+    if not of_months and any(set(parts.values()) == {(12, month)} for month in range(1, 13)):
         parts = {}  # One month throughout is the end of a year.
     for each in operands:
         given = Id(each.id)
@@ -112,7 +116,9 @@ def word_facts(
         yield from (
             Atom("title_word", question, given, word) for word in named.held_by(" | ".join(_topics(each, document)))
         )
-        if each.id in parts or SOME_MONTHS.search(each.column.lower()):
+        if (part := parts.get(each.id)) and part[0] == DAYS:
+            yield Atom("of_one_day", question, given, Id("true" if part in days else "false"))
+        elif part or SOME_MONTHS.search(each.column.lower()):
             yield Atom("part_of_year", question, given)
 
 

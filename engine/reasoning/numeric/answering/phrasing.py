@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.reasoning.numeric.answering.periods import MARK, Period, join_days, take_periods
 
-_IN = r"(?:(?:in|for|at|during|of|over) )?(?:the )?(?:years? )?"
+_IN = r"(?:(?:in|for|at|on|as of|as at|during|of|over) )?(?:the )?(?:years? )?"
 _AT = _IN + MARK
 _THE = rf"(?:the )?{MARK}"
 _TIMES = {
