@@ -8,6 +8,7 @@ import pytest
 from engine.errors import Source
 from engine.reasoning.numeric.answering.asking import Asker
 from engine.reasoning.numeric.answering.library import TemplateLibrary
+from engine.reasoning.numeric.answering.periods import take_periods, write_day
 from engine.reasoning.numeric.documents.files import parse_document
 from engine.terms.english import MONTHS as MONTH_NAMES
 
@@ -285,3 +286,8 @@ def test_a_day_or_a_quarter_is_not_taken_for_a_month(ask, heading, dates, ambigu
 def test_a_heading_above_all_columns_must_be_named_if_it_says_something(ask, above, read_off):
     answer = ask(f",{above},\nItem,2023,2024\nTea,10,20\n", "What was tea in 2024?")
     assert (answer.reason.startswith("the question names") and answer.value == 20) == read_off
+
+
+def test_a_span_of_days_is_whole_however_long():
+    first, last = (take_periods(write_day(date))[1][0] for date in ("1980-01-01", "2019-12-31"))
+    assert len(first.until(last)) == 14_610

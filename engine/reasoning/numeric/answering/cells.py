@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -155,7 +156,10 @@ def _spanned(group: Sequence[Cell], start: Cell, end: Cell) -> Iterable[Sequence
     """Months with no year may run on past December, if the table has them in that order."""
     first, last = start.period, end.period
     assert first and last
-    choices = [_at(group, period) for period in first.until(last)]
+    placed = defaultdict(list)
+    for cell in group:
+        placed[cell.period and cell.period.place].append(cell)
+    choices = [_at(placed.get(period.place, []), period) for period in first.until(last)]
     places = [cells[0].place for cells in choices if cells]
     backwards = first.year and last.year and first.per_year > 1 and first > last
     in_order = first.year or places in (sorted(places), sorted(places, reverse=True))

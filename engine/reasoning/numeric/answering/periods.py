@@ -63,7 +63,7 @@ class Period(NamedTuple):
     def until(self, last: Period) -> list[Period]:
         """It and those that follow, up to one of its kind. With years, either may be the earlier."""
         if (kind := self.per_year) == DAYS:
-            return [Period(None, DAYS, place) for place in range(self.place, last.place + 1)[: DAYS * 30]]
+            return [Period(None, DAYS, place) for place in range(self.place, last.place + 1)]
         if not (self.year and last.year):
             count = (last.place - self.place) % kind + 1
             return [Period(None, kind, (self.place - 1 + n) % kind + 1) for n in range(count)]
