@@ -16,7 +16,6 @@ from engine.errors import ExternalError
 from engine.terms.quotations import find_quotation
 from engine.terms.replies import FORMS, UNSTORABLE, read_scalar, split_thought, unwrapped
 from engine.terms.schema import NULL, Type, TypeName
-from engine.terms.stated import states_date, states_names, states_number
 from engine.terms.values import IDENTIFIER, Atom, Id, Value, write_value
 
 MAX_ITEMS = 500
@@ -155,6 +154,10 @@ def _json(written: str) -> _Text:
     return _Text(schema, "{...}", check)
 
 
+def _is_null(value: Value) -> bool:
+    return isinstance(value, Id) and value == NULL
+
+
 class _Optional(NamedTuple):
     inner: Field
 
@@ -170,7 +173,7 @@ class _Optional(NamedTuple):
         return NULL if given is None or given == "" else self.inner.read(given, place)
 
     def admits(self, value: Value) -> bool:
-        return (isinstance(value, Id) and value == NULL) or self.inner.admits(value)
+        return _is_null(value) or self.inner.admits(value)
 
 
 class List(NamedTuple):
@@ -265,17 +268,19 @@ class _Quoted(Record):
     def read(self, given: Any, place: str) -> Atom:
         row = super().read(given, place)
         for (name, field), value in zip(self.fields, row.args, strict=True):
-            optional = isinstance(field, _Optional)
-            if not (optional and is_constant(value) and value == NULL) and not self._states(field, value, row.args[0]):
+            if not self._states(field, value, row.args[0]):
                 problem = f'"{name}" in {place} is {write_value(value)}, which the text does not state'
-                instead = "write null" if optional else "leave out the row"
+                instead = "write null" if isinstance(field, _Optional) else "leave out the row"
                 raise Unreadable(f"{problem}; correct it from the text, or {instead} if the text does not give it")
         return row
 
     def _states(self, field: Field, value: Any, quotation: str) -> bool:
+        # Its patterns are slow to compile, and most commands read no text.
+        from engine.terms.stated import states_date, states_names, states_number
+
         match field:
             case _Optional(inner):
-                return self._states(inner, value, quotation)
+                return _is_null(value) or self._states(inner, value, quotation)
             case _Scalar(Type("date")):
                 return states_date(value, self.source)
             case _Scalar(Type("int" | "number")):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import datetime
 import itertools
 import re
@@ -63,7 +64,7 @@ def _are_months(dates: Collection[str], said: bool) -> bool:
     days = list(map(datetime.date.fromisoformat, dates))
     months = sorted({day.year * 12 + day.month for day in days})
     adjacent = any(later - earlier == 1 for earlier, later in itertools.pairwise(months))
-    ends = all(day.year < datetime.MAXYEAR and (day + datetime.timedelta(1)).day == 1 for day in days)
+    ends = all(day.day == calendar.monthrange(day.year, day.month)[1] for day in days)
     return len(months) == len(days) and (said or (adjacent and (ends or all(day.day == 1 for day in days))))
 
 
@@ -142,7 +143,7 @@ def foreign_dates(question: str, document: str) -> list[str]:
 
     if not (asked := _days([question])):
         return []
-    known = places([{"dmy": "2000-12-31"}, *_days([re.sub(r" ,", ",", document)]).values()])
+    known = places([{"dmy": "2000-12-31"}, *_days([document.replace(" ,", ",")]).values()])
     return [
         spelt
         for spelt, readings in asked.items()

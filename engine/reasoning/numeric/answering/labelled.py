@@ -143,10 +143,11 @@ def _labels(table: Sequence[Quantity]) -> tuple[dict[str, _Label], Labels]:
 
 def _numbered(table: Sequence[Quantity]) -> dict[int, list[Period]]:
     """By row, the part of the year that a column of numbers such as "Month" gives."""
+    columns = {each.column for each in table}
+    kinds = {column: _NUMBERED.get(re.sub(r" (?:no\.?|number|#)$", "", column.lower())) for column in columns}
     found: dict[int, list[Period]] = {}
     for each in table:
-        kind = _NUMBERED.get(re.sub(r" (?:no\.?|number|#)$", "", each.column.lower()))
-        if each.cell and kind is not None:
+        if each.cell and (kind := kinds[each.column]) is not None:
             known = each.value in range(1, kind + 1)
             found.setdefault(each.cell[_ROW], []).append(Period(None, *((kind, int(each.value)) if known else (12, 0))))
     return found

@@ -107,8 +107,8 @@ def word_facts(
         yield Atom("names_part_of_year", question)
     parts = {cell.quantity.id: cell.period[1:] for cell in cells.all if cell.period and not cell.period.is_year}
     days = {period[1:] for period in take_periods(with_dates(wording.text, cells.dates))[1]}
-    of_months = any(heads_months("".join(cell.quantity.titles[:1])) for cell in cells.all)
-    if not of_months and any(set(parts.values()) == {(12, month)} for month in range(1, 13)):
+    headings = (heading for cell in cells.all for heading in cell.quantity.titles[:1])
+    if set(parts.values()) in ({(12, month)} for month in range(1, 13)) and not any(map(heads_months, set(headings))):
         parts = {}  # One month throughout is the end of a year.
     for each in operands:
         given = Id(each.id)
