@@ -197,6 +197,11 @@ def test_cells_that_the_question_names_are_read_off(ask, text, question, value):
         ("Date,Sales\n2024-03-09,520\n", "What were sales in 2024?"),
         *((ENDED.format(span), "What was revenue in 2024?") for span in ("Quarter", "Half year", "Week")),
         (ENDED.format("Quarter"), "What was the percentage change in revenue from 2023 to 2024?"),
+        *(
+            (f"{heading},2024,2023\nRevenue,520,470\nProfit,61,52\n", question)
+            for heading in ("Quarter ended June 30", "Half year", "Week ending 9 March")
+            for question in ("What was revenue in 2024?", "What was the change in revenue from 2023 to 2024?")
+        ),
         (ENDED.format("Year"), "What was the percentage change in revenue from 31/03/2023 to 31/03/2024?"),
         (ACCOUNTS, "What was the change in non-current assets from December 1, 2023 to December 15, 2024?"),
         *((NUMBERED.format(part), "What were sales in 2024?") for part in ("Month", "Week no.")),

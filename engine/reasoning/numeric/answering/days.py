@@ -32,6 +32,7 @@ _MONTH_AND_DAY = re.compile(rf"\b({MONTH_NAME})-(\d\d)\b")
 _OF_MONTHS = re.compile(r"(?<!of )\bmonth(?: end\w*| start\w*)?$")
 _STARTS = r"(?:begin|commenc|start)\w*"
 _OF_LESS = re.compile(rf"\b(?:(quarter|half|(?<!5[23].)week)(?:.year)?|day)(?: end\w*| {_STARTS})?(?: :|$)")
+"""Over dates, a bare "Quarter" or "Day" says as much as `SOME_MONTHS` does over years."""
 _DRIFT = 7
 """By how many days the end of a fiscal year may move."""
 
@@ -111,7 +112,7 @@ def in_labels(labels: Sequence[str], titles: Sequence[str]) -> Labels:
     dates, said = next(iter(readings), {}), heads_months(heading)
     monthly = [each for each in readings if _are_months(set(each.values()), said)]
     less, some_months = _OF_LESS.search(whole), SOME_MONTHS.search(whole)
-    span = "month" if some_months else (less and less[1]) or ""
+    span = (some_months["span"] or "month") if some_months else (less and less[1]) or ""
     in_years = _are_years(set(dates.values()), heading) and not (days and (less or some_months))
     if days and len(monthly) == 1 and (said or len(readings) == 1):
         written = {spelt: date[:7] for spelt, date in monthly[0].items()}

@@ -14,7 +14,11 @@ MARK = "\0"
 DAYS = 366
 """The kind of period that is one day."""
 
-SOME_MONTHS = re.compile(r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date")
+SOME_MONTHS = re.compile(
+    r"\b(?:three|six|nine|[369]) months end|\bytd\b|year.to.date"
+    r"|\b(?P<span>half(?=.year)|(?:quarter|half|(?<!5[23].)week)(?= (?:end|begin|commenc|start)))"
+)
+"""A heading for less than a year. Without a `span`, that is in months."""
 
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _YEAR = r"(?:(?:fy|fiscal(?: year)?) ?)?(?:19|20)\d\d|fy ?'?\d\d"
