@@ -192,6 +192,13 @@ def test_the_best_guess_outlasts_a_model_that_gives_no_answer():
     assert "the model gave no answer" in answers[0].reason
 
 
+def test_a_date_in_doubt_does_not_hide_that_the_model_gave_no_answer():
+    rows = (("Date", "Sales"), ("01/02/2024", "41"), ("01/03/2024", "45"))
+    with Asker(never_sure(), ScriptedModel({})) as asker:
+        reason = asker.ask("What were sales in March 2024?", Document((), (Table(rows),))).reason
+    assert "the model gave no answer" in reason and "its day or its month first" in reason
+
+
 def test_bindings_stay_within_reach_and_none_repeats_another():
     case = Case("What now?", Document((), (Table((("", "a", "b"), ("Margin", "30%", "-10"), ("Other", "5", ""))),)))
     shapes = [Template.read(text) for text in ("a / b", "a + b", "average(row)")]

@@ -129,7 +129,7 @@ class Asker:
                 elif best in guesses:
                     graph = pose(Atom("cross_checked", Q, next(r["F"] for r in rows if r["Result"] == best), agreed))
             if labels and labels.ambiguous_date and graph.holds(Atom("names_part_of_year", Q)):
-                remark = _AMBIGUOUS_DATE.format(labels.ambiguous_date)
+                remark = "; ".join(filter(None, (remark, _AMBIGUOUS_DATE.format(labels.ambiguous_date))))
             return self._answer(graph, case.wording, self._options(graph, case.givens, document, templates), remark)
 
     def _options(
